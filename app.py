@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tokviz.ui import page, server, shell
+from tokviz.ui.common import page, server, shell
 
 SECTIONS = {
     "Explore": ("compare", "unicode", "vocabulary"),

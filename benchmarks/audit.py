@@ -16,16 +16,16 @@ import psutil
 
 import tokviz
 from benchmarks.figures import Figure
-from tokviz.analysis.audit.dataset import from_table, sample
-from tokviz.analysis.audit.figures import DEFAULT_LIMIT
-from tokviz.analysis.audit.records import full_record
-from tokviz.analysis.audit.run import audit
-from tokviz.corpora.bundled import declaration
-from tokviz.corpora.tables import open_table
+from tokviz.audit.dataset import from_table, sample
+from tokviz.audit.figures import DEFAULT_LIMIT
+from tokviz.audit.report import full_record
+from tokviz.audit.run import audit
 from tokviz.engines import Tokenizer
 from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
 from tokviz.engines.tiktoken_engine import TiktokenTokenizer
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+from tokviz.files import open_table
+from tokviz.languages.corpus import declaration
 
 _LANGUAGES = ("en", "en", "en", "en", "de", "es", "fr", "ru", "hi", "ar", "ja")
 _ROWS_A_CALL = 2_000

@@ -6,16 +6,15 @@ from datetime import date
 
 import tokviz
 from benchmarks.figures import Figure, Work, tenfold
-from tokviz.analysis.chat import chat_format, count_chat, parse_chat
-from tokviz.analysis.cost import prices, report
-from tokviz.analysis.cost.quotes import Scenario
-from tokviz.analysis.cost.workload import Workload, english_requests
-from tokviz.analysis.premium import premiums
-from tokviz.analysis.shipped import shipped
-from tokviz.analysis.truncation import truncations
 from tokviz.catalog import resolve
 from tokviz.catalog.models import models
-from tokviz.corpora.bundled import declaration, flores200
+from tokviz.chat import chat_format, count_chat, parse_chat
+from tokviz.cost import prices, report
+from tokviz.cost.context import truncations
+from tokviz.cost.quotes import Scenario, Workload, english_requests
+from tokviz.languages.corpus import declaration, flores200
+from tokviz.languages.counts import shipped
+from tokviz.languages.premium import premiums
 
 
 def pricing(scale: int) -> Work:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import tokviz
 from benchmarks.figures import Figure, Work, milliseconds, tenfold
 from scripts import harness
-from tokviz.analysis.premium import premiums
 from tokviz.catalog import catalog
-from tokviz.corpora.bundled import declaration, flores200, presets
-from tokviz.corpora.own import from_table, language_columns
-from tokviz.corpora.tables import Upload, open_table
 from tokviz.exports import to_csv
+from tokviz.files import Upload, open_table
+from tokviz.files.translations import from_table, language_columns
+from tokviz.languages.corpus import declaration, flores200, presets
+from tokviz.languages.premium import premiums
 
 _USUAL_ROWS = 600
 

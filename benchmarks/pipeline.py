@@ -5,14 +5,12 @@ from functools import partial
 
 import tokviz
 from benchmarks.figures import Figure, milliseconds, tenfold
-from tokviz.explain.excerpts import MAX_EXCERPT, excerpt
-from tokviz.explain.id_lists import parse_ids
-from tokviz.explain.stages import tokenizer_stages
-from tokviz.explain.tracing import NoSteps, trace
-from tokviz.explain.words import word_at, words
 from tokviz.limits import MAX_CHARACTERS
-from tokviz.ui.pipeline.word import scene
-from tokviz.ui.workspace import TEXT
+from tokviz.pipeline.decoding import parse_ids
+from tokviz.pipeline.stages import tokenizer_stages
+from tokviz.pipeline.words import MAX_EXCERPT, NoSteps, excerpt, trace, word_at, words
+from tokviz.ui.common.workspace import TEXT
+from tokviz.ui.pipeline.word import diagram
 
 
 def follow(tokenizer: tokviz.Tokenizer, text: str) -> None:
@@ -20,7 +18,7 @@ def follow(tokenizer: tokviz.Tokenizer, text: str) -> None:
     part = excerpt(text, len(text) // 2)
     steps = trace(tokenizer, word_at(words(tokenizer, part.text), len(text) // 2 - part.start))
     if not isinstance(steps, NoSteps):
-        scene(tokenizer, steps)
+        diagram(tokenizer, steps)
     tokenizer_stages(tokenizer, part.text)
 
 

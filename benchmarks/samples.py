@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from tokviz.corpora.bundled import declaration
+from tokviz.languages.corpus import declaration
 
 
 @cache

@@ -9,13 +9,13 @@ import psutil
 
 import tokviz
 from benchmarks.figures import Figure, milliseconds, tenfold
-from tokviz.corpora.bundled import declaration
 from tokviz.engines import Algorithm
-from tokviz.explain.training.corpus import from_text
-from tokviz.explain.training.narration import TRAINERS
-from tokviz.explain.training.recipes import Recipe
-from tokviz.explain.training.runs import Run
-from tokviz.explain.training.steps import MAX_CHARACTERS
+from tokviz.languages.corpus import declaration
+from tokviz.training.corpus import from_text
+from tokviz.training.recipes import Recipe
+from tokviz.training.runs import Run
+from tokviz.training.steps import MAX_CHARACTERS
+from tokviz.training.trainers import TRAINERS
 
 
 def measure() -> Iterator[Figure]:

@@ -6,10 +6,10 @@ from functools import partial
 import tokviz
 from benchmarks.figures import Figure, milliseconds, tenfold
 from benchmarks.samples import sized
-from tokviz.analysis.inspection import Inspection
-from tokviz.corpora.bundled import declaration
+from tokviz.languages.corpus import declaration
 from tokviz.unicode.findings import find
 from tokviz.unicode.gallery import gallery
+from tokviz.unicode.inspection import Inspection
 
 USUAL = 100_000
 

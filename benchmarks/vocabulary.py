@@ -13,14 +13,14 @@ import tiktoken
 
 import tokviz
 from benchmarks.figures import Figure, milliseconds, peak_megabytes
-from tokviz.analysis.vocabulary import search
-from tokviz.analysis.vocabulary.index import entries, index
-from tokviz.analysis.vocabulary.odd import ODDITIES
-from tokviz.analysis.vocabulary.overlap import overlap
-from tokviz.analysis.vocabulary.undertrained import distances
 from tokviz.catalog.embeddings import Tensor, open_embeddings
 from tokviz.engines import Tokenizer
 from tokviz.engines.tiktoken_engine import TiktokenTokenizer
+from tokviz.vocabulary import search
+from tokviz.vocabulary.index import entries, index
+from tokviz.vocabulary.odd import ODDITIES
+from tokviz.vocabulary.overlap import overlap
+from tokviz.vocabulary.undertrained import distances
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from tokviz.ui import page, pickers, tokenizers
-from tokviz.ui.audit import data, downloads, groups, migration, noise, outliers, overview
-from tokviz.ui.audit.state import TAB, TABS
+from tokviz.ui.audit import changes, data, outliers, overview
+from tokviz.ui.audit.data import TAB, TABS
+from tokviz.ui.common import page, pickers, tokenizers
 
 with page.header("Audit", "Judge tokenizers on your own data."):
     export = st.popover("Export", icon=":material/download:")
@@ -16,9 +16,9 @@ with page.errors_shown():
     elif work:
         done = work.audit(chosen)
         with export:
-            downloads.show(done)
-        parts = overview, groups, outliers, noise, migration
+            changes.downloads(done)
+        parts = overview.overview, overview.groups, outliers.outliers, changes.noise, changes.migration
         for tab, part in zip(st.tabs(list(TABS.values()), **TAB.widget()), parts, strict=True):
             if tab.open:
                 with tab:
-                    part.show(work, done)
+                    part(work, done)

@@ -1,6 +1,7 @@
 """Compare: one text under several tokenizers, side by side, as one types."""
 
-from tokviz.ui import compare, page, pickers
+from tokviz.ui import compare
+from tokviz.ui.common import page, pickers
 
 with page.header("Compare", "One text, several tokenizers."):
     compare.view_switch()

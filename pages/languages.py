@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from tokviz.ui import page, pickers, settings
-from tokviz.ui.languages import choices, current, deciding, overview, ranking, state
+from tokviz.ui.common import language_pickers, page, pickers, settings
+from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
+from tokviz.ui.languages import comparison, ranking
 
 TABS = {
     "ranking": "Ranking",
@@ -16,11 +17,18 @@ TABS = {
 TAB = settings.titled("languages_tab", TABS)
 
 with page.header("Languages", "What the same content costs in each."):
-    choices.corpus_popover()
-pickers.choose_tokenizers(stand_ins=bool(state.corpus().texts))
-choices.choose_languages()
-if found := current.premiums():
-    parts = ranking.show, overview.heat_map, overview.spread, deciding.best, deciding.change, overview.causes
+    language_pickers.corpus_popover()
+pickers.choose_tokenizers(stand_ins=bool(corpus_in_use().texts))
+language_pickers.choose_languages()
+if found := chosen_premiums():
+    parts = (
+        ranking.ranking,
+        comparison.heat_map,
+        comparison.spread,
+        comparison.best,
+        comparison.change,
+        comparison.causes,
+    )
     for tab, show in zip(st.tabs(list(TABS.values()), **TAB.widget()), parts, strict=True):
         if tab.open:
             with tab:

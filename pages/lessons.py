@@ -1,12 +1,12 @@
 """Lessons: a workshop on tokenization, a step at a time, for a laptop or a projector."""
 
-from tokviz.explain.lessons.course import PREDICT, REMEMBER
-from tokviz.ui.lessons import frame, guess, places, slides
+from tokviz.lessons.course import PREDICT, REMEMBER
+from tokviz.ui.lessons import navigation, slides
 
-place = places.current()
-frame.show(place)
-if place.part == places.GUESS:
-    guess.show()
+place = navigation.current()
+navigation.show_bar(place)
+if place.part == navigation.GUESS:
+    slides.guess()
 elif place.lesson is None:
     slides.opening()
 elif place.stage == PREDICT:

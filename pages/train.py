@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from tokviz.ui import page
-from tokviz.ui.train import for_real, step_by_step
-from tokviz.ui.train.choices import TAB, TABS
+from tokviz.ui.common import page
+from tokviz.ui.train import results, step_by_step
+from tokviz.ui.train.form import TAB, TABS
 
 with page.header("Train", "Where a vocabulary comes from."):
     pass
@@ -14,4 +14,4 @@ if slowly.open:
         step_by_step.show()
 if really.open:
     with really:
-        for_real.show()
+        results.show()

@@ -3,23 +3,29 @@
 import streamlit as st
 
 from tokviz.paths import asset
-from tokviz.ui import page, pickers, tokenizers
-from tokviz.ui.text_box import text_box
-from tokviz.ui.unicode import cleanup, findings, inputs, normalization, overview, state, two_strings, xray
+from tokviz.ui.common import page, pickers, tokenizers
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.unicode import inputs, normalization, overview, xray
 
 
 @st.fragment
 def analysis() -> None:
     text_box(lines=3)
-    inspection = state.inspection(tokenizers.ready())
+    inspection = inputs.current_inspection(tokenizers.ready())
     with page.errors_shown():
         inputs.remarks(inspection)
-        overview.show(inspection)
-        parts = (xray, findings, cleanup, normalization, two_strings)
-        for tab, part in zip(st.tabs(list(state.TABS.values()), **state.TAB.widget()), parts, strict=True):
+        overview.overview(inspection)
+        parts = (
+            xray.x_ray,
+            xray.findings,
+            overview.clean_up,
+            normalization.normalization,
+            normalization.two_strings,
+        )
+        for tab, part in zip(st.tabs(list(inputs.TABS.values()), **inputs.TAB.widget()), parts, strict=True):
             if tab.open and inspection.text:
                 with tab, st.spinner("Working…"):
-                    part.show(inspection)
+                    part(inspection)
 
 
 st.html(asset("web", "unicode", "page.css"))

@@ -18,9 +18,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from tokviz.corpora import alignment, languages
-from tokviz.corpora.bundled import FORMAT
-from tokviz.corpora.languages import Language
+from tokviz.languages import checks, tags
+from tokviz.languages.corpus import FORMAT
+from tokviz.languages.tags import Language
 from tokviz.paths import asset
 from tokviz.text import listed
 
@@ -60,21 +60,21 @@ def _body(article: ElementTree.Element) -> str:
 def _language(root: ElementTree.Element, articles: list[str]) -> Language:
     code, title = root.attrib["data-code"], root.findtext("head/title", "")
     tag = TAGS.get(code) or re.sub(r"-(\w{5,}|\d{4})$", "", root.attrib["lang"])  # less any variant
-    language, expected, region = languages.parts(tag) or (tag.split("-")[0], "", "")
-    script = languages.script_of("".join(articles), expected)
+    language, expected, region = tags.parts(tag) or (tag.split("-")[0], "", "")
+    script = tags.script_of("".join(articles), expected)
     return Language(
         code,
         re.sub(r"^\((.*)\)$", r"\1", title),
-        languages.tag_of(language, script, region),
+        tags.tag_of(language, script, region),
         script,
-        languages.own_name(language, script),
+        tags.own_name(language, script),
     )
 
 
 def _named(found: list[Language]) -> list[Language]:
     """The translation that stands for a language takes its usual name, such as plain "German"."""
     usual = [
-        languages.english_name(*parts) if "-x-" not in one.tag and (parts := languages.parts(one.tag)) else ""
+        tags.english_name(*parts) if "-x-" not in one.tag and (parts := tags.parts(one.tag)) else ""
         for one in found
     ]
     names = [name or one.name for name, one in zip(usual, found, strict=True)]
@@ -88,7 +88,7 @@ def _named(found: list[Language]) -> list[Language]:
 def build(package: Path) -> dict[str, object]:
     translations = read(package)
     texts = {language.code: articles for language, articles in translations}
-    verdicts = alignment.check(
+    verdicts = checks.check_alignment(
         {code: [unicodedata.normalize("NFC", text) for text in articles] for code, articles in texts.items()}
     )
     checked = []
@@ -100,7 +100,7 @@ def build(package: Path) -> dict[str, object]:
         note = f"Left out as missing or merged: article {numbers}." if left_out and not fault else ""
         checked.append(replace(language, note=note, fault=fault))
     checked.sort(key=lambda language: bool(language.fault))
-    named = _named(list(languages.by_code(checked).values()))
+    named = _named(list(tags.by_code(checked).values()))
     return {"format": FORMAT, "source": PACKAGE, "languages": list(map(asdict, named)), "texts": texts}
 
 

@@ -15,12 +15,11 @@ import numpy as np
 
 import tokviz
 from scripts import reference
-from tokviz.analysis.counts import Counts, Sizes, count_apart, sizes
-from tokviz.analysis.shipped import counts_file, pattern_of
 from tokviz.catalog import catalog
-from tokviz.corpora import languages
-from tokviz.corpora.bundled import FORMAT
-from tokviz.corpora.languages import Language
+from tokviz.languages import tags
+from tokviz.languages.corpus import FORMAT
+from tokviz.languages.counts import Counts, Sizes, count_apart, counts_file, pattern_of, sizes
+from tokviz.languages.tags import Language
 
 # Those that Unicode's locale data does not name, or does not tell apart.
 NAMES = {
@@ -43,14 +42,14 @@ TAGS = {"pbt_Arab": "ps"}
 
 
 def language(code: str) -> Language:
-    parts = languages.parts(TAGS.get(code, code))
+    parts = tags.parts(TAGS.get(code, code))
     assert parts, code
-    name = NAMES.get(code) or languages.english_name(*parts)
-    return Language(code, name, languages.tag_of(*parts), parts[1], languages.own_name(*parts[:2]))
+    name = NAMES.get(code) or tags.english_name(*parts)
+    return Language(code, name, tags.tag_of(*parts), parts[1], tags.own_name(*parts[:2]))
 
 
 def write_languages(codes: Sequence[str], length: int) -> None:
-    listed = [asdict(one) for one in languages.by_code(map(language, codes)).values()]
+    listed = [asdict(one) for one in tags.by_code(map(language, codes)).values()]
     content = json.dumps({"format": FORMAT, "length": length, "languages": listed}, ensure_ascii=False)
     path = counts_file("sizes").with_name("languages.json")
     path.write_text(content.replace(' {"code"', '\n{"code"') + "\n", encoding="utf-8", newline="\n")

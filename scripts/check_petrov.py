@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tokviz
 from scripts import reference
-from tokviz.analysis.premium import premiums
+from tokviz.languages.premium import premiums
 
 
 def main(folder: Path) -> int:

@@ -10,9 +10,8 @@ import pandas as pd
 
 import tokviz
 from scripts import reference
-from tokviz.analysis.premium import premiums
-from tokviz.corpora.bundled import declaration, flores200
-from tokviz.corpora.parallel import Corpus
+from tokviz.languages.corpus import Corpus, declaration, flores200
+from tokviz.languages.premium import premiums
 
 TOKENIZERS = ("o200k", "cl100k", "llama3", "mistral-7b", "xlm-r")
 

@@ -5,8 +5,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tokviz.corpora.folders import from_folder
-from tokviz.corpora.parallel import Corpus
+from tokviz.files.translations import from_folder
+from tokviz.languages.corpus import Corpus
 
 # The columns of Petrov, La Malfa, Torr and Bibi (2023) whose tokenizers are in the catalog.
 PETROV_COLUMNS = {"cl100k": "cl100k_base", "gpt2": "GPT-2", "xlm-r": "XLM-RoBERTa", "byt5": "ByT5"}

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from scripts import harness
 from tests.browser.actions import answer, csv_rows, downloaded, open_tab, upload
 from tests.support import MARKUP
-from tokviz.corpora.bundled import declaration
+from tokviz.languages.corpus import declaration
 
 
 def add_translations(page):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from scripts import harness
 from tests.browser.actions import answer, box
 from tests.support import MARKUP
-from tokviz.explain.lessons.course import course
+from tokviz.lessons.course import course
 
 PROJECTOR = {"viewport": {"width": 1280, "height": 720}}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tokviz.analysis.cost.prices import labels
 from tokviz.catalog import catalog
 from tokviz.catalog.models import models, nearest_to, tokenizer_of
+from tokviz.cost.prices import labels
 
 
 @pytest.mark.parametrize(

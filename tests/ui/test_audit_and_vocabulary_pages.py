@@ -13,7 +13,7 @@ from tests.ui.test_every_page import Visit
 @pytest.fixture(autouse=True)
 def no_browser(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("tokviz.ui.web.mount", lambda *args, **kwargs: None)
+    monkeypatch.setattr("tokviz.ui.common.components.mount", lambda *args, **kwargs: None)
 
 
 def said(visit):

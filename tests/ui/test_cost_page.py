@@ -10,13 +10,13 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.support import MARKUP
-from tokviz.ui.cost import templates
+from tokviz.ui.cost import chat
 
 SCRIPT = """
 import runpy
 import streamlit as st
-from tokviz.ui import page
-from tokviz.ui.session import session
+from tokviz.ui.common import page
+from tokviz.ui.common.session import session
 runpy.run_path(page.path("cost"))
 for problem in session().problems:
     page.notice(problem)
@@ -28,7 +28,7 @@ O3 = {"model": "openai/o3", "lang": "en", "system_size": 0, "prompt_size": 1000,
 def said(monkeypatch):
     """All that the page says, for a link's params."""
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("tokviz.ui.web.mount", lambda *args, **kwargs: None)
+    monkeypatch.setattr("tokviz.ui.common.components.mount", lambda *args, **kwargs: None)
 
     def said(**params):
         app = AppTest.from_string(SCRIPT, default_timeout=120)
@@ -107,8 +107,8 @@ def test_a_template_arrives_in_the_background_but_not_for_visitors(
     monkeypatch.setenv("HF_HUB_OFFLINE", "")
     monkeypatch.setattr("tokviz.catalog.templates.on_disk", lambda entry: None)
     monkeypatch.setattr("tokviz.catalog.templates.download", lambda entry: arrived.wait(60) and tmp_path)
-    monkeypatch.setattr(templates, "permissions", lambda: SimpleNamespace(downloads=may_download))
-    templates._download.cache_clear()
+    monkeypatch.setattr(chat, "permissions", lambda: SimpleNamespace(downloads=may_download))
+    chat._download.cache_clear()
     link = {"cost_tab": "chat", "t": "smollm2", "messages": '[{"role": "user", "content": "Hi"}]'}
     assert ("Downloading the chat template" if may_download else "visitors cannot start") in said(**link)
     arrived.set()

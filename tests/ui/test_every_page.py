@@ -11,7 +11,7 @@ from tests.support import MARKUP, PAGES
 SCRIPT = """
 import runpy
 import streamlit as st
-from tokviz.ui import page
+from tokviz.ui.common import page
 with page.errors_shown():
     runpy.run_path(page.path(st.session_state["page"]))
 """
@@ -72,7 +72,8 @@ def no_browser(monkeypatch, load):
         load(name)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr(
-        "tokviz.ui.web.mount", lambda module, data, **_: isinstance(data, bytes) or json.dumps(data)
+        "tokviz.ui.common.components.mount",
+        lambda module, data, **_: isinstance(data, bytes) or json.dumps(data),
     )
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
 

@@ -9,11 +9,10 @@ from hypothesis import example, given, settings
 from tests.support import texts
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm
-from tokviz.explain.tracing import NoSteps, trace
-from tokviz.explain.training.recipes import Recipe, train
-from tokviz.explain.words import words
-from tokviz.ui.pipeline.labels import in_byte_letters, label, spelling
-from tokviz.ui.pipeline.word import scene, sentence
+from tokviz.pipeline.words import NoSteps, trace, words
+from tokviz.training.recipes import Recipe, train
+from tokviz.ui.pipeline.scene import in_byte_letters, label, spelling
+from tokviz.ui.pipeline.word import diagram, sentence
 
 
 def visible(picture, step):
@@ -32,7 +31,7 @@ def test_the_opening_step_shows_the_tokens_and_nothing_overlaps(load, name, text
         steps = trace(tokenizer, word)
         if isinstance(steps, NoSteps) or not word.tokens:
             continue
-        picture = scene(tokenizer, steps)
+        picture = diagram(tokenizer, steps)
         json.dumps(vars(picture), ensure_ascii=False).encode()
         boxes = visible(picture, picture.opening)
         tokens = sorted(
@@ -49,7 +48,7 @@ def test_an_entry_that_merging_cannot_reach_is_drawn_without_merges(load):
     llama = load("llama3")
     (word,) = words(llama, " Việt")
     steps = trace(llama, word)
-    picture = scene(llama, steps)
+    picture = diagram(llama, steps)
     assert "straight from its vocabulary" in sentence(llama, " Việt", word, steps)
     assert (len(picture.steps), picture.lines) == (1, [])
     assert "nothing is merged" in picture.steps[0]["words"][0]
@@ -59,7 +58,7 @@ def test_a_rank_cannot_be_taken_for_an_id(load):
     # Tekken keeps its first 1,000 IDs for special tokens, so its ranks run 1,000 behind.
     tekken = load("tekken")
     (word,) = words(tekken, "ably")
-    picture = scene(tekken, trace(tekken, word))
+    picture = diagram(tekken, trace(tekken, word))
     assert [box["note"] for box, look in visible(picture, -1) if "token" in look] == ["#3118"]
     assert picture.steps[-1]["table"][0][-1] == "4118"
 

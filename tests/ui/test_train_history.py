@@ -4,9 +4,9 @@ import pytest
 
 from tokviz.engines import Algorithm
 from tokviz.errors import TokvizError
-from tokviz.explain.training.mixes import mix
-from tokviz.explain.training.recipes import Recipe
-from tokviz.explain.training.worker import work
+from tokviz.training.corpus import mix
+from tokviz.training.recipes import Recipe
+from tokviz.training.worker import work
 from tokviz.ui.train.history import History
 
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
-from tokviz.ui import uploads
+from tokviz.ui.common import uploads
 
 
 def test_a_visitor_keeps_only_their_newest_files(monkeypatch):

@@ -6,14 +6,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tokviz.cli.common import Commands, add_command, add_tokenizers, complain, load_tokenizers, progress_bar
-from tokviz.cli.table_flags import add_table_flags, flagged_table, table_choices, table_source
+from tokviz.cli.common import (
+    Commands,
+    add_command,
+    add_table_flags,
+    add_tokenizers,
+    complain,
+    flagged_table,
+    load_tokenizers,
+    progress_bar,
+    table_choices,
+    table_source,
+)
 from tokviz.errors import InputError
 from tokviz.exports import to_csv, to_json
 
 if TYPE_CHECKING:
-    from tokviz.analysis.audit.dataset import Part
-    from tokviz.analysis.audit.run import Audit
+    from tokviz.audit.dataset import Part
+    from tokviz.audit.run import Audit
 
 
 def register(commands: Commands) -> None:
@@ -46,10 +56,10 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from tokviz.analysis.audit import records
-    from tokviz.analysis.audit.figures import DEFAULT_LIMIT
-    from tokviz.analysis.audit.run import audit
-    from tokviz.cli.audit_summary import over_limit, print_summary
+    from tokviz.audit import report
+    from tokviz.audit.figures import DEFAULT_LIMIT
+    from tokviz.audit.run import audit
+    from tokviz.cli.audit_summary import longest_rows, print_summary
 
     limit = next(n for n in (options.fail_over, options.limit, DEFAULT_LIMIT) if n is not None)
     if options.html and options.html.resolve() in [Path(file).resolve() for file in options.files]:
@@ -59,11 +69,11 @@ def run(options: argparse.Namespace) -> int:
     with progress_bar("Auditing") as progress:
         done = audit(parts, tokenizers, progress)
     if options.json:
-        print(to_json(records.full_record(done, limit, options.seed, records.moves_from_first(done))))
+        print(to_json(report.full_record(done, limit, options.seed, report.moves_from_first(done))))
     elif options.csv:
         for part in parts if options.column is None else []:  # CSV has no place to say what was chosen
             complain(f"{part.name}: {part.reading}.")
-        print(to_csv(records.figure_rows(done, limit), terminal=True), end="")
+        print(to_csv(report.figure_rows(done, limit), terminal=True), end="")
     else:
         print_summary(done, limit, options.seed)
     if options.html:
@@ -72,7 +82,7 @@ def run(options: argparse.Namespace) -> int:
     if options.fail_over is None or not failing:
         return 0
     for name in failing:
-        complain(over_limit(done, name, limit))
+        complain(longest_rows(done, name, limit))
     return 1
 
 
@@ -93,8 +103,8 @@ def _parts(options: argparse.Namespace) -> list["Part"]:
 
 
 def _part(file: str, options: argparse.Namespace) -> "Part":
-    from tokviz.analysis.audit.dataset import Unit, from_table, from_text, is_table
-    from tokviz.corpora.tables import Choices
+    from tokviz.audit.dataset import Unit, from_table, from_text, is_table
+    from tokviz.files import Choices
 
     source, choices = table_source(file), table_choices(options)
     asked_for_table = options.column or options.group or choices != Choices(choices.encoding)
@@ -106,8 +116,7 @@ def _part(file: str, options: argparse.Namespace) -> "Part":
 
 
 def _write_report(path: Path, done: "Audit", limit: int, seed: int) -> None:
-    from tokviz.analysis.audit.records import moves_from_first
-    from tokviz.analysis.audit.report import html_report
+    from tokviz.audit.report import html_report, moves_from_first
 
     report = html_report(done, limit, seed, moves_from_first(done))
     try:

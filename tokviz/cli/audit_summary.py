@@ -1,11 +1,10 @@
 """An audit as tables for a terminal."""
 
-from tokviz.analysis.audit import outliers, sentences
-from tokviz.analysis.audit.figures import CAVEAT, MEASURES, Figures, figures
-from tokviz.analysis.audit.migration import migrate
-from tokviz.analysis.audit.records import moves_from_first
-from tokviz.analysis.audit.robustness import NOISES, Effect, robustness
-from tokviz.analysis.audit.run import Audit
+from tokviz.audit import sentences
+from tokviz.audit.figures import CAVEAT, MEASURES, Figures, figures, migrate, most_fragmented, over_limit
+from tokviz.audit.report import moves_from_first
+from tokviz.audit.robustness import NOISES, Effect, robustness
+from tokviz.audit.run import Audit
 from tokviz.cli.common import print_table
 from tokviz.text import counted, inert, listed
 
@@ -33,7 +32,7 @@ def print_summary(audit: Audit, limit: int, seed: int) -> None:
 
     print()
     for name in overall:
-        print(inert(over_limit(audit, name, limit)))
+        print(inert(longest_rows(audit, name, limit)))
     for old, new in moves_from_first(audit):
         print(inert(sentences.migration(migrate(audit, old, new, limit), overall)))
     print()
@@ -46,9 +45,9 @@ def print_summary(audit: Audit, limit: int, seed: int) -> None:
     print(f"\n{CAVEAT}")
 
 
-def over_limit(audit: Audit, name: str, limit: int) -> str:
+def longest_rows(audit: Audit, name: str, limit: int) -> str:
     """How many rows pass the limit, and where the longest are."""
-    places = map(audit.rows.place, outliers.over_limit(audit, name, limit, _ROWS_NAMED))
+    places = map(audit.rows.place, over_limit(audit, name, limit, _ROWS_NAMED))
     rows = listed([f"{place.file}:{place.row}" for place in places])
     return sentences.over_limit(name, figures(audit, name, limit), limit) + f" See {rows}." * bool(rows)
 
@@ -74,7 +73,7 @@ def _group_cell(found: Figures, first: Figures) -> str:
 
 
 def _fragmented(audit: Audit, name: str) -> list[str]:
-    places = map(audit.rows.place, outliers.most_fragmented(audit, name, _LISTED))
+    places = map(audit.rows.place, most_fragmented(audit, name, _LISTED))
     rows = (f"{place.file}:" * (len(audit.rows.parts) > 1) + str(place.row) for place in places)
     words = (
         f"{word.text[:_WORD_CHARACTERS]}{'…' * (len(word.text) > _WORD_CHARACTERS)} ({word.tokens:,})"

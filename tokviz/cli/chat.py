@@ -21,8 +21,8 @@ from tokviz.exports import result_record, to_json
 from tokviz.text import counted, inert, listed
 
 if TYPE_CHECKING:
-    from tokviz.analysis.chat import ChatCount
-    from tokviz.analysis.chat.gap import Gap
+    from tokviz.chat import ChatCount
+    from tokviz.chat.counting import Gap
 
 
 def register(commands: Commands) -> None:
@@ -35,7 +35,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.analysis.chat import chat_format, count_chat, explain_gap, other_model, parse_chat
+    from tokviz.chat import chat_format, count_chat, explain_gap, other_model, parse_chat
 
     tokenizers = load_tokenizers(options)
     forms = {name: chat_format(tokenizer, _origin(name)) for name, tokenizer in tokenizers.items()}

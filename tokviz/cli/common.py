@@ -1,4 +1,4 @@
-"""What the commands share: the `-t` option, reading the input, and printing."""
+"""What the commands share: the `-t` option, reading the input and its tables, and printing."""
 
 import argparse
 import sys
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+if TYPE_CHECKING:
+    from tokviz.files import Choices, Source, Table
 
 
 def add_command(
@@ -96,3 +99,49 @@ def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
     with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task(escape(inert(description)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a table", "All but the encoding are worked out if left out.")
+    group.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
+    group.add_argument(
+        "--separator", metavar="SEP", help="comma, semicolon, tab, pipe, none or one character"
+    )
+    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is no header")
+    group.add_argument(
+        "--quotes",
+        action=argparse.BooleanOptionalAction,
+        help="whether quotation marks enclose cells, or are part of them",
+    )
+
+
+def table_choices(options: argparse.Namespace) -> "Choices":
+    from tokviz.files import SEPARATORS, Choices
+
+    separator = options.separator
+    if separator is not None:
+        separator = {**SEPARATORS, r"\t": "\t"}.get(separator.lower(), separator)
+    return Choices(options.encoding, options.sheet, separator, options.header_row, options.quotes)
+
+
+def table_source(file: str) -> "Source":
+    """A file is streamed. A pipe can be read only once, so it is held in memory."""
+    from tokviz.files import Upload
+
+    path = Path(file)
+    if file == "-":
+        return Upload("The input", read_bytes(file))
+    return Upload(path.name, read_bytes(file)) if path.is_fifo() else path
+
+
+def flagged_table(source: "Source", options: argparse.Namespace) -> "Table":
+    """The table as the flags say to read it, with any doubt about its header on standard error."""
+    from tokviz.files import open_table
+
+    table = open_table(source, table_choices(options))
+    if table.warning:
+        complain(
+            f"{table.warning} Add --header-row 0 if there is none, or {table.chosen.header_row} if it is."
+        )
+    return table

@@ -20,7 +20,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.explain.id_lists import parse_ids
+    from tokviz.pipeline.decoding import parse_ids
 
     if len(options.tokenizers) > 1:
         raise InputError("IDs belong to one tokenizer. Give -t once.")

@@ -40,10 +40,10 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.analysis.inspection import Inspection
-    from tokviz.analysis.two_strings import compare
     from tokviz.cli import inspect_report
     from tokviz.unicode import cleaning, escapes
+    from tokviz.unicode.confusables import compare_strings
+    from tokviz.unicode.inspection import Inspection
 
     _check(options)
     fixes = cleaning.kinds_named(options.fix) if options.fix else cleaning.USUAL_FIXES
@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
     elif options.escape:
         print((escapes.as_python if options.escape == "python" else escapes.as_json)(inspection.source))
     elif options.json:
-        against = {"against": compare(inspection.source, other.source).record()} if other else {}
+        against = {"against": compare_strings(inspection.source, other.source).record()} if other else {}
         print(to_json(inspection.record() | against))
     elif other:
         inspect_report.print_comparison(inspection, other)

@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tokviz.analysis import xray
-from tokviz.analysis.causes import explanation
-from tokviz.analysis.inspection import Inspection
-from tokviz.analysis.two_strings import compare, same_tokens
 from tokviz.cli.common import print_table
 from tokviz.text import counted, inert, listed
+from tokviz.unicode import xray
+from tokviz.unicode.causes import explanation
 from tokviz.unicode.characters import code, labels, name, spelled_out
+from tokviz.unicode.confusables import compare_strings, same_tokens
 from tokviz.unicode.findings import Finding
+from tokviz.unicode.inspection import Inspection
 
 _MOST_FINDINGS = 20
 _MOST_CODE_POINTS = 40
@@ -38,7 +38,7 @@ def print_report(inspection: Inspection, *, everything: bool) -> None:
 
 
 def print_comparison(first: Inspection, second: Inspection) -> None:
-    comparison = compare(first.source, second.source)
+    comparison = compare_strings(first.source, second.source)
     _say(comparison.verdict)
     for start, end, replacement in comparison.differences:
         _say(f"  at {start:,}: {labels(first.source[start:end])} → {labels(replacement)}")

@@ -6,14 +6,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tokviz.catalog import load
-from tokviz.cli.common import Commands, add_command, add_tokenizers, complain, load_tokenizers, progress_bar
-from tokviz.cli.table_flags import add_table_flags, table_choices, table_source
+from tokviz.cli.common import (
+    Commands,
+    add_command,
+    add_table_flags,
+    add_tokenizers,
+    complain,
+    load_tokenizers,
+    progress_bar,
+    table_choices,
+    table_source,
+)
 from tokviz.errors import InputError
 from tokviz.exports import to_csv
 from tokviz.text import listed
 
 if TYPE_CHECKING:
-    from tokviz.corpora.parallel import Corpus
+    from tokviz.languages.corpus import Corpus
 
 
 def register(commands: Commands) -> None:
@@ -47,17 +56,16 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.analysis.premium import premiums
-    from tokviz.analysis.shipped import shipped
-    from tokviz.analysis.tally import Counter
-    from tokviz.corpora.gaps import gaps, translated_only
+    from tokviz.languages.checks import gaps, translated_only
+    from tokviz.languages.counts import TokenCounter, shipped
+    from tokviz.languages.premium import premiums
 
     corpus = _corpus(options)
     pivot = corpus.find(options.pivot) if options.pivot else corpus.english
     if options.translated_only and pivot and not corpus.is_bundled:
         corpus = translated_only(corpus, pivot)
     chosen = [*filter(None, [pivot]), *map(corpus.find, options.languages)] if options.languages else None
-    counters: dict[str, Counter] = (
+    counters: dict[str, TokenCounter] = (
         dict(load_tokenizers(options))
         if corpus.texts
         else {name: shipped(name) or load(name, pattern=options.pattern) for name in options.tokenizers}
@@ -78,8 +86,8 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _corpus(options: argparse.Namespace) -> "Corpus":
-    from tokviz.corpora.bundled import BUNDLED
-    from tokviz.corpora.folders import from_folder
+    from tokviz.files.translations import from_folder
+    from tokviz.languages.corpus import BUNDLED
 
     if bundled := BUNDLED.get(options.corpus.lower()):
         return bundled()
@@ -98,9 +106,9 @@ def _corpus(options: argparse.Namespace) -> "Corpus":
 
 
 def _table(options: argparse.Namespace) -> "Corpus":
-    from tokviz.corpora.long_form import by_language
-    from tokviz.corpora.own import column_for, from_table, language_columns
-    from tokviz.corpora.tables import open_table
+    from tokviz.files import open_table
+    from tokviz.files.long_form import by_language
+    from tokviz.files.translations import column_for, from_table, language_columns
 
     table = by_language(open_table(table_source(options.corpus), table_choices(options)))
     if table.shape:

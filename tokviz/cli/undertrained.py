@@ -10,9 +10,9 @@ from tokviz.errors import InputError
 from tokviz.exports import to_csv
 
 if TYPE_CHECKING:
-    from tokviz.analysis.vocabulary.undertrained import Ranking
     from tokviz.catalog.embeddings import Embeddings
     from tokviz.engines import Tokenizer
+    from tokviz.vocabulary.undertrained import Ranking
 
 
 def register(commands: Commands) -> None:
@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.analysis.vocabulary.undertrained import COLUMNS
+    from tokviz.vocabulary.undertrained import COLUMNS
 
     if len(options.tokenizers) > 1:
         raise InputError("A model has one tokenizer. Give -t once.")
@@ -44,25 +44,25 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _ranking(options: argparse.Namespace) -> "Ranking":
-    from tokviz.analysis.vocabulary import shipped, undertrained
-    from tokviz.analysis.vocabulary.spelling import id_ranges
+    from tokviz.vocabulary.search import id_ranges
+    from tokviz.vocabulary.undertrained import TOP, gpt2_ranking, is_shipped, rank, reference_ids
 
-    as_shipped = not (options.model or options.reference or options.tensor) and options.top <= shipped.TOP
-    if as_shipped and shipped.is_shipped(options.tokenizers[0]):
-        return shipped.gpt2_ranking()
+    as_shipped = not (options.model or options.reference or options.tensor) and options.top <= TOP
+    if as_shipped and is_shipped(options.tokenizers[0]):
+        return gpt2_ranking()
     given = id_ranges(options.reference)
     [tokenizer] = load_tokenizers(options).values()
-    references = undertrained.reference_ids(tokenizer, given)  # first, so that no download is in vain
-    return undertrained.rank(tokenizer, _embeddings(tokenizer, options), references, options.top)
+    references = reference_ids(tokenizer, given)  # first, so that no download is in vain
+    return rank(tokenizer, _embeddings(tokenizer, options), references, options.top)
 
 
 def _embeddings(tokenizer: "Tokenizer", options: argparse.Namespace) -> "Embeddings":
-    from tokviz.analysis.vocabulary import models
+    from tokviz.vocabulary.undertrained import in_file, names_path, on_hub
 
     own_folder = tokenizer.name if os.path.isdir(tokenizer.name) else ""  # noqa: PTH112 - Path's may raise
-    if models.names_path(path := options.model or own_folder):
-        return models.in_file(tokenizer, path, options.tensor)
-    if not (model := models.on_hub(tokenizer, options.model, options.tensor)):
+    if names_path(path := options.model or own_folder):
+        return in_file(tokenizer, path, options.tensor)
+    if not (model := on_hub(tokenizer, options.model, options.tensor)):
         raise InputError(
             f"{tokenizer.name} comes without a model. Name a Hub repo or a .safetensors file with --model."
         )

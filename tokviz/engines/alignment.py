@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tokviz.engines.normalizer import Normalized, Normalizer
-from tokviz.engines.spans import Spans, spans_of_bytes
-from tokviz.engines.spelling import Spelling
+from tokviz.engines.spans import Spans, Spelling, spans_of_bytes
 from tokviz.text import Ints, Mask, code_points, covered, is_space, runs
 
 _SPACE = ord(" ")

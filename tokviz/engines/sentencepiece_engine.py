@@ -10,8 +10,7 @@ from sentencepiece import sentencepiece_model_pb2
 from tokviz.engines.alignment import align
 from tokviz.engines.base import Algorithm, Tokenizer
 from tokviz.engines.normalizer import Normalizer
-from tokviz.engines.spans import Spans, spans_of_offsets
-from tokviz.engines.spelling import spell
+from tokviz.engines.spans import Spans, spans_of_offsets, spell
 from tokviz.text import Ints, well_formed
 from tokviz.tokenization import Change, Vocabulary
 

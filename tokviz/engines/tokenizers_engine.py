@@ -14,8 +14,7 @@ import tokenizers
 from tokviz.engines.alignment import align
 from tokviz.engines.base import Algorithm, Tokenizer, as_ids
 from tokviz.engines.normalizer import Normalizer
-from tokviz.engines.spans import Spans, spans_of_bytes, spans_of_offsets
-from tokviz.engines.spelling import Spelling, spell
+from tokviz.engines.spans import Spans, Spelling, spans_of_bytes, spans_of_offsets, spell
 from tokviz.errors import InputError
 from tokviz.text import Ints, well_formed
 from tokviz.tokenization import Change, Vocabulary

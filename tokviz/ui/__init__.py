@@ -1,1 +1,1 @@
-"""Shared Streamlit pieces, Plotly figures and the bridge to the token view."""
+"""The app: `common` holds what pages share, and each other package one page's parts."""

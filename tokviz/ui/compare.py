@@ -8,12 +8,12 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import tokens_csv, tokens_json
 from tokviz.limits import check_text
 from tokviz.text import decode_utf8
-from tokviz.ui import page, pickers, results, settings, tokenizers
-from tokviz.ui.session import session
-from tokviz.ui.text_box import draft, text_box
-from tokviz.ui.token_view import frame, show_frame
-from tokviz.ui.tokenizers import Slot
-from tokviz.ui.workspace import BOS_EOS, SPECIAL, TEXT, examples
+from tokviz.ui.common import page, pickers, settings, tokenizers
+from tokviz.ui.common.session import session
+from tokviz.ui.common.text_box import draft, text_box
+from tokviz.ui.common.token_view import encoded_panes, frame, show_frame
+from tokviz.ui.common.tokenizers import Slot
+from tokviz.ui.common.workspace import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.unicode.findings import find
 from tokviz.view.panes import Pane, View, verdict
 
@@ -102,4 +102,4 @@ def _count_findings(text: str, ready: list[Tokenizer]) -> int:
 
 
 def _panes(text: str, slots: list[Slot]) -> list[Pane]:
-    return results.panes(text, slots, special=SPECIAL.get(), bos_eos=BOS_EOS.get())
+    return encoded_panes(text, slots, special=SPECIAL.get(), bos_eos=BOS_EOS.get())

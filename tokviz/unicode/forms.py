@@ -1,14 +1,20 @@
-"""The four normal forms, on current Unicode data."""
+"""The four normal forms, on current Unicode data, and what they and tokenizers' normalizers do to a text."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
+import numpy as np
 import regex
 import unicodedata2
 
-from tokviz.tokenization import Change
+from tokviz.engines import Tokenizer
+from tokviz.text import code_points, covered, is_space, listed
+from tokviz.tokenization import Change, Tokenization
 from tokviz.unicode.graphemes import graphemes
+from tokviz.unicode.scan import pattern
 
 FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
@@ -16,6 +22,9 @@ FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 _LONG_RUN_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")
 # Nothing combines with what stands before an ASCII character, so each of these normalizes by itself.
 _STRETCH = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
+
+_MARKS = pattern(r"\p{M}")
+_WIDE_OR_NARROW = pattern(r"[\p{Decomposition_Type=Wide}\p{Decomposition_Type=Narrow}]")
 
 
 def normalize(form: str, text: str) -> str:
@@ -60,3 +69,77 @@ def _in_canonical_order(form: str, marks: str) -> str:
     parts = marks.translate({ord(mark): unicodedata2.normalize(decomposition, mark) for mark in set(marks)})
     stretches = groupby(parts, key=lambda mark: unicodedata2.combining(mark) > 0)
     return "".join("".join(sorted(stretch, key=unicodedata2.combining)) for _, stretch in stretches)
+
+
+def effects_of(before: str, after: str) -> list[str]:
+    """
+    >>> effects_of("É", "e")
+    ['folds case', 'strips accents']
+    """
+    if before.isspace() and not after.strip():
+        return ["changes whitespace"]
+    if not after.strip():
+        removal = "strips accents" if _MARKS.match(before) else "removes characters"
+        return ["turns characters into spaces" if after else removal]
+    old, new = normalize("NFKD", before), normalize("NFKD", after)
+    effects = {
+        "folds case": before != before.lower() and after == after.lower(),
+        "strips accents": len(_MARKS.findall(new)) < len(_MARKS.findall(old)),
+        "folds width": bool(_WIDE_OR_NARROW.search(before)) and not _WIDE_OR_NARROW.search(after),
+    }
+    if found := [effect for effect, holds in effects.items() if holds]:
+        return found
+    if normalize("NFD", before) == normalize("NFD", after):
+        return ["decomposes characters" if len(after) > len(before) else "composes characters"]
+    return ["expands compatibility characters" if old == new else "replaces characters"]
+
+
+class FormCount(NamedTuple):
+    tokens: int
+    same_ids: bool
+    """Whether the model gets just what it gets for the original."""
+
+    def __str__(self) -> str:
+        return f"{self.tokens:,}, {'same' if self.same_ids else 'other'} IDs"
+
+
+class OwnNormalizer(NamedTuple):
+    effects: dict[str, int]
+    """What it does, such as `folds case`, and in how many places."""
+    decoded: str | None
+    """What the IDs decode to; None for a tokenizer with no vocabulary."""
+    round_trip: bool | None
+
+    @property
+    def summary(self) -> str:
+        return (
+            listed([f"{effect} ({count:,})" for effect, count in self.effects.items()]) or "changes nothing"
+        )
+
+
+def all_forms(text: str) -> dict[str, str]:
+    return {form: normalize(form, text) for form in FORMS}
+
+
+def form_counts(tokenizer: Tokenizer, result: Tokenization, forms: Mapping[str, str]) -> dict[str, FormCount]:
+    counts = {result.text: FormCount(result.count, True)}
+    for text in set(forms.values()) - set(counts):
+        ids = tokenizer.ids(text)
+        # IDs that count up by first use say nothing about another text.
+        counts[text] = FormCount(len(ids), tokenizer.size > 0 and np.array_equal(ids, result.ids))
+    return {form: counts[text] for form, text in forms.items()}
+
+
+def own_normalizer(tokenizer: Tokenizer, result: Tokenization) -> OwnNormalizer:
+    text = result.text
+    effects: Counter[str] = Counter()
+    for (before, after), count in Counter(
+        (text[start:end], new) for start, end, new in result.changed
+    ).items():
+        effects.update(dict.fromkeys(effects_of(before, after), count))
+    dropped = covered(result.dropped[:, 0], result.dropped[:, 1], len(text))
+    effects["drops whitespace"] = int(np.count_nonzero(dropped & is_space(code_points(text))))
+    decoded = tokenizer.decode(result.ids.tolist()) if tokenizer.size else None
+    return OwnNormalizer(
+        dict((+effects).most_common()), decoded, None if decoded is None else decoded == text
+    )

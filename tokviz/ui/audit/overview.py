@@ -1,23 +1,33 @@
-"""The verdict, the distribution of tokens per row, and every figure with its meaning."""
+"""The figures: the verdict with the distribution of tokens per row, and each figure by group."""
 
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
 
-from tokviz.analysis.audit import sentences
-from tokviz.analysis.audit.figures import CAVEAT, MEASURES, Figures, Histogram, histogram
-from tokviz.analysis.audit.run import Audit
+from tokviz.audit import sentences
+from tokviz.audit.figures import CAVEAT, MEASURES, Figures, Histogram, histogram
+from tokviz.audit.report import figure_rows
+from tokviz.audit.run import Audit
 from tokviz.text import counted, inert
-from tokviz.ui import charts, page
-from tokviz.ui.audit import state
+from tokviz.ui.audit import data
+from tokviz.ui.common import charts, page
+
+MOST_BARS = 24
+_MOST_LABELLED = 26
+_HATCH = {"fillmode": "overlay", "fgcolor": "#ffffff", "fgopacity": 0.45, "solidity": 0.15, "size": 7}
+_LABEL_CHARACTERS = 22
+_PATTERNS = ("", "/", ".", "\\", "x", "-", "|", "+")
 
 
-def show(work: state.Work, done: Audit) -> None:
+def overview(work: data.Work, done: Audit) -> None:
     sentence, picker = st.columns([6, 1], vertical_alignment="center")
     with picker:
         group = _choose_group(done)
-    found = state.overall(done, group)
+    found = data.overall(done, group)
     with sentence:
         page.answer(verdict := sentences.verdict(found))
     bins = histogram(done, group)
@@ -27,7 +37,7 @@ def show(work: state.Work, done: Audit) -> None:
         for label, count in zip(bins.labels, bins.rows[name], strict=True)
     ]
     scope = "" if group is None else f"Group “{done.rows.group_names[group]}” of "
-    source = scope + state.source(done)
+    source = scope + data.source(done)
     charts.show(
         _figure(bins, found), key="tokens-per-row", title=verdict, source=source, rows=rows, announce=False
     )
@@ -50,7 +60,7 @@ def _choose_group(done: Audit) -> int | None:
 def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
     """A histogram for each tokenizer, one above the other on the same scales."""
     figure = make_subplots(len(found), 1, shared_xaxes=True, shared_yaxes="all", vertical_spacing=0.03)
-    width, limit = bins.starts[1], state.LIMIT.get()
+    width, limit = bins.starts[1], data.LIMIT.get()
     for row, (name, each) in enumerate(found.items(), start=1):
         figure.add_bar(
             x=[start + (width - 1) / 2 for start in bins.starts],
@@ -92,3 +102,63 @@ def _table(found: dict[str, Figures]) -> None:
         },
         alt="Each figure for each tokenizer, with its meaning",
     )
+
+
+def groups(work: data.Work, done: Audit) -> None:
+    names = done.rows.group_names
+    if len(names) < 2:
+        page.notice("These rows are all in one group. Choose a column under “Group by”, or add more files.")
+        return
+    sentence, limit = st.container(), data.LIMIT.get()
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        key = st.selectbox(
+            "Figure",
+            list(MEASURES),
+            index=list(MEASURES).index("tokens_per_character"),
+            format_func=lambda key: MEASURES[key].label,
+            label_visibility="collapsed",
+            width=230,
+        )
+        page.caption(MEASURES[key].meaning)
+    largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:MOST_BARS].tolist()
+    found = [(names[group], data.overall(done, group)) for group in largest]
+    with sentence:
+        page.answer(title := sentences.extremes(key, found))
+    values = {name: [getattr(each[name], key) for _, each in found] for name in done.tallies}
+    figure = bar_chart([label for label, _ in found], values, MEASURES[key].show)
+    figure.update_yaxes(title=MEASURES[key].label, tickformat=".0%" if "%" in MEASURES[key].pattern else None)
+    source = data.source(done) + left_out(len(names))
+    rows = work.remember("figures", (done.tallies, limit), lambda: list(figure_rows(done, limit)))
+    charts.show(figure, key="groups", title=title, source=source, rows=rows, announce=False)
+    if warning := sentences.losses(found):
+        page.notice(warning, "warning")
+
+
+def bar_chart(
+    labels: Sequence[str],
+    values: Mapping[str, Sequence[float | None]],
+    spell: Callable[[float | None], str],
+    height: int = 340,
+) -> go.Figure:
+    figure = go.Figure()
+    places = list(range(len(labels)))  # labels as categories would be read as dates or numbers
+    for (name, heights), pattern in zip(values.items(), _PATTERNS, strict=False):
+        figure.add_bar(
+            x=places,
+            y=heights,
+            name=charts.plain(name),
+            marker={"color": charts.colour(name), "pattern": {"shape": pattern, **_HATCH}},
+            text=list(map(spell, heights)),
+            textposition="outside" if len(labels) * len(values) <= _MOST_LABELLED else "none",
+            cliponaxis=False,
+            customdata=list(map(charts.plain, labels)),
+            hovertemplate="%{customdata}: %{text}",
+        )
+    ticks = [
+        charts.plain(label[:_LABEL_CHARACTERS]) + "…" * (len(label) > _LABEL_CHARACTERS) for label in labels
+    ]
+    return figure.update_layout(height=height, showlegend=True, xaxis={"tickvals": places, "ticktext": ticks})
+
+
+def left_out(groups: int) -> str:
+    return f" · the {MOST_BARS} largest of {groups:,} groups; the CSV has all" if groups > MOST_BARS else ""

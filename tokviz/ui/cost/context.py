@@ -1,11 +1,25 @@
 """The Context tab: what a token limit keeps, of one document in each language or of the user's own text."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.analysis.cost.prices import MAX_TOKENS
-from tokviz.ui import pickers, settings
-from tokviz.ui.cost import each_language, own_text
-from tokviz.ui.languages import choices
+from tokviz.cost import context
+from tokviz.cost.context import Fit, Keep, Truncation, truncations
+from tokviz.cost.prices import MAX_TOKENS
+from tokviz.engines import Tokenizer
+from tokviz.languages.corpus import declaration
+from tokviz.languages.tags import Language
+from tokviz.text import counted, inert, listed
+from tokviz.ui.common import charts, language_pickers, page, pickers, settings, tokenizers
+from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.token_view import encoded_panes, live_token_view, token_view
+from tokviz.ui.cost.scenario import chosen_models
+from tokviz.view.panes import Pane
 
 _DOCUMENTS = {"parallel": "Each language", "own": "Your text"}
 
@@ -13,6 +27,15 @@ DOCUMENT = settings.choice("document", _DOCUMENTS)
 LIMIT = settings.number("limit", 1024, 0, MAX_TOKENS)
 OWN_LIMIT = settings.number("own_limit", 16, 0, MAX_TOKENS)
 TOKENIZER = settings.text("fit_with", scope=settings.Scope.ADDRESS)
+
+LANGUAGE = settings.text("fit_in", scope=settings.Scope.ADDRESS)
+_PROGRESS_STEP = 25
+_LEAD_IN = 50
+"""Characters in view before the cut."""
+
+KEEP = settings.choice("keep", [keep.value for keep in Keep])
+_PARTS = {"start": "the start", "end": "the end", "both": "both ends"}
+_EXCERPT = 14
 
 
 def show() -> None:
@@ -23,12 +46,161 @@ def show() -> None:
     if DOCUMENT.get() == "own":
         with row:
             st.number_input("Token limit", 0, MAX_TOKENS, step=4, width=160, **OWN_LIMIT.widget())
-            keep = own_text.choose_part()
+            keep = _choose_part()
         pickers.choose_tokenizers()
-        own_text.show(OWN_LIMIT.get(), keep)
+        _own_text(OWN_LIMIT.get(), keep)
     else:
         with row:
             st.number_input("Token limit", 0, MAX_TOKENS, step=256, width=160, **LIMIT.widget())
             name = pickers.choose_one("Tokenizer", TOKENIZER)
-        choices.choose_languages()
-        each_language.show(name, LIMIT.get())
+        language_pickers.choose_languages()
+        _each_language(name, LIMIT.get())
+
+
+def _each_language(name: str, limit: int) -> None:
+    tokenizer = tokenizers.ready([name]).get(name)
+    found = chosen_premiums([name], pivot=corpus_in_use([name]).english) if tokenizer else None
+    if tokenizer is None or found is None:
+        return
+    matches = {language: declaration().match(language.tag) for language in found.languages}
+    usable = {language: match for language, match in matches.items() if match and not match.fault}
+    fits = _fits(tokenizer, list(dict.fromkeys(usable.values())), limit)
+    title, ranking = (
+        context.conclusion(fits, "the Declaration of Human Rights", name, limit),
+        context.ranked(fits),
+    )
+    page.answer(title)
+    if not ranking:
+        return
+    left_out = {
+        "Cannot be encoded": [one.language.name for one in fits if one.documents is None],
+        "No sound translation": [language.name for language in matches if language not in usable],
+    }
+    chart, passage = st.columns(2, gap="medium")
+    with chart:
+        source = f"Counted on {declaration().description}, with {name} ({tokenizer.fingerprint[:8]})."
+        notes = [f"{why}: {listed(names)}." for why, names in left_out.items() if names]
+        charts.show(
+            _figure(ranking, name),
+            key="context",
+            title=title,
+            source=" ".join([source, *notes]),
+            rows=[context.record(one, limit) for one in fits],
+            announce=False,
+        )
+    with passage:
+        _passage([one for one, _ in ranking], name)
+        if sizes := [
+            f"{one.label} {format(one.context, ',') if one.context else 'unknown'}" for one in chosen_models()
+        ]:
+            page.caption(f"Your models’ contexts, in tokens: {'; '.join(sizes)}. Edit them under Cost.")
+
+
+def _fits(tokenizer: Tokenizer, languages: Sequence[Language], limit: int) -> list[Fit]:
+    bar, fits = st.empty(), []
+    for done, language in enumerate(languages, start=1):
+        fits.append(context.fit(declaration(), tokenizer, language, limit))
+        if done % _PROGRESS_STEP == 0:
+            bar.progress(done / len(languages), "Cutting each translation")
+    bar.empty()
+    return fits
+
+
+def _figure(ranking: Sequence[tuple[Fit, float]], name: str) -> go.Figure:
+    shares = [share for _, share in ranking]
+    bars = go.Bar(
+        x=shares,
+        text=[context.amount(share) for share in shares],
+        hovertext=[f"{one.result.count:,} tokens in all" for one, _ in ranking],
+        marker_color=charts.colour(name),
+        orientation="h",
+        textposition="outside",
+        constraintext="none",
+        cliponaxis=False,
+        hoverinfo="text",
+    )
+    names, span = [one.language.name for one, _ in ranking], [0, max(1.0, 1.12 * max(shares))]
+    if max(shares) > 2:
+        return charts.rows_figure([bars], names, "Times that the document fits", range=span)
+    return charts.rows_figure([bars], names, "Share of the document that fits", range=span, tickformat=".0%")
+
+
+def _passage(fits: Sequence[Fit], name: str) -> None:
+    by_tag = {one.language.tag: one for one in fits}
+    widget = LANGUAGE.widget()
+    st.session_state[widget["key"]] = LANGUAGE.get() if LANGUAGE.get() in by_tag else fits[-1].language.tag
+    tag = st.selectbox(
+        "See the cut in", by_tag, format_func=lambda tag: inert(by_tag[tag].language.name), **widget
+    )
+    result, cut = by_tag[tag].result, by_tag[tag].cut
+    note = "All of it fits." if cut.fits else f"The first {cut.tokens:,} fit."
+    pane = Pane(
+        name,
+        result,
+        tokenizers.title(name),
+        note,
+        lang=tag,
+        muted=cut.muted,
+        muted_label="cut off",
+        cuts=cut.cuts,
+    )
+    place = 0 if cut.fits else max(0, cut.start - _LEAD_IN)
+    token_view([pane], key="context", height=250, reveal=place, compare=False)
+
+
+def _choose_part() -> Keep:
+    st.segmented_control(
+        "Keep", _PARTS, format_func=lambda part: _PARTS[part].capitalize(), required=True, **KEEP.widget()
+    )
+    return Keep(KEEP.get())
+
+
+@st.fragment
+def _own_text(limit: int, keep: Keep) -> None:
+    panes = encoded_panes(text_box(lines=3), tokenizers.chosen())
+    ways = {pane.name: truncations(pane.result, limit) for pane in panes if pane.result is not None}
+    cuts = {name: found[keep] for name, found in ways.items()}
+    page.answer(_verdict(cuts, limit, keep))
+    first = next(iter(cuts.values()), None)
+    live_token_view(
+        [_with_cut(pane, cuts[pane.name]) if pane.name in cuts else pane for pane in panes],
+        key="own-text",
+        height=150,
+        reveal=first.cuts[0] if first and first.cuts else None,
+        compare=False,
+    )
+    if not all(cut.fits for cut in cuts.values()):
+        rows = [
+            {"Tokenizer": inert(name)} | {f"Keeping {_PARTS[way]} loses": _loss(found[way]) for way in Keep}
+            for name, found in ways.items()
+        ]
+        st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
+
+
+def _with_cut(pane: Pane, cut: Truncation) -> Pane:
+    note = "All of it fits." if cut.fits else f"Keeps {cut.tokens:,}."
+    return replace(
+        pane, muted=cut.muted, muted_label="cut off", cuts=cut.cuts, note=f"{note} {pane.note}".strip()
+    )
+
+
+def _verdict(cuts: Mapping[str, Truncation], limit: int, keep: Keep) -> str:
+    if not cuts:
+        return "Choose a tokenizer above."
+    if all(cut.fits for cut in cuts.values()):
+        return f"The whole text fits in {counted(limit, 'token')} with every tokenizer here."
+    losses = {name: cut.end - cut.start for name, cut in cuts.items()}
+    least, most = min(losses, key=losses.__getitem__), max(losses, key=losses.__getitem__)
+    opening = f"Keeping {_PARTS[keep]} in {counted(limit, 'token')} loses {losses[most]:,} of "
+    opening += counted(len(cuts[most].text), "character")
+    if losses[least] == losses[most]:
+        return f"{opening}."
+    return f"{opening} with {most}, and {f'{losses[least]:,}' if losses[least] else 'none'} with {least}."
+
+
+def _loss(cut: Truncation) -> str:
+    if cut.fits:
+        return "nothing"
+    lost = cut.removed
+    excerpt = lost if len(lost) <= 2 * _EXCERPT else f"{lost[:_EXCERPT]} … {lost[-_EXCERPT:]}"
+    return f"{max(1 - cut.share, 0.01):.0%}: {inert(excerpt)}"

@@ -6,22 +6,33 @@ from itertools import cycle
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.analysis import conclusions
-from tokviz.analysis.premium import Premium, Premiums
-from tokviz.ui import charts, page
-from tokviz.ui.languages import current, drawing, passage, state
+from tokviz.engines import Tokenizer
+from tokviz.files.translations import MAX_CELLS
+from tokviz.languages import conclusions
+from tokviz.languages.corpus import Corpus, declaration
+from tokviz.languages.premium import Premium, Premiums
+from tokviz.languages.tags import Language
+from tokviz.text import inert
+from tokviz.ui.common import charts, page, settings, tokenizers
+from tokviz.ui.common.languages import RANK_BY, matched, ranked_by
+from tokviz.ui.common.token_view import token_view
+from tokviz.ui.languages import figures
+from tokviz.view.panes import Pane
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
+LANGUAGE = settings.text("passage", scope=settings.Scope.ADDRESS)
+SEGMENT = settings.number("segment", 1, 1, MAX_CELLS)
 
-def show(found: Premiums) -> None:
-    name = current.ranked_by(found.tokenizers)
+
+def ranking(found: Premiums) -> None:
+    name = ranked_by(found.tokenizers)
     ranked, title = found.ranked(name), conclusions.ranking(found, name)
     page.answer(title)
     chart, side = st.columns([3, 2], gap="medium")
     with chart:
         if ranked:
-            points = drawing.show(
+            points = figures.show(
                 _figure(found, ranked),
                 found,
                 key="premium",
@@ -35,15 +46,15 @@ def show(found: Premiums) -> None:
         else:
             page.caption(conclusions.left_out(found, [name]))
     with side:
-        drawing.choose_among("Rank by", state.RANK_BY, found.tokenizers)
-        passage.show(found, name)
+        figures.choose_among("Rank by", RANK_BY, found.tokenizers)
+        _passage(found, name)
 
 
 def _follow(chosen: list[Premium]) -> None:
     """A bar stays selected, so only a new choice may move the passage."""
     tag = chosen[0].language.tag if chosen else None
     if tag and tag != st.session_state.get("chosen-bar"):
-        passage.LANGUAGE.set(tag)
+        LANGUAGE.set(tag)
     st.session_state["chosen-bar"] = tag
 
 
@@ -56,7 +67,7 @@ def _figure(found: Premiums, ranked: Sequence[Premium]) -> go.Figure:
             "x": [row.premium for row in rows],
             "y": list(range(len(rows))),
             "name": charts.plain(name),
-            "hovertext": [drawing.hover(row, found.corpus.unit) for row in rows],
+            "hovertext": [figures.hover(row, found.corpus.unit) for row in rows],
             "hoverinfo": "text",
             "unselected": {"marker": {"opacity": 0.6}},
         }
@@ -67,7 +78,7 @@ def _figure(found: Premiums, ranked: Sequence[Premium]) -> go.Figure:
             traces.append(go.Scatter(**common, mode="markers", marker=marker | {"symbol": symbol, "size": 9}))
     axis = f"Tokens for the same content, relative to {found.pivot.name}"
     names, values = [row.language.name for row in ranked], [f"{row.premium:.2f}×" for row in ranked]
-    figure = drawing.rows_figure(traces, names, axis, values, ticksuffix="×")
+    figure = charts.rows_figure(traces, names, axis, values, ticksuffix="×")
     line = {"color": charts.NEUTRAL, "dash": "dot", "width": 1}
     reference = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "line": line}
     return figure.update_layout(showlegend=True, shapes=[reference])
@@ -87,3 +98,55 @@ def _bars(rows: Sequence[Premium]) -> dict[str, object]:
             "width": 3,
         },
     }
+
+
+def _passage(found: Premiums, name: str) -> None:
+    corpus = found.corpus if found.corpus.texts else declaration()
+    with st.container(horizontal=True, gap="small"):
+        language = _choose_language(found, name, corpus)
+        widget = SEGMENT.widget()
+        st.session_state[widget["key"]] = min(SEGMENT.get(), corpus.length)
+        number = st.number_input(corpus.unit.title(), 1, corpus.length, width=130, **widget)
+    used, tokenizer = _tokenizer(name)
+    panes = []
+    for wanted in dict.fromkeys([language, found.pivot]):
+        own = _counterpart(wanted, corpus)
+        text = corpus.segment(own.code, number - 1, as_is=found.as_is) if own else ""
+        if own and text.strip():
+            panes.append(Pane(used, tokenizer.encode(text), title=wanted.name, lang=own.tag))
+        else:
+            what = f"{corpus.unit} {number} in " if own else ""
+            page.notice(f"There is no {what}{wanted.name} to show in {corpus.title}.")
+    if panes:
+        token_view(panes, key="passage", height=110, compare=False)
+    notes = [language.note]
+    if corpus is not found.corpus:
+        notes.append("An illustration from the Declaration: FLORES-200’s own text may not be re-hosted.")
+    if used != name:
+        notes.append(f"Cut by {used}, because {name} is not on this computer.")
+    page.caption(" ".join(filter(None, notes)))
+
+
+def _choose_language(found: Premiums, name: str, corpus: Corpus) -> Language:
+    """Until the user chooses, it is the costliest language that has a passage."""
+    by_tag = {one.tag: one for one in sorted(found.languages, key=lambda language: language.name)}
+    ranked = [row.language for row in found.ranked(name)] + list(found.languages)
+    usual = (one for one in ranked if one != found.pivot and _counterpart(one, corpus))
+    asked = matched(found.corpus, [LANGUAGE.get()])
+    chosen = asked[0] if asked and asked[0].tag in by_tag else next(usual, found.pivot)
+    widget = LANGUAGE.widget()
+    st.session_state[widget["key"]] = chosen.tag
+    st.selectbox(
+        "Passage in (or choose a bar)", by_tag, format_func=lambda tag: inert(by_tag[tag].name), **widget
+    )
+    return chosen
+
+
+def _counterpart(language: Language, corpus: Corpus) -> Language | None:
+    return language if corpus.languages.get(language.code) is language else corpus.match(language.tag)
+
+
+def _tokenizer(name: str) -> tuple[str, Tokenizer]:
+    """Shipped counts need no vocabulary, but a passage does."""
+    slots = map(tokenizers.slot, (name, *tokenizers.requested(), "byt5"))
+    return next((slot.name, slot.tokenizer) for slot in slots if slot.tokenizer)

@@ -1,22 +1,30 @@
-"""The kinds of step: the opening, a prediction, a live scene, and the sentence to remember."""
+"""The kinds of step: the opening, a prediction, a scene, the sentence to remember, and the guessing game."""
 
 import html
+import zlib
+from typing import Any
 
 import streamlit as st
 
-from tokviz.explain.lessons import predictions
-from tokviz.explain.lessons.course import Lesson, Scene, course
-from tokviz.ui import links, page
-from tokviz.ui.join import join_code
-from tokviz.ui.lessons import desk, live, places
-from tokviz.ui.lessons.places import PARTS, PROJECTOR, Place
+from tokviz.engines import Tokenizer
+from tokviz.lessons import guessing
+from tokviz.lessons.course import Lesson, Scene, course, options, right_answer
+from tokviz.ui.common import components, links, page, pickers, settings, tokenizers
+from tokviz.ui.common.join import join_code
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.token_view import live_token_view
+from tokviz.ui.lessons import inputs, navigation, scenes
+from tokviz.ui.lessons.navigation import PARTS, PHRASE, PROJECTOR, Place
+from tokviz.view.panes import Pane
+
+AGAINST = settings.text("against", "llama3", settings.Scope.ADDRESS)
 
 
 def opening() -> None:
     scene = course().opening
     example, code = st.columns([5, 2], gap="medium") if links.join_urls() else (st.container(), st.empty())
     with example:
-        live.show(scene, desk.desk(places.START, scene))
+        scenes.show(scene, inputs.scene_inputs(navigation.START, scene))
     with code:
         join_code(320 if PROJECTOR.get() else 200)
     if PROJECTOR.get():
@@ -25,7 +33,7 @@ def opening() -> None:
     with st.container(horizontal=True, gap="small"):
         for part, title in list(PARTS.items())[1:]:
             label = title.replace(".", r"\.")  # or Markdown would make a list of it
-            st.button(label, on_click=places.go, args=(Place(part),))
+            st.button(label, on_click=navigation.go, args=(Place(part),))
 
 
 def predict(lesson: Lesson) -> None:
@@ -35,23 +43,23 @@ def predict(lesson: Lesson) -> None:
         indent = len(line) - len(line.lstrip(" "))
         _say("tv-specimen", "·" * indent + line[indent:])
     with st.container(horizontal=True, gap="small", key="lesson-options"):
-        for option in predictions.options(prediction):
+        for option in options(prediction):
             st.button(option, on_click=_commit, args=(lesson, option))
     page.caption(f"Choose one to see the answer. {prediction.credit}")
 
 
 def _commit(lesson: Lesson, option: str) -> None:
-    desk.predictions()[lesson.name] = option
-    places.go(Place(lesson.name, next(iter(lesson.scenes))))
+    inputs.predictions()[lesson.name] = option
+    navigation.go(Place(lesson.name, next(iter(lesson.scenes))))
 
 
 def reveal(lesson: Lesson, scene: Scene) -> None:
     verdict = ""
     if scene.name == next(iter(lesson.scenes)):
-        answer, said = predictions.answer(lesson.prediction), desk.predictions().get(lesson.name)
+        answer, said = right_answer(lesson.prediction), inputs.predictions().get(lesson.name)
         verdict = f"The answer: {answer}"
         verdict += "" if said is None else " (you were right)" if said == answer else f" (you said {said})"
-    live.show(scene, desk.desk(lesson.name, scene), verdict)
+    scenes.show(scene, inputs.scene_inputs(lesson.name, scene), verdict)
 
 
 def remember(lesson: Lesson) -> None:
@@ -63,3 +71,41 @@ def remember(lesson: Lesson) -> None:
 
 def _say(classes: str, text: str) -> None:
     st.html(f'<p class="{classes}" dir="auto">{html.escape(text)}</p>')
+
+
+def guess() -> None:
+    entry, choice = st.columns([3, 2], gap="medium", vertical_alignment="bottom")
+    with choice, st.container(horizontal=True, vertical_alignment="bottom"):
+        name = pickers.choose_one("Against", AGAINST)
+        st.button("Another", on_click=_next_phrase)
+    with entry:
+        phrase = text_box(PHRASE, "Phrase", lines=1)
+    if tokenizer := tokenizers.ready([name]).get(name):
+        with page.errors_shown():
+            _board(phrase, guessing.letters(phrase), name, tokenizer)
+
+
+def _next_phrase() -> None:
+    phrases = list(course().phrases)
+    following = phrases.index(PHRASE.get()) + 1 if PHRASE.get() in phrases else 0
+    PHRASE.set(phrases[following % len(phrases)])
+
+
+@st.fragment
+def _board(phrase: str, letters: list[str], name: str, tokenizer: Tokenizer) -> None:
+    """The browser is told where the cuts are only once it has sent the learner's marks."""
+    puzzle = zlib.crc32(f"{name}\n{phrase}".encode())
+    sent: dict[str, Any] = st.session_state.get("guess", {})
+    marks = sent.get("marks") if sent.get("puzzle") == puzzle else None
+    result = tokenizer.encode(phrase)
+    score = None if marks is None else guessing.score(result, marks)
+    page.answer(score.sentence(name) if score else f"Where does {name} cut this? Mark the gaps, then check.")
+    board = {"puzzle": puzzle, "letters": letters, "shapes": guessing.shapes(letters)}
+    components.mount(
+        "lessons/guess",
+        board | {"score": score and score._asdict()},
+        key="guess-board",
+        on_message=lambda message: st.session_state.update(guess=message),
+    )
+    if score:
+        live_token_view([Pane(name, result, tokenizers.title(name))], key="guess", compare=False)

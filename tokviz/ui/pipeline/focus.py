@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from tokviz.engines import Tokenizer
-from tokviz.explain.excerpts import Excerpt, excerpt
-from tokviz.explain.words import most_instructive, words
-from tokviz.ui import page, web
-from tokviz.ui.workspace import FOCUS, SPECIAL
+from tokviz.pipeline.words import Excerpt, excerpt, most_instructive, words
+from tokviz.ui.common import components, page
+from tokviz.ui.common.workspace import FOCUS, SPECIAL
 
 Row = dict[str, Any]
 
@@ -60,4 +59,4 @@ def strips(rows: Sequence[Row], *, key: str, part: Excerpt | None = None, heads:
         if part:
             FOCUS.set(part.start + int(message["at"]))
 
-    web.mount("pipeline/strips", {"rows": rows, "heads": heads}, key=f"strips-{key}", on_message=move)
+    components.mount("pipeline/strips", {"rows": rows, "heads": heads}, key=f"strips-{key}", on_message=move)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from tokviz.ui import page, pickers, settings, tokenizers
-from tokviz.ui.pipeline import focus, ids_tab, stages_tab, word_tab
-from tokviz.ui.text_box import text_box
-from tokviz.ui.workspace import FOCUS, FOCUS_TOKENIZER
+from tokviz.ui.common import page, pickers, settings, tokenizers
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER
+from tokviz.ui.pipeline import focus, stages, word
 
 TABS = {"word": "Why this cut", "stages": "Stages", "ids": "IDs to text"}
 TAB = settings.titled("pipeline_tab", TABS)
@@ -36,14 +36,14 @@ def text_and_tabs() -> None:
         followed = focus.find(text, chosen[0])
         focus.place_in_long_text(followed)
         _return_to_word_if_sent()
-        word, stages, ids = st.tabs(list(TABS.values()), **TAB.widget())
-        with word if word.open else stages if stages.open else ids:
+        first, second, ids = st.tabs(list(TABS.values()), **TAB.widget())
+        with first if first.open else second if second.open else ids:
             if ids.open:
-                ids_tab.show(chosen[0], followed.part)
+                stages.ids_to_text(chosen[0], followed.part)
             elif not text:
                 page.answer("Type or paste a text to follow it through a tokenizer.")
             else:
-                (word_tab if word.open else stages_tab).show(chosen, followed)
+                (word.show if first.open else stages.stages)(chosen, followed)
 
 
 def _return_to_word_if_sent() -> None:

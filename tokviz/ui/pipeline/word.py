@@ -1,22 +1,60 @@
-"""One word's way to its tokens, step by step."""
+"""The first tab: choose a word, and step through its way to its tokens."""
+
+from collections.abc import Sequence
+
+import streamlit as st
 
 from tokviz.engines import Tokenizer
-from tokviz.explain.bpe import BpeTrace
-from tokviz.explain.tracing import NoSteps, Steps, trace
-from tokviz.explain.wordpiece import WordPieceTrace
-from tokviz.explain.words import Word
+from tokviz.engines.bpe import BpeTrace
+from tokviz.engines.wordpiece import WordPieceTrace
+from tokviz.pipeline.words import NoSteps, PreToken, Steps, trace, word_at, words
 from tokviz.text import counted
-from tokviz.ui import page, web
-from tokviz.ui.pipeline.labels import is_right_to_left
-from tokviz.ui.pipeline.lattice import lattice
-from tokviz.ui.pipeline.matches import matches
-from tokviz.ui.pipeline.merge_tree import merge_tree
-from tokviz.ui.pipeline.scene import Scene
+from tokviz.tokenization import Token
+from tokviz.ui.common import components, page
+from tokviz.ui.common.workspace import SPECIAL
+from tokviz.ui.pipeline.diagrams import lattice, matches, merge_tree
+from tokviz.ui.pipeline.focus import Focus, strips
+from tokviz.ui.pipeline.scene import Chip, Diagram, chip, in_byte_letters, is_right_to_left, spelling, tint
 
 _LONGEST_QUOTE = 30
 
 
-def show_word(tokenizer: Tokenizer, word: Word, text: str, at: int, *, key: str) -> None:
+def show(tokenizers: Sequence[Tokenizer], focus: Focus) -> None:
+    for side, (column, tokenizer) in enumerate(
+        zip(st.columns(len(tokenizers), gap="medium"), tokenizers, strict=True)
+    ):
+        with column, page.errors_shown():
+            if not (found := words(tokenizer, focus.part.text, special=SPECIAL.get())):
+                page.answer(f"{tokenizer.name} makes no tokens of this text.")
+                continue
+            chosen = word_at(found, focus.at)
+            groups = [_group(tokenizer, word, focus, word is chosen) for word in found]
+            cell = {
+                "groups": groups,
+                "title": f"Words of {tokenizer.name}: choose one",
+                "backwards": is_right_to_left(focus.part.text),
+            }
+            strips([{"hint": "Choose a word", "cells": [cell]}], key=f"words-{side}", part=focus.part)
+            if in_byte_letters(tokenizer):
+                page.caption("This vocabulary writes each byte of UTF-8 as one letter: Ġ is a space.")
+            _show_word(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
+
+
+def _group(tokenizer: Tokenizer, word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:
+    def token_chip(index: int, token: Token) -> Chip:
+        return chip(spelling(tokenizer, token.id) if tokenizer.size else token.piece, tint(index, token.kind))
+
+    source = focus.part.text[word.start : word.end]
+    chips = [token_chip(*numbered) for numbered in enumerate(word.tokens)] or [chip(source, "struck")]
+    return {
+        "chips": chips,
+        "at": (word.start + word.end) // 2,
+        "lit": lit,
+        "backwards": is_right_to_left(source),
+    }
+
+
+def _show_word(tokenizer: Tokenizer, word: PreToken, text: str, at: int, *, key: str) -> None:
     """A picture too wide for the page is scrolled to the place `at`."""
     steps, source = trace(tokenizer, word), text[word.start : word.end] or word.text
     page.answer(sentence(tokenizer, source, word, steps))
@@ -28,16 +66,16 @@ def show_word(tokenizer: Tokenizer, word: Word, text: str, at: int, *, key: str)
             "backwards": is_right_to_left(source),
             "focus": (at - word.start) / len(source),
         }
-        web.mount("pipeline/stepper", vars(scene(tokenizer, steps)) | view, key=f"stepper-{key}")
+        components.mount("pipeline/stepper", vars(diagram(tokenizer, steps)) | view, key=f"stepper-{key}")
 
 
-def scene(tokenizer: Tokenizer, steps: Steps) -> Scene:
+def diagram(tokenizer: Tokenizer, steps: Steps) -> Diagram:
     if isinstance(steps, BpeTrace):
         return merge_tree(tokenizer, steps)
     return matches(tokenizer, steps) if isinstance(steps, WordPieceTrace) else lattice(tokenizer, steps)
 
 
-def sentence(tokenizer: Tokenizer, source: str, word: Word, steps: Steps | NoSteps) -> str:
+def sentence(tokenizer: Tokenizer, source: str, word: PreToken, steps: Steps | NoSteps) -> str:
     source = source.strip(" ") or source
     quoted = f"“{source[:_LONGEST_QUOTE]}{'…' * (len(source) > _LONGEST_QUOTE)}”"
     name, tokens = tokenizer.name, counted(len(word.tokens), "token")

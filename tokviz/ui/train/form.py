@@ -1,24 +1,43 @@
-"""The controls for a real training run."""
+"""The Train page's settings, and the controls for a run on a corpus."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
-from tokviz.corpora.bundled import declaration
-from tokviz.corpora.tables import Upload, read_lines
+from tokviz.engines import Algorithm
 from tokviz.errors import InputError
-from tokviz.explain.training.corpus import MAX_BYTES, Corpus, check_size, from_text
-from tokviz.explain.training.mixes import mix
-from tokviz.explain.training.recipes import MAX_SIZE, NORMALIZERS, PRE_TOKENIZERS, Recipe
+from tokviz.files import Upload, read_lines
 from tokviz.text import listed
-from tokviz.ui.settings import Setting
-from tokviz.ui.table_input import encoding_picker
-from tokviz.ui.text_box import text_box
-from tokviz.ui.train import choices
+from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, check_size, from_text, mix
+from tokviz.training.recipes import MAX_SIZE, NORMALIZERS, PRE_TOKENIZERS, Recipe
+from tokviz.training.steps import MAX_STEPS
+from tokviz.ui.common import settings, training
+from tokviz.ui.common.table_input import encoding_picker
+from tokviz.ui.common.text_box import text_box
 from tokviz.ui.train.history import Material
-from tokviz.ui.train.step_by_step import choose_algorithm
 
-Reader = Callable[[], tuple[Corpus, Material]]
+TABS = {"steps": "Step by step", "real": "For real"}
+ALGORITHMS = {"bpe": Algorithm.BPE, "wordpiece": Algorithm.WORDPIECE, "unigram": Algorithm.UNIGRAM}
+SOURCES = {"languages": "Languages", "paste": "Paste", "upload": "Upload"}
+_USUAL = Recipe()
+
+TAB = settings.titled("train_tab", TABS)
+ALGORITHM = settings.choice("algorithm", ALGORITHMS)
+
+LINES = settings.text(
+    "train_lines", "slow slower slowest\nfast faster fastest\nthe fastest tester tests the slowest quiz"
+)
+STEP = settings.number("train_step", 2, 0, MAX_STEPS)
+
+SOURCE = settings.choice("train_on", SOURCES)
+LANGUAGES = settings.names("train_lang", ("en",))
+PASTED = settings.text("train_text")
+SIZE = settings.number("vocab_size", _USUAL.size, 1, MAX_SIZE)
+NORMALIZER = settings.choice("normalizer", NORMALIZERS, _USUAL.normalizer)
+PRE_TOKENIZER = settings.choice("pre_tokenizer", PRE_TOKENIZERS, _USUAL.pre_tokenizer)
+SPLIT_DIGITS = settings.switch("split_digits")
+
+Reader = Callable[[], tuple[TrainingCorpus, Material]]
 """Reads the corpus. It is called only when a run starts, so that a half-filled form shows no error."""
 
 
@@ -27,71 +46,58 @@ def choose_corpus() -> Reader:
     with kind:
         st.segmented_control(
             "Corpus",
-            choices.SOURCES,
-            format_func=choices.SOURCES.__getitem__,
+            SOURCES,
+            format_func=SOURCES.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **choices.SOURCE.widget(),
+            **SOURCE.widget(),
         )
     with content:
-        return {"languages": _languages, "paste": _paste, "upload": _upload}[choices.SOURCE.get()]()
+        return {"languages": _languages, "paste": _paste, "upload": _upload}[SOURCE.get()]()
+
+
+def choose_algorithm() -> Algorithm:
+    st.segmented_control(
+        "Algorithm",
+        ALGORITHMS,
+        format_func=lambda name: ALGORITHMS[name].value,
+        required=True,
+        label_visibility="collapsed",
+        **ALGORITHM.widget(),
+    )
+    return ALGORITHMS[ALGORITHM.get()]
 
 
 def choose_recipe() -> Recipe:
     algorithm = choose_algorithm()
-    st.number_input("Vocabulary size", 1, MAX_SIZE, step=250, width=160, **choices.SIZE.widget())
+    st.number_input("Vocabulary size", 1, MAX_SIZE, step=250, width=160, **SIZE.widget())
     with st.popover("Options", icon=":material/tune:"):
-        st.radio("Normalizer", NORMALIZERS, format_func=NORMALIZERS.get, **choices.NORMALIZER.widget())
-        st.radio(
-            "Pre-tokenizer", PRE_TOKENIZERS, format_func=PRE_TOKENIZERS.get, **choices.PRE_TOKENIZER.widget()
-        )
-        st.toggle("Split numbers into single digits", **choices.SPLIT_DIGITS.widget())
+        st.radio("Normalizer", NORMALIZERS, format_func=NORMALIZERS.get, **NORMALIZER.widget())
+        st.radio("Pre-tokenizer", PRE_TOKENIZERS, format_func=PRE_TOKENIZERS.get, **PRE_TOKENIZER.widget())
+        st.toggle("Split numbers into single digits", **SPLIT_DIGITS.widget())
     return Recipe(
         algorithm,
-        choices.SIZE.get(),
-        choices.NORMALIZER.get(),
-        choices.PRE_TOKENIZER.get(),
-        choices.SPLIT_DIGITS.get(),
+        SIZE.get(),
+        NORMALIZER.get(),
+        PRE_TOKENIZER.get(),
+        SPLIT_DIGITS.get(),
     )
-
-
-def choose_languages(
-    label: str, setting: Setting[tuple[str, ...]], most: int | None = None
-) -> dict[str, str]:
-    """Some of the Declaration's translations: their names, by tag."""
-    source = declaration()
-    names = {language.tag: language.name for language in source.languages.values() if not language.fault}
-    matches = filter(None, map(source.match, setting.get()))  # a link may spell them otherwise
-    tags = list(dict.fromkeys(language.tag for language in matches if language.tag in names))[:most]
-    widget = setting.widget()
-    st.session_state[widget["key"]] = tags
-    st.multiselect(
-        label,
-        sorted(names, key=names.__getitem__),
-        format_func=names.__getitem__,
-        placeholder="Choose translations of the Universal Declaration of Human Rights",
-        label_visibility="collapsed",
-        max_selections=most,
-        select_all=False,
-        **widget,
-    )
-    return {tag: names[tag] for tag in tags}
 
 
 def _languages() -> Reader:
-    names = choose_languages("Languages to train on", choices.LANGUAGES)
+    names = training.choose_languages("Languages to train on", LANGUAGES)
     title = listed(list(names.values())) if len(names) <= 3 else f"{len(names)} languages"
     return lambda: (mix(list(names)), Material(title, tuple(names)))
 
 
 def _paste() -> Reader:
     _box()
-    return lambda: (from_text(choices.PASTED.get()), Material("pasted text"))
+    return lambda: (from_text(PASTED.get()), Material("pasted text"))
 
 
 @st.fragment
 def _box() -> None:
-    text_box(choices.PASTED, "Corpus", placeholder=f"Paste up to {MAX_BYTES // 10**6} MB of text")
+    text_box(PASTED, "Corpus", placeholder=f"Paste up to {MAX_BYTES // 10**6} MB of text")
 
 
 def _upload() -> Reader:
@@ -101,7 +107,7 @@ def _upload() -> Reader:
     with st.container(width=240):
         encoding = encoding_picker("train-encoding")
 
-    def read() -> tuple[Corpus, Material]:
+    def read() -> tuple[TrainingCorpus, Material]:
         if not file:
             raise InputError("The corpus is empty. Choose a text file first.")
         check_size(file.size)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Tokenizer
 from tokviz.errors import LimitError, TokvizError
-from tokviz.explain.training.corpus import Corpus
-from tokviz.explain.training.recipes import Recipe
-from tokviz.explain.training.runs import Run
-from tokviz.explain.training.worker import Trained
-from tokviz.ui import tokenizers
-from tokviz.ui.session import session
+from tokviz.training.corpus import TrainingCorpus
+from tokviz.training.recipes import Recipe
+from tokviz.training.runs import Run
+from tokviz.training.worker import Trained
+from tokviz.ui.common import tokenizers
+from tokviz.ui.common.session import session
 
 KEPT = 3
 
@@ -50,7 +50,9 @@ class History:
     _example: bool = False
     _count: int = 0
 
-    def start(self, recipe: Recipe, corpus: Corpus, material: Material, *, example: bool = False) -> None:
+    def start(
+        self, recipe: Recipe, corpus: TrainingCorpus, material: Material, *, example: bool = False
+    ) -> None:
         """An `example` was not asked for, so it does not join the user's tokenizers."""
         if self.run:
             self.run.stop()

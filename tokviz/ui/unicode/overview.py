@@ -1,4 +1,4 @@
-"""The first screen: why this many tokens, what is wrong, and a clean copy."""
+"""Why this many tokens, what is wrong, and a clean copy with the fixes to tick."""
 
 import math
 from collections import Counter
@@ -6,35 +6,38 @@ from collections import Counter
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.analysis.causes import Cause, explanation
-from tokviz.analysis.inspection import Inspection
 from tokviz.text import counted
-from tokviz.ui import charts, page, web
-from tokviz.ui.unicode import cleanup, markup, state
+from tokviz.ui.common import charts, components, page
+from tokviz.ui.unicode import inputs, markup
+from tokviz.ui.unicode.markup import marked, plain
+from tokviz.unicode.causes import TokenCause, explanation
+from tokviz.unicode.cleaning import fixable, kinds_named
+from tokviz.unicode.edits import differences
 from tokviz.unicode.findings import Oddity
+from tokviz.unicode.inspection import Inspection
 
 # Light enough for dark labels in either theme. The ordinary causes are quiet, and the others hatched.
 _LOOKS = {
-    Cause.WORDS: ("#a9cdee", ""),
-    Cause.DIGITS: ("#9bdcc6", ""),
-    Cause.PUNCTUATION: ("#c3cad3", ""),
-    Cause.WHITESPACE: ("#e3e7ec", ""),
-    Cause.IDENTIFIERS: ("#c5b5ee", "|"),
-    Cause.ESCAPES: ("#ecb6d6", "\\"),
-    Cause.EMOJI: ("#f0e27a", "."),
-    Cause.PARTS: ("#f5c064", "/"),
-    Cause.HIDDEN: ("#f4987a", "x"),
+    TokenCause.WORDS: ("#a9cdee", ""),
+    TokenCause.DIGITS: ("#9bdcc6", ""),
+    TokenCause.PUNCTUATION: ("#c3cad3", ""),
+    TokenCause.WHITESPACE: ("#e3e7ec", ""),
+    TokenCause.IDENTIFIERS: ("#c5b5ee", "|"),
+    TokenCause.ESCAPES: ("#ecb6d6", "\\"),
+    TokenCause.EMOJI: ("#f0e27a", "."),
+    TokenCause.PARTS: ("#f5c064", "/"),
+    TokenCause.HIDDEN: ("#f4987a", "x"),
 }
 _MOST_KINDS = 3
 
 
-def show(inspection: Inspection) -> None:
+def overview(inspection: Inspection) -> None:
     if not inspection.text:
         page.answer("Type or paste a text, or choose an example.")
         return
     why, what = st.columns([3, 2], gap="medium")
     with why, st.spinner("Counting tokens…"):
-        if name := state.explained(inspection):
+        if name := inputs.explained(inspection):
             _causes(inspection, name)
         else:
             page.answer("Choose a tokenizer above to see what this text costs.")
@@ -119,8 +122,64 @@ def _faults(inspection: Inspection) -> None:
         page.caption(behind)
     elif not lines:
         page.caption("Nothing here is hidden, damaged or disguised. Examples has texts where something is.")
-    cleaned = inspection.cleaned(state.FIXES.get())
+    cleaned = inspection.cleaned(inputs.FIXES.get())
     if cleaned.source != inspection.source:
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            web.copy_button("Copy clean text", cleaned.text, key="copy-clean")
-            page.caption(cleanup.saving(inspection, cleaned))
+            components.copy_button("Copy clean text", cleaned.text, key="copy-clean")
+            page.caption(_saving(inspection, cleaned))
+
+
+def clean_up(inspection: Inspection) -> None:
+    cleaned = inspection.cleaned(inputs.FIXES.get())
+    # One fix can uncover work for another.
+    present = Counter(found.kind for found in fixable(inspection.review))
+    present |= Counter(found.kind for found in fixable(cleaned.review))
+    if not present:
+        page.caption("There is nothing to clean up.")
+        return
+    ticks, outcome = st.columns([1, 2], gap="medium")
+    with ticks:
+        for kind in kinds_named(present):
+            st.session_state[f"fix-{kind}"] = kind in inputs.FIXES.get()
+            st.checkbox(
+                f"{kind.remedy} ({present[kind]:,})", key=f"fix-{kind}", on_change=_toggle, args=(kind,)
+            )
+    with outcome:
+        if cleaned.source == inspection.source:
+            page.caption("Tick a fix to see what it changes.")
+        else:
+            _preview(inspection, cleaned)
+
+
+def _saving(before: Inspection, after: Inspection) -> str:
+    name = inputs.explained(before)
+    if name is None:
+        return ""
+    old, new = before.counts[name], after.counts[name]
+    if old == new:
+        return f"Still {counted(new, 'token')} in {name}."
+    return (
+        f"{'Saves' if new < old else 'Adds'} {counted(abs(old - new), 'token')} in {name}: {old:,} → {new:,}."
+    )
+
+
+def _toggle(kind: Oddity) -> None:
+    inputs.FIXES.set(kinds_named({*inputs.FIXES.get()} ^ {kind}))
+
+
+def _preview(inspection: Inspection, cleaned: Inspection) -> None:
+    changes = differences(inspection.source, cleaned.source, markup.MOST_MARKED)
+    saved = [f"{count - cleaned.counts[name]:,}" for name, count in inspection.counts.items()]
+    markup.table(
+        "The text before and after cleaning",
+        ["Version", "Text", *inspection.tokenizers],
+        [
+            [plain("Now"), marked(inspection.source, changes, "before"), *markup.numbers(inspection.counts)],
+            [plain("Clean"), marked(inspection.source, changes, "after"), *markup.numbers(cleaned.counts)],
+            *([list(map(plain, ["Tokens saved", "", *saved]))] if saved else []),
+        ],
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.button("Apply", type="primary", on_click=inputs.replace_text, args=(cleaned.source, "clean-up"))
+        page.download("Clean text", "tokviz-clean.txt", lambda: cleaned.text.encode())
+        page.caption("Apply replaces the text above, and can be undone.")

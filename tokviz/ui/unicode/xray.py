@@ -1,37 +1,42 @@
-"""The X-ray tab: the costliest spans, the strip of bytes and cuts, and the table of characters."""
+"""The X-ray and Findings tabs: the strip of bytes and tokens, the characters, and each fault in its place."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import streamlit as st
 
-from tokviz.analysis import xray
-from tokviz.analysis.inspection import Inspection
 from tokviz.exports import csv_file
-from tokviz.text import counted
-from tokviz.ui import page, web
-from tokviz.ui.unicode import state
-from tokviz.ui.workspace import FOCUS, FOCUS_TOKENIZER
+from tokviz.text import counted, inert
+from tokviz.ui.common import components, page
+from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER
+from tokviz.ui.unicode import inputs
+from tokviz.unicode import xray
 from tokviz.unicode.characters import label, spelled_out
+from tokviz.unicode.findings import Finding, Oddity
+from tokviz.unicode.inspection import Inspection
 
 _WINDOW = 300
 _PIPELINE = "unicode-to-pipeline"
 
+_MOST_OF_A_KIND = 20
 
-def show(inspection: Inspection) -> None:
-    name = state.explained(inspection)
+
+def x_ray(inspection: Inspection) -> None:
+    name = inputs.explained(inspection)
     if st.session_state.pop(_PIPELINE, False) and name:
         FOCUS_TOKENIZER.set(name)
         page.go("pipeline")
-    web.mount("unicode/xray", _strip(inspection, name), key="xray", on_message=_receive)
+    components.mount("unicode/xray", _strip(inspection, name), key="xray", on_message=_receive)
     _characters(inspection)
 
 
 def _receive(message: dict[str, Any]) -> None:
     if "span" in message:
-        state.look_at(*message["span"])
+        inputs.look_at(*message["span"])
     elif "start" in message:
-        state.desk().start = message["start"]
+        inputs.inspected().start = message["start"]
     elif "tokenizer" in message:
         FOCUS_TOKENIZER.set(message["tokenizer"])
     elif "pipeline" in message:
@@ -41,7 +46,7 @@ def _receive(message: dict[str, Any]) -> None:
 
 def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
     """What `assets/web/unicode/xray.js` draws: one window of the text."""
-    desk, edges = state.desk(), inspection.boundaries
+    desk, edges = inputs.inspected(), inspection.boundaries
     start, end = xray.window(edges, desk.start, _WINDOW)
     inner = edges[(edges > start) & (edges < end)].tolist()
     costliest = inspection.breakdowns[explained].costliest if explained else []
@@ -92,3 +97,46 @@ def _characters(inspection: Inspection) -> None:
         column_config={column: column.replace("_", " ").capitalize() for column in xray.COLUMNS},
         alt="The distinct characters of the text",
     )
+
+
+def findings(inspection: Inspection) -> None:
+    findings, notes = inspection.review
+    if findings:
+        _listing(inspection, findings, "Finding")
+    else:
+        page.caption(
+            "No hidden text, invisible or control characters, look-alikes, mojibake, stacked marks, "
+            "odd spaces or special tokens."
+        )
+    if notes:
+        _listing(inspection, notes, "Milder note")
+
+
+def _listing(inspection: Inspection, findings: Sequence[Finding], heading: str) -> None:
+    """The first few of each kind, so that a thousand of one cannot bury another."""
+    seen: Counter[Oddity] = Counter()
+    shown = []
+    for found in findings:
+        seen[found.kind] += 1
+        if seen[found.kind] <= _MOST_OF_A_KIND:
+            shown.append(found)
+    name = inputs.explained(inspection)
+    costs = list(map(str, inspection.costs(shown, name))) if name else [""] * len(shown)
+    rows = [
+        {
+            "span": found[1:3],
+            "kind": found.kind.heading,
+            "place": place,
+            "message": inert(found.message),
+            "cost": cost,
+        }
+        for found, place, cost in zip(shown, inspection.places(shown), costs, strict=True)
+    ]
+    components.mount(
+        "unicode/findings",
+        {"header": [heading, "At", "What it is", f"Cost in {name}" if name else "Cost"], "rows": rows},
+        key=f"findings-{heading}",
+        on_message=lambda message: inputs.look_at(*message["span"]),
+    )
+    if rest := len(findings) - len(shown):
+        page.caption(f"{rest:,} more of the same kinds: Export has them all.")

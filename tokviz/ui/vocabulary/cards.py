@@ -3,13 +3,13 @@
 import streamlit as st
 from rich import filesize
 
-from tokviz.analysis.vocabulary.card import NUMBER, Card, Table, card, embedding_table
 from tokviz.catalog import resolve
 from tokviz.exports import to_json
 from tokviz.text import counted
-from tokviz.ui import page, settings, tokenizers
-from tokviz.ui.session import session
+from tokviz.ui.common import page, settings, tokenizers
+from tokviz.ui.common.session import session
 from tokviz.ui.vocabulary.lists import chip, escaped, extremes, heading
+from tokviz.vocabulary.card import NUMBER, Card, EmbeddingTable, card, embedding_table
 
 _WIDEST = 65_536
 WIDTH = settings.number("width", 4096, 1, _WIDEST)
@@ -47,7 +47,7 @@ def show() -> None:
     page.caption("The table's size is at 16 bits a number. A model with a separate output table has two.")
 
 
-def _sentence(tables: dict[str, Table], width: int) -> str:
+def _sentence(tables: dict[str, EmbeddingTable], width: int) -> str:
     sizes = {name: table.bytes for name, table in tables.items() if table.bytes}
     if not sizes:
         return "With no fixed vocabulary, there is no embedding table to size."
@@ -55,7 +55,7 @@ def _sentence(tables: dict[str, Table], width: int) -> str:
     return f"At a width of {width:,}, the embedding table takes {' and '.join(parts)}."
 
 
-def _card(name: str, found: Card, table: Table) -> str:
+def _card(name: str, found: Card, table: EmbeddingTable) -> str:
     size = counted(found.entries, "entry", "entries") if found.entries else "numbered by first use"
     specials = found.special_tokens
     some_specials = " ".join(map(chip, specials[:_SPECIALS_SHOWN]))

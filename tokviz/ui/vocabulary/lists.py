@@ -5,18 +5,27 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import streamlit as st
 
-from tokviz.analysis.vocabulary.index import Entry, entries, has_entries, index
-from tokviz.analysis.vocabulary.makeup import by_script
-from tokviz.analysis.vocabulary.spelling import visible
 from tokviz.engines import Tokenizer
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
-from tokviz.ui import charts, page, settings, tokenizers
+from tokviz.ui.common import charts, page, settings, tokenizers
+from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, has_entries, index
+from tokviz.vocabulary.search import visible
+
+TABS = {
+    "contents": "Contents",
+    "cards": "Cards",
+    "search": "Search",
+    "overlap": "Overlap",
+    "odd-entries": "Odd entries",
+    "under-trained": "Under-trained",
+}
+TAB = settings.titled("vocabulary_tab", TABS)
 
 PAGE_ROWS = 100
 SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 
-_COLUMNS = ("tokenizer", *Entry._fields, "fingerprint")
+_COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
 
 Vocabularies = Mapping[str, Tokenizer]
 
@@ -95,7 +104,7 @@ def _one_page(name: str, tokenizer: Tokenizer, rows: Ints, first: int) -> str:
     return panel(name, count, map(_item, shown))
 
 
-def _item(entry: Entry) -> str:
+def _item(entry: VocabularyEntry) -> str:
     piece = html.escape(visible(entry.piece))
     about = f"{piece}: {entry.script}, {counted(entry.length, 'character')}"
     return (

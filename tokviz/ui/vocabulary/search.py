@@ -1,13 +1,15 @@
-"""The Search tab."""
+"""Entries found by a search, and the odd ones."""
 
 import streamlit as st
 
-from tokviz.analysis.vocabulary import search
-from tokviz.analysis.vocabulary.spelling import id_ranges, visible
 from tokviz.errors import LimitError
-from tokviz.text import counted, listed
-from tokviz.ui import page, settings
+from tokviz.text import Ints, counted, listed
+from tokviz.ui.common import page, settings
 from tokviz.ui.vocabulary import lists
+from tokviz.vocabulary import search
+from tokviz.vocabulary.index import index
+from tokviz.vocabulary.odd import ODDITIES
+from tokviz.vocabulary.search import id_ranges, visible
 
 QUERY = settings.text("find", "berry")
 IDS = settings.text("find_id", "1000-1009", settings.Scope.ADDRESS)
@@ -16,8 +18,10 @@ BY = settings.choice("find_by", ("text", "id"))
 _LONGEST_QUERY = 10_000
 _NOTE = r"· is a space, ↵ a line feed, \xe0 part of a character. In grey: the vocabulary's own spelling."
 
+KIND = settings.choice("odd", ODDITIES)
 
-def show() -> None:
+
+def results() -> None:
     if not (chosen := lists.vocabularies()):
         return
     by_id = BY.get() == "id"
@@ -48,3 +52,34 @@ def _sentence(counts: dict[str, int], query: str, script: str) -> str:
     (first, count), *others = counts.items()
     parts = [f"{counted(count, 'entry', 'entries')} in {first}", *(f"{n:,} in {name}" for name, n in others)]
     return f"{subject} matches {listed(parts)}." if subject else f"There are {listed(parts)}."
+
+
+def odd_entries() -> None:
+    if not (chosen := lists.vocabularies()):
+        return
+    st.pills(
+        "Kind",
+        ODDITIES,
+        format_func=lambda kind: ODDITIES[kind].title,
+        required=True,
+        label_visibility="collapsed",
+        **KIND.widget(),
+    )
+    kind, rows = KIND.get(), {}
+    for place, (name, tokenizer) in enumerate(chosen.items(), start=1):
+        with st.spinner(f"Checking every entry of vocabulary {place} of {len(chosen)}…"):
+            rows[name] = ODDITIES[kind].find(tokenizer)
+    page.answer(_longest(chosen, rows) if kind == "longest" else _counts(ODDITIES[kind].title, rows))
+    lists.show(chosen, rows, key=kind, note=ODDITIES[kind].meaning)
+
+
+def _longest(chosen: lists.Vocabularies, rows: dict[str, Ints]) -> str:
+    parts = [
+        f"{index(chosen[name]).lengths[found].max(initial=0):,} in {name}" for name, found in rows.items()
+    ]
+    return f"The longest entry, in characters, is {listed(parts)}."
+
+
+def _counts(title: str, rows: dict[str, Ints]) -> str:
+    parts = [f"{f'{len(found):,}' if len(found) else 'none'} in {name}" for name, found in rows.items()]
+    return f"{title}: {listed(parts)}."

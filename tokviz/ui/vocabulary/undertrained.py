@@ -1,24 +1,43 @@
-"""The Under-trained tab."""
+"""The Under-trained tab, and how a model's embeddings reach this computer."""
 
 import math
 
 import plotly.graph_objects as go
 import streamlit as st
+from rich import filesize
 
-from tokviz.analysis.vocabulary import search, shipped
-from tokviz.analysis.vocabulary.scripts import SPECIAL
-from tokviz.analysis.vocabulary.spelling import id_ranges, visible
-from tokviz.analysis.vocabulary.undertrained import BIN_WIDTH, Candidate, Ranking, rank, reference_ids
-from tokviz.errors import InputError
+from tokviz.catalog.embeddings import Embeddings
+from tokviz.catalog.hub_embeddings import Download, HubModel
+from tokviz.engines import Tokenizer
+from tokviz.errors import Cause, InputError, UnavailableError
 from tokviz.text import counted
-from tokviz.ui import charts, page, pickers, settings, tokenizers
-from tokviz.ui.vocabulary import lists, weights
+from tokviz.ui.common import charts, page, pickers, settings, tokenizers
+from tokviz.ui.common.server import permissions
+from tokviz.ui.vocabulary import lists
+from tokviz.vocabulary import search
+from tokviz.vocabulary.index import SPECIAL
+from tokviz.vocabulary.search import id_ranges, visible
+from tokviz.vocabulary.undertrained import (
+    BIN_WIDTH,
+    TOP,
+    Ranking,
+    Suspect,
+    gpt2_ranking,
+    in_file,
+    is_shipped,
+    on_hub,
+    rank,
+    reference_ids,
+)
 
 TOKENIZER = settings.text("model_of", "gpt2", settings.Scope.ADDRESS)
 REFERENCE = settings.text("reference", scope=settings.Scope.ADDRESS)
 WORDS_ONLY = settings.switch("words_only", True)
 
 _CAVEAT = "These are candidates: only prompting the model confirms one."
+
+REPO = settings.text("weights", scope=settings.Scope.ADDRESS)
+PATH = settings.text("weights_path", scope=settings.Scope.SESSION)  # so that no link reads a file
 
 
 def show() -> None:
@@ -30,7 +49,7 @@ def show() -> None:
             help="Tokens that the model never saw in training. Bytes that UTF-8 never uses are the default.",
             **REFERENCE.widget(),
         )
-        weights.choose()
+        _choose_model()
         st.toggle(
             "Words only", help="Hide bytes, controls, symbols and special tokens.", **WORDS_ONLY.widget()
         )
@@ -41,8 +60,8 @@ def show() -> None:
 
 def _ranking(name: str) -> Ranking | None:
     given = id_ranges(REFERENCE.get())
-    if shipped.is_shipped(name) and not (given or weights.is_named()):
-        return shipped.gpt2_ranking()
+    if is_shipped(name) and not (given or _model_is_named()):
+        return gpt2_ranking()
     if not (tokenizer := tokenizers.ready([name]).get(name)):
         return None
     try:
@@ -52,12 +71,12 @@ def _ranking(name: str) -> Ranking | None:
         rows = search.by_text(tokenizer, "", SPECIAL)
         lists.show({name: tokenizer}, {name: rows}, key="special", note="Its special tokens, with their IDs.")
         return None
-    if not (embeddings := weights.embeddings(tokenizer)):
+    if not (embeddings := _embeddings(tokenizer)):
         return None
     question = tokenizer.fingerprint, embeddings, embeddings.path.stat().st_mtime, references
     if st.session_state.get("undertrained", [None])[0] != question:
         with st.spinner("Comparing every embedding…"):
-            st.session_state["undertrained"] = question, rank(tokenizer, embeddings, references, shipped.TOP)
+            st.session_state["undertrained"] = question, rank(tokenizer, embeddings, references, TOP)
     ranking: Ranking = st.session_state["undertrained"][1]
     return ranking
 
@@ -88,7 +107,7 @@ def _result(name: str, ranking: Ranking) -> None:
         )
 
 
-def _item(candidate: Candidate) -> str:
+def _item(candidate: Suspect) -> str:
     return (
         f'<li><span class="tv-id">{candidate.rank}</span>{lists.chip(candidate.text)}'
         f'<span class="tv-score">{candidate.score:.4f}</span><span class="tv-id">{candidate.id}</span></li>'
@@ -116,3 +135,59 @@ def _histogram(name: str, ranking: Ranking, score: float, label: str) -> go.Figu
         ay=-40,
     )
     return figure
+
+
+def _choose_model() -> None:
+    with st.popover("Model", icon=":material/deployed_code:"):
+        st.text_input(
+            "A repo on the Hub",
+            placeholder="owner/name; by default, the tokenizer's",
+            width=380,
+            **REPO.widget(),
+        )
+        if permissions().paths:
+            st.text_input("Or a .safetensors file or a model's folder on this computer", **PATH.widget())
+
+
+def _model_is_named() -> bool:
+    return bool(REPO.get().strip() or PATH.get().strip())
+
+
+def _embeddings(tokenizer: Tokenizer) -> Embeddings | None:
+    """The chosen model's table; None until the user has seen its size and had it downloaded."""
+    if permissions().paths and (path := PATH.get().strip().strip('"')):
+        return in_file(tokenizer, path)
+    if not (model := on_hub(tokenizer, REPO.get().strip())):
+        raise InputError(f"{tokenizer.name} comes without a model. Name one under Model.")
+    if found := model.on_disk():
+        return found
+    if not permissions().downloads:
+        raise UnavailableError(
+            Cause.NOT_ALLOWED,
+            f"The embeddings of {model.repo} are not on this server, and visitors cannot start downloads. "
+            "Ask the host to run `tokviz undertrained` for it.",
+        )
+    _offer(model)
+    return None
+
+
+def _offer(model: HubModel) -> None:
+    download: Download | None = st.session_state.get("embeddings-download")
+    if download is None or download.model != model:
+        page.answer(f"This needs the embedding table of {model.repo}, and no other part of the model.")
+        if st.button("Check the download's size", type="primary"):
+            with st.spinner("Asking the Hub…"):
+                st.session_state["embeddings-download"] = model.look_up()
+            st.rerun()
+        return
+    page.answer(f"The download is {download}.")
+    if st.button(
+        f"Download {filesize.decimal(download.tensor.size)}", type="primary", icon=":material/download:"
+    ):
+        bar = st.progress(0.0, "Downloading. Leaving this tab stops it.")
+
+        def report(done: int, total: int) -> None:
+            bar.progress(done / total, f"{filesize.decimal(done)} so far. Leaving this tab stops it.")
+
+        download.run(report)
+        st.rerun()

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tokviz.unicode.edits import replaced
-from tokviz.unicode.findings import damage, hidden, spaces, spellings, words
+from tokviz.unicode.findings import damage, hidden, spellings
 from tokviz.unicode.findings.finding import Finding, Oddity, Rule
 from tokviz.unicode.scan import Scan
 
@@ -24,24 +24,24 @@ _FINDINGS: tuple[Rule, ...] = (
     hidden.direction_controls,
     damage.mojibake,
     hidden.controls,
-    words.stacked_marks,
+    spellings.stacked_marks,
     hidden.invisible,
-    words.look_alikes,
-    spaces.odd_spaces,
+    spellings.look_alikes,
+    hidden.odd_spaces,
     damage.replacements,
     damage.private_use,
     damage.unassigned,
 )
 _NOTES: tuple[Rule, ...] = (
-    spaces.byte_order_mark,
-    spaces.line_ends,
-    spaces.lone_returns,
-    spaces.needed_spaces,
-    spaces.other_spaces,
-    spaces.word_breaks,
-    spaces.soft_hyphens,
-    spaces.direction_marks,
-    words.loan_words,
+    hidden.byte_order_mark,
+    hidden.line_ends,
+    hidden.lone_returns,
+    hidden.needed_spaces,
+    hidden.other_spaces,
+    hidden.word_breaks,
+    hidden.soft_hyphens,
+    hidden.direction_marks,
+    spellings.loan_words,
     spellings.regional_flags,
     spellings.styled_letters,
     spellings.not_nfc,

@@ -1,14 +1,18 @@
-"""Text that a tokenizer may read as something else than a person does."""
+"""Text that is not what it seems: special tokens, styled letters, mixed scripts and stacked marks."""
 
 from collections.abc import Collection, Iterator
+from itertools import groupby
 
+import numpy as np
 import regex
 
+from tokviz.text import Mask, listed, runs
 from tokviz.unicode.characters import code, spelled_out
+from tokviz.unicode.confusables import twin
 from tokviz.unicode.findings.finding import Finding, Oddity
 from tokviz.unicode.findings.hidden import FLAG_TAGS, revealed
 from tokviz.unicode.forms import changes, normalize
-from tokviz.unicode.scan import Scan, pattern
+from tokviz.unicode.scan import Scan, pattern, runs_holding
 
 # The spellings of widely used models, which are reported whichever tokenizers are chosen.
 _WELL_KNOWN = pattern(
@@ -18,6 +22,25 @@ _BRACKETED = r"<[^<>\s]{1,80}+>|\[[^\[\]<\s]{1,80}+\]"
 _FLAG = pattern(FLAG_TAGS)
 _EMOJI_FLAGS = ("gbeng", "gbsct", "gbwls")
 _STYLED = pattern(r"[\ufb00-\ufb06\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]+")
+
+STACK = 5
+"""This many nonspacing marks in a row are a stack."""
+
+_SCRIPTS = {name: pattern(rf"[\p{{{name}}}&&\p{{L}}]") for name in ("Latin", "Cyrillic", "Greek")}
+_MARK = pattern(r"\p{M}")
+_IN_WORD = pattern(r"[\p{L}\p{M}]")
+_NONSPACING = r"[[\p{Mn}\p{Me}]--\p{VS}]"
+_STACKABLE, _STACK = pattern(_NONSPACING), pattern(f"{_NONSPACING}{{{STACK},}}")
+_ACCENT = pattern(r"[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20f0\ufe20-\ufe2f]")
+
+# Greek letters as symbols beside a unit or an abbreviation: μm, kΩ, ΔT, TNFα, IκB. Then Roman numerals.
+_SYMBOLS = "[[α-ωΓΔΘΛΞΠΣΦΨΩ\u2126]--ο]{1,2}"
+_NOTATION = pattern(
+    rf"(?:[A-Za-z]{{0,2}}|[A-Z]+){_SYMBOLS}[A-Z]*|{_SYMBOLS}[A-Za-z]{{1,3}}|[μΔ][A-Za-z]+|[A-Za-z]+Ω[a-z]*"
+    r"|[\p{Cyrillic}--[ХІ]]+[IVX]{2,}"
+)
+_LOAN_WORD = pattern(r"\p{Latin}{2,}\p{Cyrillic}+")
+_NEARBY = 30
 
 
 def special_tokens(scan: Scan, spellings: Collection[str]) -> Iterator[Finding]:
@@ -60,3 +83,91 @@ def not_nfc(scan: Scan) -> Iterator[Finding]:
 
 def _codes(text: str) -> str:
     return " ".join(map(code, text[:6])) + " …" * (len(text) > 6)
+
+
+def look_alikes(scan: Scan) -> Iterator[Finding]:
+    verdicts: dict[tuple[str, tuple[str, ...]], tuple[str, str | None] | None] = {}
+    for start, end in _mixed_words(scan):
+        word, around = scan.text[start:end], _around(scan.text, start, end)
+        if _NOTATION.fullmatch(word) or _is_loan(word, around):
+            continue
+        hosts = tuple(sorted(_SCRIPTS, key=lambda name: -len(_SCRIPTS[name].findall(word + around))))
+        if (word, hosts) not in verdicts:
+            verdicts[word, hosts] = _judge(word, hosts)
+        if verdict := verdicts[word, hosts]:
+            yield Finding(Oddity.LOOK_ALIKE, start, end, *verdict)
+
+
+def loan_words(scan: Scan) -> Iterator[Finding]:
+    for start, end in _mixed_words(scan):
+        if _is_loan(word := scan.text[start:end], _around(scan.text, start, end)):
+            message = f"“{spelled_out(word)}” starts in Latin letters and ends in Cyrillic, as loan words do."
+            yield Finding(Oddity.MIXED_SCRIPTS, start, end, message)
+
+
+def _mixed_words(scan: Scan) -> list[list[int]]:
+    present = [letters for letters in _SCRIPTS.values() if scan.has(letters)]
+    if len(present) < 2:
+        return []
+    scripts = np.zeros(len(scan.text), dtype=np.uint8)
+    for number, letters in enumerate(present, start=1):
+        scripts[scan.mask(letters)] = number
+    marks = scan.mask(_MARK)
+    bare = scripts[~marks]
+    switches: Mask = np.zeros(len(scripts), dtype=bool)
+    switches[~marks] = np.append((bare[1:] != bare[:-1]) & (bare[1:] > 0) & (bare[:-1] > 0), False)
+    return runs_holding((scripts > 0) | marks, switches)
+
+
+def _around(text: str, start: int, end: int) -> str:
+    return text[max(start - _NEARBY, 0) : start] + text[end : end + _NEARBY]
+
+
+def _is_loan(word: str, around: str) -> bool:
+    """A Latin name with a Cyrillic ending, among Cyrillic words."""
+    return bool(_LOAN_WORD.fullmatch(word)) and len(_SCRIPTS["Cyrillic"].findall(around)) > 3
+
+
+def _judge(word: str, hosts: tuple[str, ...]) -> tuple[str, str | None] | None:
+    """The message and the respelling, if some letters pass for those of one of the word's other scripts."""
+    scripts = {char: name for name in hosts for char in _SCRIPTS[name].findall(word)}
+    twins = {
+        host: {char: twin(char, host) for char, name in scripts.items() if name != host}
+        for host in dict.fromkeys(scripts.values())
+    }
+    for host, strangers in twins.items():
+        if all(strangers.values()):
+            return _message(word, host, strangers, scripts), word.translate(str.maketrans(strangers))
+    # No one script can spell it. Two words run together change script only once.
+    host, strangers = next(iter(twins.items()))
+    changes = len(list(groupby(scripts[char] for char in word if char in scripts))) - 1
+    return (
+        (_message(word, host, strangers, scripts), None) if changes > 1 and any(strangers.values()) else None
+    )
+
+
+def _message(word: str, host: str, twins: dict[str, str | None], scripts: dict[str, str]) -> str:
+    swaps = [
+        f"{scripts[char]} {char} ({code(char)}) for {host} {like}" for char, like in twins.items() if like
+    ]
+    return f"“{spelled_out(word)}” mixes scripts: it has {listed(swaps[:4])}."
+
+
+def stacked_marks(scan: Scan) -> Iterator[Finding]:
+    if not scan.has(_STACKABLE):
+        return
+    stacks = runs(scan.mask(_STACKABLE))
+    stacked = np.zeros(len(scan.text), dtype=bool)
+    stacked[stacks[stacks[:, 1] - stacks[:, 0] >= STACK, 0]] = True
+    for start, end in runs_holding(scan.mask(_IN_WORD), stacked):
+        word = scan.text[start:end]
+        if heights := [len(stack) for stack in _STACK.findall(word) if not _is_spelling(stack)]:
+            bare = _STACK.sub(lambda m: m[0] if _is_spelling(m[0]) else m[0][0], _ACCENT.sub("", word))
+            carrier = f"“{spelled_out(bare)}” has" if bare else "There are"
+            message = f"{carrier} up to {max(heights):,} combining marks piled on one character."
+            yield Finding(Oddity.STACKED_MARKS, start, end, message, bare)
+
+
+def _is_spelling(stack: str) -> bool:
+    """Tibetan and pointed Hebrew do pile up a few marks, but their own, and each once."""
+    return len(set(stack)) == len(stack) <= 8 and not _ACCENT.search(stack)

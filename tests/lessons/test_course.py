@@ -1,0 +1,155 @@
+import re
+
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import MARKUP, texts
+from tokviz.catalog import catalog
+from tokviz.errors import InputError, LimitError, TokvizError
+from tokviz.languages.corpus import declaration
+from tokviz.lessons import views
+from tokviz.lessons.course import course, options, right_answer
+from tokviz.lessons.views import SMALL, STAND_INS, LessonTokenizer, small
+from tokviz.paths import app_root
+
+LESSONS = course().lessons
+GUIDE = (app_root() / "docs" / "teaching.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def llama(load):
+    return LessonTokenizer(load("llama3"), "Llama 3")
+
+
+def shown(actor, lesson, name, text=None):
+    scene = LESSONS[lesson].scenes[name]
+    return views.WITH_ONE[scene.view](scene.opening_text if text is None else text, actor, scene)
+
+
+def test_ten_lessons_each_predict_reveal_try_and_remember():
+    assert len(LESSONS) == 10
+    for lesson in LESSONS.values():
+        stages = list(lesson.stages)
+        assert (stages[0], *stages[-2:]) == ("predict", "try", "remember")
+        assert len(stages) > 3
+        assert len(set(options(lesson.prediction))) == 4
+        assert (app_root() / "pages" / f"{lesson.page}.py").is_file()
+
+
+def test_the_answer_is_revealed_on_the_very_text_that_was_asked_about():
+    for lesson in LESSONS.values():
+        asked, first = lesson.prediction, next(iter(lesson.scenes.values()))
+        if first.view in ("lines", "limit", "findings"):
+            assert set(asked.opening_text.split("\n")) <= set(first.opening_text.split("\n"))
+        else:
+            assert asked.opening_text == first.opening_text
+
+
+def test_whatever_needs_a_download_is_fetched_for_a_workshop_and_has_a_stand_in():
+    def downloaded(names):
+        entries = [catalog().tokenizers[name] for name in names if name not in SMALL]
+        return {entry.name for entry in entries if entry.url or entry.repo}
+
+    used = downloaded(name for one in LESSONS.values() for s in one.scenes.values() for name in s.tokenizers)
+    assert used == STAND_INS.keys() <= set(catalog().workshop)
+    assert not downloaded(STAND_INS.values())
+    assert not downloaded(name for one in LESSONS.values() for name in one.prediction.tokenizers)
+
+
+@pytest.mark.parametrize("name", ["bert", "t5", "gpt2"])
+def test_a_small_stand_in_has_the_same_algorithm_and_spells_ascii(name, load):
+    stand_in = small(STAND_INS[name])
+    assert stand_in.algorithm is load(name).algorithm
+    assert not stand_in.encode(f"{MARKUP} Quiz 1234567890 {{}}").lost
+
+
+def test_the_answers_are_those_of_the_publishers_code():
+    from llama_models.llama3.tokenizer import Tokenizer as Llama3
+    from llama_models.llama4.tokenizer import Tokenizer as Llama4
+
+    meta = Llama3.get_instance().model
+    asked = {name: lesson.prediction for name, lesson in LESSONS.items()}
+    answers = {name: right_answer(prediction) for name, prediction in asked.items()}
+    for name in ("units", "spaces", "code", "bytes", "oddities"):
+        assert answers[name] == str(len(meta.encode(asked[name].text)))
+    assert answers["learning"] == "s + t"  # slowest, fast, faster and twice in fastest
+    assert answers["ids"] == Llama4.get_instance().decode(meta.encode(asked["ids"].text))
+    assert answers["numbers"] == " | ".join(meta.decode([token]) for token in meta.encode("1234567"))
+    hindi, english = (
+        sum(len(meta.encode(article)) for article in declaration().segments(code)) for code in ("hin", "eng")
+    )
+    assert answers["premium"] == f"{hindi / english:.1f}×"
+    first, other = asked["limits"].translations
+    kept = meta.decode(meta.encode(other)[: len(meta.encode(first))], errors="ignore")
+    whole = max(match.end() for match in regex.finditer(r"\X", other) if match.end() <= len(kept))
+    assert answers["limits"] == f"{whole / len(other):.0%}"
+
+
+def test_the_guides_answer_key_is_true():
+    for lesson in LESSONS.values():
+        answer = right_answer(lesson.prediction).replace("|", r"\|")
+        assert f"| {lesson.number} | `{lesson.name}` | {lesson.prediction.question} | `{answer}` |" in GUIDE
+
+
+def test_the_guides_agendas_add_up():
+    rows = re.findall(r"^\| ([^|]+) \| (\d+|–) \| (\d+) \|$", GUIDE, re.MULTILINE)
+    assert [sum(int(row[column].replace("–", "0")) for row in rows) for column in (1, 2)] == [60, 90]
+    assert {f"{lesson.number}. {lesson.title}" for lesson in LESSONS.values()} <= {row[0] for row in rows}
+
+
+def test_a_line_is_named_by_its_language_only_while_it_is_that_translation(llama):
+    text = LESSONS["premium"].scenes["sentence"].opening_text
+    panes = shown(llama, "premium", "sentence", f"Oh! {text}\r\n\n").panes
+    assert [(pane.title, pane.lang) for pane in panes] == [("Line 1", ""), ("Spanish", "es"), ("Hindi", "hi")]
+
+
+def test_what_the_views_say(llama, load):
+    words = shown(llama, "limits", "cut", "one two\none two three four")
+    assert views.limited(words, 2).sentence == "A limit of 2 tokens holds all of Line 1 and 39% of Line 2."
+    forms = shown(llama, "bytes", "forms", "ﬁé").panes
+    assert [pane.result.text for pane in forms] == ["ﬁ\xe9", "ﬁe\u0301", "fi\xe9", "fie\u0301"]
+    layouts = shown(llama, "code", "json", '{"é" : [1]}').panes
+    assert [pane.result.text for pane in layouts] == ['{\n  "é": [\n    1\n  ]\n}', '{"é":[1]}']
+    assert shown(llama, "oddities", "special", "a<|eot_id|>").sentence.endswith("2, with 1 special token.")
+    assert ["ID 30212" in pane.note for pane in shown(llama, "oddities", "glitch").panes] == [
+        True,
+        False,
+        False,
+    ]
+    assert "Cyrillic" in shown(llama, "oddities", "lookalikes").panes[1].note
+    both = shown(llama, "oddities", "try", "fr\u200bee m\u043eney").panes[0].note
+    assert "ZERO WIDTH SPACE" in both
+    assert "Cyrillic" in both
+    other = views.readings("Hi noon", [llama, LessonTokenizer(load("mistral-7b"), "")]).panes[1]
+    assert "has no ID 38245" in other.note
+
+
+def test_limits_are_named(llama):
+    with pytest.raises(LimitError, match="the limit is 2,000"):
+        views.check("a" * 2_001)
+    with pytest.raises(InputError, match="empty"):
+        views.check("\n")
+    with pytest.raises(LimitError, match="the limit is 8"):
+        shown(llama, "numbers", "commas", "1\n" * 9)
+    for text in ("{'a': 1}", "[" * 1_999, "[" * 400 + "]" * 400):
+        with pytest.raises(InputError, match="JSON"):
+            shown(llama, "code", "json", text)
+
+
+@given(texts | st.sampled_from([MARKUP, " ", '"\\ud800"']))
+def test_any_text_gives_panes_or_a_message(load, text):
+    actors = [LessonTokenizer(tokenizer, "") for tokenizer in (load("llama3"), small("small-wordpiece"))]
+    drawers = [lambda view=view: view(text, actors) for view in views.WITH_ALL.values()]
+    drawers += [
+        lambda view=view, actor=actor: views.limited(view(text, actor, course().opening), 3)
+        for view in views.WITH_ONE.values()
+        for actor in actors
+    ]
+    for draw in drawers:
+        try:
+            views.check(text)
+            assert draw().panes
+        except TokvizError as error:
+            assert re.search("JSON|empty|lines", str(error))

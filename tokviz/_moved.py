@@ -1,0 +1,172 @@
+"""The import paths of earlier releases, which keep working. New code uses the new ones.
+
+Each row gives a released module its new home, and then any name that has changed or gone elsewhere.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import NamedTuple
+
+
+class Move(NamedTuple):
+    home: str
+    names: dict[str, object]
+    """A name in the new home, a `module:name`, or an adapter."""
+
+
+def to(home: str = "", /, **names: object) -> Move:
+    return Move(home, names)
+
+
+MOVED = {
+    "analysis": to(),
+    "analysis.audit": to("audit"),
+    "analysis.audit.batch": to("audit.batch"),
+    "analysis.audit.dataset": to("audit.dataset"),
+    "analysis.audit.figures": to("audit.figures"),
+    "analysis.audit.lookup": to("audit.batch"),
+    "analysis.audit.migration": to("audit.figures"),
+    "analysis.audit.outliers": to("audit.figures"),
+    "analysis.audit.records": to("audit.report"),
+    "analysis.audit.report": to("audit.report"),
+    "analysis.audit.robustness": to("audit.robustness"),
+    "analysis.audit.round_trip": to("audit.scanner", RoundTrip="RoundTripChecker"),
+    "analysis.audit.rows": to("audit.run"),
+    "analysis.audit.run": to("audit.run"),
+    "analysis.audit.scanner": to("audit.scanner", Scan="BatchScan"),
+    "analysis.audit.sentences": to("audit.sentences"),
+    "analysis.audit.tally": to("audit.run"),
+    "analysis.audit.unknown": to("audit.scanner"),
+    "analysis.bootstrap": to("languages.premium"),
+    "analysis.causes": to("unicode.causes", Cause="TokenCause"),
+    "analysis.chat": to("chat", Part="ChatPart"),
+    "analysis.chat.base": to("chat.formats"),
+    "analysis.chat.counting": to("chat.counting", Part="ChatPart"),
+    "analysis.chat.formats": to("chat.formats"),
+    "analysis.chat.gap": to("chat.counting"),
+    "analysis.chat.llama": to("chat.formats"),
+    "analysis.chat.messages": to("chat.messages"),
+    "analysis.chat.mistral": to("chat.mistral"),
+    "analysis.chat.sandbox": to("chat.sandbox"),
+    "analysis.chat.template": to("chat.formats"),
+    "analysis.comparison": to("languages.comparison", Change="CountChange"),
+    "analysis.conclusions": to("languages.conclusions"),
+    "analysis.context": to("cost.context"),
+    "analysis.cost": to("cost"),
+    "analysis.cost.prices": to("cost.prices"),
+    "analysis.cost.quotes": to("cost.quotes"),
+    "analysis.cost.report": to("cost.report"),
+    "analysis.cost.workload": to("cost.quotes"),
+    "analysis.counts": to("languages.counts"),
+    "analysis.finding_costs": to("unicode.causes", costs="finding_costs"),
+    "analysis.inspection": to("unicode.inspection"),
+    "analysis.normalization": to("unicode.forms"),
+    "analysis.premium": to("languages.premium"),
+    "analysis.shipped": to("languages.counts"),
+    "analysis.tally": to("languages.counts", Counter="TokenCounter", Tally="CorpusCounts"),
+    "analysis.truncation": to("cost.context"),
+    "analysis.two_strings": to("unicode.confusables", compare="compare_strings"),
+    "analysis.vocabulary": to("vocabulary"),
+    "analysis.vocabulary.card": to("vocabulary.card", Table="EmbeddingTable"),
+    "analysis.vocabulary.index": to("vocabulary.index", Entry="VocabularyEntry"),
+    "analysis.vocabulary.makeup": to("vocabulary.index"),
+    "analysis.vocabulary.models": to("vocabulary.undertrained"),
+    "analysis.vocabulary.odd": to("vocabulary.odd", Oddity="OddEntries"),
+    "analysis.vocabulary.overlap": to("vocabulary.overlap"),
+    "analysis.vocabulary.scripts": to("vocabulary.index"),
+    "analysis.vocabulary.search": to("vocabulary.search"),
+    "analysis.vocabulary.shipped": to("vocabulary.undertrained"),
+    "analysis.vocabulary.spelling": to("vocabulary.search"),
+    "analysis.vocabulary.undertrained": to("vocabulary.undertrained", Candidate="Suspect"),
+    "analysis.vocabulary.unreachable": to("vocabulary.odd"),
+    "analysis.xray": to("unicode.xray"),
+    "corpora": to(),
+    "corpora.alignment": to("languages.checks", check="check_alignment"),
+    "corpora.bundled": to("languages.corpus"),
+    "corpora.folders": to("files.translations"),
+    "corpora.gaps": to("languages.checks"),
+    "corpora.languages": to("languages.tags"),
+    "corpora.long_form": to("files.long_form"),
+    "corpora.naming": to("files.language_names"),
+    "corpora.own": to("files.translations"),
+    "corpora.parallel": to("languages.corpus"),
+    "corpora.tables": to("files"),
+    "corpora.tables.delimited": to("files.delimited"),
+    "corpora.tables.documents": to("files.records"),
+    "corpora.tables.extent": to("files.workbook"),
+    "corpora.tables.grid": to("files.table"),
+    "corpora.tables.records": to("files.records"),
+    "corpora.tables.sources": to("files.sources"),
+    "corpora.tables.table": to("files.table"),
+    "corpora.tables.workbook": to("files.workbook"),
+    "engines.spelling": to("engines.spans"),
+    "explain": to(),
+    "explain.bpe": to("engines.bpe"),
+    "explain.excerpts": to("pipeline.words"),
+    "explain.id_lists": to("pipeline.decoding"),
+    "explain.lessons": to("lessons"),
+    "explain.lessons.course": to("lessons.course", Material="Subject"),
+    "explain.lessons.guessing": to("lessons.guessing"),
+    "explain.lessons.predictions": to("lessons.course", answer="right_answer"),
+    "explain.lessons.stand_ins": to("lessons.views", Actor="LessonTokenizer"),
+    "explain.lessons.views": to("lessons.views"),
+    "explain.on_sentencepiece": to("pipeline.on_sentencepiece"),
+    "explain.on_tiktoken": to("pipeline.on_tiktoken"),
+    "explain.on_tokenizers": to("pipeline.on_tokenizers"),
+    "explain.readings": to("pipeline.decoding", Reading="Decoded"),
+    "explain.round_trip": to("pipeline.round_trip"),
+    "explain.settings_in_words": to("pipeline.stages"),
+    "explain.stages": to("pipeline.stages"),
+    "explain.tracing": to("pipeline.words"),
+    "explain.training": to("training"),
+    "explain.training.bpe": to("training.trainers", train="train_bpe", SIMPLIFIES="BPE_SIMPLIFIES"),
+    "explain.training.corpus": to("training.corpus", Corpus="TrainingCorpus"),
+    "explain.training.mixes": to("training.corpus"),
+    "explain.training.narration": to("training.trainers"),
+    "explain.training.recipes": to("training.recipes"),
+    "explain.training.runs": to("training.runs"),
+    "explain.training.steps": to("training.steps", Step="TrainingStep"),
+    "explain.training.unigram": to(
+        "training.trainers", train="train_unigram", SIMPLIFIES="UNIGRAM_SIMPLIFIES"
+    ),
+    "explain.training.wordpiece": to(
+        "training.trainers", train="train_wordpiece", SIMPLIFIES="WORDPIECE_SIMPLIFIES"
+    ),
+    "explain.training.worker": to("training.worker"),
+    "explain.unigram": to("engines.unigram", Entry="ScoredPiece", Path="Segmentation"),
+    "explain.wordpiece": to("engines.wordpiece"),
+    "explain.words": to("pipeline.words", Word="PreToken"),
+    "unicode.findings.contexts": to("unicode.findings.hidden"),
+    "unicode.findings.spaces": to("unicode.findings.hidden"),
+    "unicode.findings.words": to("unicode.findings.spellings"),
+    "unicode.rewrites": to("unicode.forms"),
+}
+
+
+class _Importer(MetaPathFinder, Loader):
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        package, _, old = name.partition(".")
+        if package != "tokviz" or old not in MOVED:
+            return None
+        return ModuleSpec(name, self, is_package=any(other.startswith(f"{old}.") for other in MOVED))
+
+    def exec_module(self, module: ModuleType) -> None:
+        old = module.__name__.removeprefix("tokviz.")
+        home, names = MOVED[old]
+        for name, value in vars(import_module(f"tokviz.{home}")).items() if home else ():
+            if not name.startswith("__") and not (isinstance(value, ModuleType) and f"{old}.{name}" in MOVED):
+                setattr(module, name, value)
+        for name, value in names.items():
+            if isinstance(value, str):
+                elsewhere, _, new = value.rpartition(":")
+                value = getattr(import_module(f"tokviz.{elsewhere or home}"), new)
+            setattr(module, name, value)
+
+
+def install() -> None:
+    # First in line, since an upgraded checkout can still have the old folders, empty but for their caches.
+    sys.meta_path.insert(0, _Importer())

@@ -1,1 +1,0 @@
-"""Data in, data out: premium, cost, truncation, vocabulary and audit."""

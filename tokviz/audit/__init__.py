@@ -1,0 +1,9 @@
+"""Tokenizers judged on the user's own rows, in one pass over a file of any size.
+
+Make parts with `from_table` or `from_text`, `audit` them, and read the result with `figures.figures`.
+"""
+
+from tokviz.audit.dataset import from_table, from_text
+from tokviz.audit.run import Audit, audit
+
+__all__ = ["Audit", "audit", "from_table", "from_text"]

@@ -1,0 +1,133 @@
+"""An audit's conclusions, each in one sentence: the same on the page, in the report and in the terminal."""
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+
+from tokviz.audit.figures import MEASURES, Figures, Migration
+from tokviz.audit.robustness import NOISES, Effect
+from tokviz.audit.run import Word
+from tokviz.text import counted, listed
+
+_MOST_NAMED = 3
+MOST_LOST = 0.01
+"""A tokenizer that loses more than this is not ranked: text that is lost takes few tokens."""
+
+
+def verdict(overall: Mapping[str, Figures]) -> str:
+    ranked = {name: found.tokens for name, found in overall.items() if found.lost <= MOST_LOST}
+    lossy = listed([f"{name} loses {overall[name].lost:.0%}" for name in overall if name not in ranked])
+    rows = next(iter(overall.values())).rows
+    if not ranked:
+        return f"No tokenizer here keeps the text of {counted(rows, 'row')}: {lossy} of it."
+    fewest, most = min(ranked, key=ranked.__getitem__), max(ranked, key=ranked.__getitem__)
+    sentence = (
+        f"{counted(rows, 'row')} {'takes' if rows == 1 else 'take'} {counted(ranked[fewest], 'token')} with "
+    )
+    if fewest == most or not ranked[fewest]:
+        sentence += listed([name for name in ranked if ranked[name] == ranked[fewest]])
+    else:
+        sentence += f"{fewest} and {_percent(ranked[most] / ranked[fewest] - 1)} more with {most}"
+    return sentence + (f"; {lossy} of the text." if lossy else ".")
+
+
+def over_limit(name: str, found: Figures, limit: int) -> str:
+    if not found.over_limit:
+        return f"No row passes {counted(limit, 'token')} with {name}: the longest takes {found.max:,}."
+    verb = "passes" if found.over_limit == 1 else "pass"
+    return (
+        f"{found.over_limit:,} of {counted(found.rows, 'row')} {verb} {counted(limit, 'token')} with {name}; "
+        f"the longest takes {found.max:,}."
+    )
+
+
+def not_decoded(name: str, found: Figures) -> str:
+    if found.rows_not_decoded is None:
+        return f"{name} has no fixed IDs to decode."
+    if not found.rows_not_decoded:
+        return f"With {name}, every row decodes back to its own text."
+    verb = "decodes" if found.rows_not_decoded == 1 else "decode"
+    return f"With {name}, {found.rows_not_decoded:,} of {counted(found.rows, 'row')} {verb} to another text."
+
+
+def fragmented_rows(name: str, found: Figures, worst: float) -> str:
+    return (
+        f"With {name}, the worst row takes {worst:.2f} tokens a character, "
+        f"against {found.tokens_per_character:.2f} for all rows."
+    )
+
+
+def fragmented_words(name: str, found: Figures, words: Sequence[Word]) -> str:
+    if found.words_split is None:
+        return "These rows have no words that spaces separate."
+    if not words:
+        return f"{name} splits none of these words."
+    share = _percent(found.words_split)
+    return f"{name} splits {share} of the words, the worst into {words[0].tokens:,} tokens."
+
+
+def extremes(key: str, groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:
+    """Where one figure is highest, among groups and tokenizers."""
+    measure = MEASURES[key]
+    values = [
+        (getattr(found, key), group, name)
+        for group, by_name in groups
+        for name, found in by_name.items()
+        if getattr(found, key) is not None
+    ]
+    if not values:
+        return f"{measure.label} does not apply to these rows and tokenizers."
+    value, group, name = max(values, key=itemgetter(0))
+    if all(other == value for other, *_ in values):
+        return f"{measure.label}: {measure.show(value)} in every group."
+    return f"{measure.label}: highest for “{group}” with {name}, at {measure.show(value)}."
+
+
+def losses(groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:
+    """Empty unless some tokenizer's figures for some group are flattered by text that it lost."""
+    clauses = []
+    for name in groups[0][1]:
+        lost = sorted(((found[name].lost, group) for group, found in groups), reverse=True)
+        shares = [f"{share:.0%} of “{group}”" for share, group in lost if share > MOST_LOST]
+        if shares:
+            more = [f"some of {len(shares) - _MOST_NAMED} more"] * (len(shares) > _MOST_NAMED)
+            clauses.append(f"{name} loses {listed(shares[:_MOST_NAMED] + more)}")
+    return f"Lost text takes few tokens, which flatters a count: {'; '.join(clauses)}." if clauses else ""
+
+
+def migration(move: Migration, overall: Mapping[str, Figures]) -> str:
+    total = move.total
+    change = "leaves the total as it is"
+    if total.after != total.before:
+        amount = _percent(abs(total.change)) if total.change else f"{total.after:,}"
+        change = f"takes {amount} {'more' if total.after > total.before else 'fewer'} tokens"
+    rows = counted(total.newly_over, "row") if total.newly_over else "no row"
+    lossy = [name for name in dict.fromkeys([move.old, move.new]) if overall[name].lost > MOST_LOST]
+    warning = listed([f"{name} loses {overall[name].lost:.0%}" for name in lossy])
+    return (
+        f"Moving from {move.old} to {move.new} {change}, and {rows} newly "
+        f"{'pass' if total.newly_over > 1 else 'passes'} {counted(move.limit, 'token')}."
+    ) + (f" But {warning} of the text." if lossy else "")
+
+
+def robustness(effects: Mapping[str, Mapping[str, Effect]]) -> str:
+    changes = [
+        (effect.tokens_change, name, kind, effect.rows)
+        for name, by_kind in effects.items()
+        for kind, effect in by_kind.items()
+        if effect.tokens_change and effect.tokens_change > 0
+    ]
+    if not changes:
+        return "No kind of noise adds tokens to these rows."
+    change, name, kind, rows = max(changes)
+    return (
+        f"The costliest noise is {NOISES[kind].label.lower()}: {_percent(change)} more tokens with {name}, "
+        f"in the {counted(rows, 'row')} that it altered."
+    )
+
+
+def signed(share: float | None) -> str:
+    return "–" if share is None else f"{share:+.1%}"
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if share < 0.001 else f"{share:.{0 if share >= 0.1 else 1}%}"

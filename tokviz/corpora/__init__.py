@@ -1,1 +1,0 @@
-"""The bundled samples, and readers for users' tables and folders."""

@@ -1,1 +1,0 @@
-"""Why a cut falls where it does: pipeline traces and training steps."""

@@ -1,0 +1,210 @@
+"""The lessons' token views, from the learner's text to a sentence and some panes, and their stand-ins."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from tokviz.catalog.formats import from_bytes
+from tokviz.cost.context import truncate
+from tokviz.engines import Algorithm, Tokenizer
+from tokviz.errors import InputError, LimitError
+from tokviz.languages.corpus import declaration
+from tokviz.lessons.course import Scene
+from tokviz.pipeline.decoding import read
+from tokviz.text import counted, listed
+from tokviz.tokenization import Kind, Tokenization
+from tokviz.training.recipes import Recipe, train
+from tokviz.unicode.findings import find
+from tokviz.unicode.forms import all_forms
+from tokviz.view.panes import Pane, verdict
+from tokviz.vocabulary.undertrained import gpt2_ranking
+
+SMALL = {
+    "small-bpe": Recipe(Algorithm.BPE, 1_000),
+    "small-wordpiece": Recipe(Algorithm.WORDPIECE, 1_000, "lower", "words"),
+    "small-unigram": Recipe(Algorithm.UNIGRAM, 1_000, "nfkc", "spaces"),
+}
+STAND_INS = {"bert": "small-wordpiece", "t5": "small-unigram", "gpt2": "small-bpe", "o200k": "llama4"}
+
+# The Declaration has no digits and few capitals, and a stand-in should not fail on plain ASCII.
+_ASCII = " ".join(f"{chr(point)}{chr(point)}" for point in range(0x21, 0x7F))
+
+MAX_CHARACTERS = 2_000
+MAX_LINES = 8
+MAX_LIMIT = 10_000
+_MOST_FINDINGS = 3
+
+
+class LessonTokenizer(NamedTuple):
+    """A tokenizer as a lesson presents it."""
+
+    tokenizer: Tokenizer
+    title: str
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.tokenizer.name
+
+
+@cache
+def small(name: str) -> Tokenizer:
+    """Trained on the English Declaration, which takes a few hundredths of a second."""
+    corpus = declaration()
+    passages = [*corpus.segments(corpus.find("en").code), _ASCII]
+    return from_bytes(name, train(SMALL[name], passages).to_str().encode())
+
+
+class Shown(NamedTuple):
+    sentence: str
+    panes: list[Pane]
+    source: str = ""
+
+
+def check(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(
+            f"The text has {len(text):,} characters; in a lesson the limit is {MAX_CHARACTERS:,}. "
+            "Shorten it, or use the Compare page."
+        )
+    if not text.strip("\r\n"):
+        raise InputError("The box is empty. Type something, or press Reset.")
+
+
+def side_by_side(text: str, actors: Sequence[LessonTokenizer]) -> Shown:
+    panes = [Pane(actor.name, actor.tokenizer.encode(text), actor.title, actor.note) for actor in actors]
+    return Shown(verdict(panes), panes)
+
+
+def readings(text: str, actors: Sequence[LessonTokenizer]) -> Shown:
+    """The first tokenizer's IDs, as each of them reads them."""
+    ids = actors[0].tokenizer.ids(text).tolist()
+    panes = [
+        Pane(
+            actor.name,
+            actor.tokenizer.from_ids(filter(actor.tokenizer.has, ids)),
+            actor.title,
+            read(actor.tokenizer, ids, 0).problem or actor.note,
+        )
+        for actor in actors
+    ]
+    different = len({result.text for result in _results(panes)})
+    texts = f"{different} different texts" if different > 1 else "the same text"
+    return Shown(
+        f"{len(actors)} tokenizers read {actors[0].name}’s {counted(len(ids), 'ID')} as {texts}.", panes
+    )
+
+
+def lines(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    """A pane for each line. One that is still a bundled translation is called by its language."""
+    found = [line for line in text.replace("\r", "\n").split("\n") if line]
+    if len(found) > MAX_LINES:
+        raise LimitError(f"The text has {len(found):,} lines; here the limit is {MAX_LINES}. Remove some.")
+    panes = []
+    for number, line in enumerate(found, start=1):
+        language = scene.translations.get(line)
+        title, tag = (language.name, language.tag) if language else (f"Line {number}", "")
+        panes.append(Pane(actor.name, actor.tokenizer.encode(line), title, lang=tag))
+    return Shown(_counts(actor, "the lines take" if found[1:] else "the line takes", panes), panes)
+
+
+def limited(shown: Shown, limit: int) -> Shown:
+    """The same panes, cut off at a number of tokens."""
+    cuts = [truncate(result, limit) for result in _results(shown.panes)]
+    pairs = list(zip(shown.panes, cuts, strict=True))
+    shares = [
+        f"{'all' if cut.fits else f'{min(cut.share, 0.99):.0%}'} of {pane.title}" for pane, cut in pairs
+    ]
+    panes = [replace(pane, cuts=cut.cuts, muted=cut.muted, muted_label="cut off") for pane, cut in pairs]
+    return Shown(f"A limit of {counted(limit, 'token')} holds {listed(shares)}.", panes)
+
+
+def findings(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    shown = lines(text, actor, scene)
+    messages = (dict.fromkeys(found.message for found in find(one.text)) for one in _results(shown.panes))
+    notes = [" ".join(islice(distinct, _MOST_FINDINGS)) for distinct in messages]
+    return shown._replace(panes=_noted(shown.panes, notes))
+
+
+def glitches(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    """Each line against GPT-2's shipped ranking, which needs neither its tokenizer nor its weights."""
+    shown, ranking = lines(text, actor, scene), gpt2_ranking()
+    by_text = {candidate.text: candidate for candidate in ranking.candidates}
+    found = [by_text.get(result.text) for result in _results(shown.panes)]
+    notes = [f"One token in GPT-2: ID {one.id}, suspect no. {one.rank}" if one else "" for one in found]
+    count = sum(map(bool, found))
+    sentence = (
+        f"{count or 'None'} of these {'is' if count < 2 else 'are'} among GPT-2’s "
+        f"{len(ranking.candidates)} likeliest glitch tokens."
+    )
+    return Shown(sentence, _noted(shown.panes, notes), ranking.source)
+
+
+def forms(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    panes = [
+        Pane(
+            actor.name,
+            actor.tokenizer.encode(spelled),
+            form,
+            f"{counted(len(spelled), 'code point')}, {counted(len(spelled.encode()), 'byte')}",
+        )
+        for form, spelled in all_forms(text).items()
+    ]
+    return Shown(_counts(actor, "the four forms take", panes), panes)
+
+
+def json_layouts(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    try:
+        data = json.loads(text)
+        layouts = {
+            "Indented": json.dumps(data, ensure_ascii=False, indent=2),
+            "Compact": json.dumps(data, ensure_ascii=False, separators=(",", ":")),
+        }
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not JSON yet: {error}. Mend it, or press Reset.") from error
+    if len(layouts["Indented"]) > 10 * MAX_CHARACTERS:
+        raise LimitError("This JSON is nested too deeply to show. Use a flatter one.")
+    panes = [Pane(actor.name, actor.tokenizer.encode(layout), title) for title, layout in layouts.items()]
+    return Shown(_counts(actor, "the same data takes", panes), panes)
+
+
+def special(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+    plain, obeyed = (actor.tokenizer.encode(text, special=switch) for switch in (False, True))
+    marks = counted(sum(token.kind is Kind.SPECIAL for token in obeyed), "special token")
+    return Shown(
+        f"As plain text this is {counted(plain.count, 'token')}. "
+        f"Read for special tokens it is {obeyed.count:,}, with {marks}.",
+        [Pane(actor.name, plain, "Read as plain text"), Pane(actor.name, obeyed, "Special tokens read")],
+    )
+
+
+def _counts(actor: LessonTokenizer, subject: str, panes: Sequence[Pane]) -> str:
+    *others, last = _results(panes)
+    counts = [f"{result.count:,}" for result in others] + [counted(last.count, "token")]
+    return f"With {actor.name}, {subject} {listed(counts)}."
+
+
+def _results(panes: Sequence[Pane]) -> list[Tokenization]:
+    return [pane.result for pane in panes if pane.result is not None]
+
+
+def _noted(panes: Sequence[Pane], notes: Sequence[str]) -> list[Pane]:
+    return [replace(pane, note=note) for pane, note in zip(panes, notes, strict=True)]
+
+
+WITH_ALL: dict[str, Callable[..., Shown]] = {
+    "tokenizers": side_by_side,
+    "readings": readings,
+}
+WITH_ONE: dict[str, Callable[..., Shown]] = {
+    "lines": lines,
+    "limit": lines,
+    "findings": findings,
+    "glitches": glitches,
+    "forms": forms,
+    "json": json_layouts,
+    "special": special,
+}

@@ -1,0 +1,8 @@
+"""How vocabularies are learnt: three small `TRAINERS` to read, and a `Run` of a `Recipe` on a real corpus."""
+
+from tokviz.training.corpus import from_text, mix
+from tokviz.training.recipes import Recipe
+from tokviz.training.runs import Run
+from tokviz.training.trainers import TRAINERS
+
+__all__ = ["TRAINERS", "Recipe", "Run", "from_text", "mix"]

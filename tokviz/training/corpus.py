@@ -1,0 +1,114 @@
+"""A corpus for real training, with a part held out so that the result is judged on text it has not seen.
+
+In a mix of the UDHR's translations, every language holds out the same articles.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from tokviz.engines import Tokenizer
+from tokviz.errors import InputError, LimitError
+from tokviz.languages.corpus import declaration
+from tokviz.languages.premium import Premiums, premiums
+from tokviz.text import well_formed
+
+MAX_BYTES = 2_000_000
+HOLD_OUT_EVERY = 5
+
+# A line, or a part of a long one that ends before a space if it can. The trainers' work grows with the square
+# of a word's length, so this also bounds what a text without spaces can cost.
+_PASSAGE = re.compile(r"[^\n]{0,500}(?:\n+|\Z)|[^\n]{1,500}(?= )|[^\n]{1,500}")
+
+T = TypeVar("T")
+
+_CLEAR_GAIN = 1.25
+
+
+class TrainingCorpus(NamedTuple):
+    training: list[str]
+    held_out: list[str]
+
+    @property
+    def size(self) -> int:
+        return sum(len(passage.encode()) for passage in (*self.training, *self.held_out))
+
+
+def from_text(text: str) -> TrainingCorpus:
+    r"""
+    >>> from_text("a\nb\nc\nd\ne\nf")
+    TrainingCorpus(training=['a\n', 'b\n', 'c\n', 'd\n', 'f'], held_out=['e\n'])
+    """
+    text = well_formed(text)[0]
+    check_size(len(text.encode()))
+    if not text.strip():
+        raise InputError("The corpus is empty. Paste or upload some text to learn from.")
+    return TrainingCorpus(*hold_out([passage for passage in _PASSAGE.findall(text) if passage.strip()]))
+
+
+def hold_out(items: Sequence[T]) -> tuple[list[T], list[T]]:
+    """Every fifth item is held out; of fewer than five, the last; of one, none."""
+    every = max(2, min(HOLD_OUT_EVERY, len(items)))
+    kept = [item for number, item in enumerate(items, start=1) if number % every]
+    return kept, list(items[every - 1 :: every])
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise LimitError(
+            f"The corpus has {size:,} bytes; the limit for training is {MAX_BYTES:,}. "
+            "Use a part of it, or fewer languages."
+        )
+
+
+def mix(tags: Sequence[str]) -> TrainingCorpus:
+    if not tags:
+        raise InputError("The corpus is empty. Choose at least one language.")
+    source, corpus = declaration(), TrainingCorpus([], [])
+    for tag in tags:
+        training, held_out = hold_out(source.segments(source.find(tag).code))
+        corpus.training.extend(f"{article}\n" for article in training if article)
+        corpus.held_out.extend(filter(None, held_out))  # bare, as the premium counts them
+    check_size(corpus.size)
+    return corpus
+
+
+def held_out_premiums(tokenizers: Mapping[str, Tokenizer], tags: Iterable[str]) -> Premiums:
+    """The premium over English, on the articles that no mix trains on."""
+    source = declaration()
+    languages = {language.code: language for language in map(source.find, ("en", *tags))}
+    texts = {code: hold_out(source.texts[code])[1] for code in languages}
+    unseen = replace(
+        source,
+        name="udhr-held-out",
+        title="the held-out part of the Declaration",
+        length=len(next(iter(texts.values()))),
+        languages=languages,
+        texts=texts,
+    )
+    return premiums(unseen, tokenizers)
+
+
+def premium_verdict(measured: Premiums) -> str:
+    """The newest tokenizer's greatest gain on the one before it; failing that, its costliest language."""
+    *earlier, name = measured.tokenizers
+    gains = {
+        (before / row.premium, row.language.name, before, row.premium)
+        for row in measured.ranked(name)
+        if earlier and row.premium and (before := measured.get(earlier[-1], row.language).premium)
+    }
+    if gains and max(gains)[0] > _CLEAR_GAIN:
+        _, language, before, now = max(gains)
+        return (
+            f"{language} falls from {before:.1f}× the tokens of English with {earlier[-1]} "
+            f"to {now:.1f}× with {name}."
+        )
+    return costliest(measured, name)
+
+
+def costliest(measured: Premiums, name: str) -> str:
+    for row in measured.ranked(name):
+        if row.language != measured.pivot:
+            return f"With {name}, {row.language.name} takes {row.premium:.1f}× the tokens of English."
+    return f"{name} cannot encode the other languages: their characters are not in its alphabet."

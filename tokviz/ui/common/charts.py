@@ -1,0 +1,126 @@
+"""How every Plotly chart is shown, coloured and exported."""
+
+import html
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from tokviz.exports import Rows, csv_file
+from tokviz.text import inert
+from tokviz.ui.common import components, page, tokenizers
+from tokviz.ui.common.session import session
+
+# Okabe and Ito's colour-blind-safe set, then some of Paul Tol's; each shows on white and on near-black.
+PALETTE = (
+    *("#2a7fc1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
+    *("#999933", "#8a6fd1", "#aa4499", "#44aa99", "#cc6677", "#a6761d"),
+)
+NEUTRAL = "#8894a2"
+_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}}
+_ROW_PIXELS = 19
+_LONGEST_NAME = 30
+_SLIDE_INK = "#1b2430"
+
+
+def colour(name: str) -> str:
+    """A tokenizer's colour, which stays the same for as long as the user keeps it chosen."""
+    colours = session().colours
+    for wanted in (*tokenizers.requested(), name):
+        if wanted not in colours:
+            if len(colours) == len(PALETTE):
+                del colours[next(old for old in colours if old not in tokenizers.requested())]
+            colours[wanted] = next(free for free in PALETTE if free not in colours.values())
+    return colours[name]
+
+
+def plain(text: str) -> str:
+    """Text for a label, title or hover that Plotly must not read as markup or as a template."""
+    return html.escape(inert(text), quote=False).replace("%{", "%&#123;")
+
+
+def show(
+    figure: go.Figure,
+    *,
+    key: str,
+    title: str,
+    source: str,
+    rows: Rows,
+    footer: Sequence[str] = (),
+    selectable: bool = False,
+    announce: bool = True,
+    slide: go.Figure | None = None,
+) -> list[dict[str, Any]]:
+    """A chart under its conclusion (`title`), with its `source` and downloads: `rows` as CSV, and a slide.
+
+    `footer` adds lines to the slide. Without `announce`, the title is on the slide only.
+    `slide` is the figure for the slide, where this one would not fit.
+    Returns the points that the user has chosen, if `selectable`.
+    """
+    if announce:
+        page.answer(title)
+    figure.update_layout(margin={"l": 0, "r": 8, "t": 8, "b": 0}, legend=_LEGEND, dragmode=False)
+    event = st.plotly_chart(
+        figure,
+        key=f"chart-{key}",
+        config={"displayModeBar": False},
+        on_select="rerun" if selectable else "ignore",
+        selection_mode="points",
+        alt=inert(title),
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        page.caption(source)
+        page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(rows), key=f"csv-{key}")
+        lines = [inert(line) for line in (source, *footer)]
+        data = {
+            "file": f"tokviz-{key}",
+            "chart": _for_slide(slide or figure),
+            "title": inert(title),
+            "footer": lines,
+        }
+        components.mount("slide_button", data, key=f"slide-{key}", width="content")
+    return list(event["selection"]["points"]) if selectable else []  # type: ignore[index]
+
+
+def rows_figure(
+    traces: Sequence[Any], names: Sequence[str], axis_title: str, values: Sequence[str] = (), **x_axis: Any
+) -> go.Figure:
+    """A figure with a row for each name, and its value if given. Traces place themselves by row number."""
+    labels = [plain(name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME)) for name in names]
+    if values:
+        labels = [f"{label}  <b>{value}</b>" for label, value in zip(labels, values, strict=True)]
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": labels,
+        "tickfont": {"size": 13},
+        "ticklabelstandoff": 6,
+    }
+    layout = {
+        "height": max(260, 85 + _ROW_PIXELS * len(names)),
+        "meta": {"rows": len(names)},
+        "bargap": 0.18,
+        "xaxis": {"title": plain(axis_title), "showgrid": True, "fixedrange": True, **x_axis},
+        "yaxis": {**rows, "range": first_rows(len(names)), "showgrid": False, "zeroline": False},
+    }
+    return go.Figure(list(traces), layout)
+
+
+def first_rows(rows: int) -> list[float]:
+    return [rows - 0.4, -0.6]
+
+
+def _for_slide(figure: go.Figure) -> dict[str, Any]:
+    """The figure in colours of its own, so that it does not inherit dark mode."""
+    spec: dict[str, Any] = json.loads(figure.to_json())
+    axis = {"gridcolor": "#e3e8ee", "zerolinecolor": NEUTRAL, "automargin": True}
+    spec["layout"] |= {
+        "template": {"layout": {"xaxis": axis, "yaxis": axis, "colorway": PALETTE}},
+        "font": {"family": "Helvetica, Arial, sans-serif", "size": 15, "color": _SLIDE_INK},
+        "legend": spec["layout"].get("legend", {}) | _LEGEND,
+        "paper_bgcolor": "#ffffff",
+        "plot_bgcolor": "#ffffff",
+        "margin": {"l": 16, "r": 24, "t": 16, "b": 16},
+    }
+    return spec

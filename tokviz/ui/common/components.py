@@ -1,0 +1,46 @@
+"""The bridge to the app's own browser code in `assets/web/`."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from tokviz.ui.common.server import scripts_path
+
+_NOT_LOADED = (
+    "<p role=alert>This part did not load. Check the connection and reload the page: what you typed is kept. "
+    "If that does not help, update the browser."
+)
+
+
+def mount(
+    module: str, data: object, *, key: str, on_message: Callable[[Any], object] | None = None, **layout: Any
+) -> None:
+    """Show a component: the default export of `assets/web/<module>.js`, which is given `data`.
+
+    `on_message` is called, before the next run, with what the script passes to its `send`.
+    """
+
+    def receive() -> None:
+        if on_message and (message := st.session_state[key].get("message")) is not None:
+            on_message(message)
+
+    _component(module)(data=data, key=key, on_message_change=receive, **layout)
+
+
+@cache
+def _component(module: str) -> Callable[..., object]:
+    # Streamlit sends a component's source with every update, so the source is only a pointer to the real one.
+    loader = (
+        f"const load = (name) => import(new URL(`{scripts_path()}/${{name}}.js`, location.href));\n"
+        f'export default await Promise.all([load("component"), load("{module}")])\n'
+        "  .then(([{ adapt }, part]) => adapt(part))\n"
+        f'  .catch(() => ({{ parentElement }}) => {{ parentElement.innerHTML = "{_NOT_LOADED}"; }});\n'
+    )
+    return st.components.v2.component(f"tokviz.{module.replace('/', '.')}", js=loader)
+
+
+def copy_button(label: str, text: str, *, key: str) -> None:
+    """A button that copies a text, over plain HTTP too."""
+    mount("copy_button", {"label": label, "text": text}, key=key, width="content")

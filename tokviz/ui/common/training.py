@@ -1,0 +1,132 @@
+"""What Train and Lessons both show: a small trainer's steps, and premiums on the UDHR."""
+
+import html
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from tokviz.engines import Algorithm
+from tokviz.languages.corpus import declaration
+from tokviz.languages.premium import Premiums
+from tokviz.paths import asset
+from tokviz.text import counted, inert
+from tokviz.training.steps import TrainingStep, recut
+from tokviz.training.trainers import TRAINERS
+from tokviz.ui.common import charts, page
+from tokviz.ui.common.settings import Setting
+from tokviz.ui.common.token_view import live_token_view
+from tokviz.view.panes import Pane
+
+
+def trained(algorithm: Algorithm, text: str) -> list[TrainingStep]:
+    """The steps are kept, so that moving the slider trains nothing again."""
+    if st.session_state.get("train-steps", [None])[0] != (algorithm, text):
+        st.session_state["train-steps"] = (algorithm, text), TRAINERS[algorithm][0](text)
+    steps: list[TrainingStep] = st.session_state["train-steps"][1]
+    return steps
+
+
+def choose_step(setting: Setting[int], last: int, labels: tuple[str, str] = ("Back", "Next")) -> int:
+    """Two buttons and a slider. The setting is not lowered to fit, since the corpus may grow again."""
+    index = min(setting.get(), last)
+    if last:
+        widget = setting.widget()
+        st.session_state[widget["key"]] = index
+        st.button(labels[0], disabled=not index, on_click=setting.set, args=(index - 1,))
+        st.button(labels[1], disabled=index == last, on_click=setting.set, args=(index + 1,))
+        st.slider("Step", 0, last, label_visibility="collapsed", **widget)
+    return index
+
+
+def corpus(algorithm: Algorithm, text: str, step: TrainingStep, height: int = 150) -> None:
+    pane = Pane(algorithm.value, recut(algorithm.value, text, step), title="The corpus")
+    live_token_view([pane], key="train-steps", height=height, compare=False)
+
+
+def vocabulary(step: TrainingStep, start: TrainingStep) -> None:
+    chosen = step.candidates[0].piece if step.candidates else None
+    learnt = set(step.vocabulary) - set(start.vocabulary)
+    items = [
+        f'<li class="{"tv-chosen" if piece == chosen else "tv-learnt" if piece in learnt else ""}">'
+        f"{_piece(piece)}</li>"
+        for piece in step.vocabulary
+    ]
+    if chosen and chosen not in step.vocabulary:
+        items.append(f'<li class="tv-chosen"><del>{_piece(chosen)}</del></li>')
+    st.html(
+        f'<p class="tv-caption">Vocabulary: {counted(len(step.vocabulary), "piece")}</p>'
+        f'<ul class="tv-pieces" tabindex="0" aria-label="Vocabulary">{"".join(items)}</ul>'
+    )
+
+
+def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> None:
+    """The moves that this step chose among; at the start, those that the first will."""
+    st.html(asset("web", "train.css"))
+    if len(steps) == 1:
+        page.notice("There is nothing to learn: every word is a single character.")
+        return
+    first, score, spelling = {
+        Algorithm.BPE: ("Pair", "", ""),
+        Algorithm.WORDPIECE: ("Pair", "Seen ÷ (left × right)", ".3f"),
+        Algorithm.UNIGRAM: ("Piece", "Loss in bits, if pruned", ".1f"),
+    }[algorithm]
+    rows = []
+    for rank, candidate in enumerate(steps[max(index, 1)].candidates):
+        made = bool(index and not rank)
+        verb = "pruned" if algorithm is Algorithm.UNIGRAM else "merged"
+        name = " + ".join(map(_piece, candidate.parts)) + (f" ← {verb}" if made else "")
+        figure = f"<td>{candidate.score:{spelling}}</td>" if score else ""
+        cells = f"<td>{name}</td><td>{candidate.seen:,}</td>{figure}"
+        rows.append(f'<tr class="{"tv-chosen" if made else ""}">{cells}</tr>')
+    heads = "".join(f"<th>{head}</th>" for head in (first, "Seen", score) if head)
+    st.html(f'<table class="tv-candidates"><tr>{heads}</tr>{"".join(rows)}</table>')
+
+
+def _piece(piece: str) -> str:
+    return f"<bdi>{html.escape(inert(piece))}</bdi>"
+
+
+def premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
+    """A group of bars for each language, and a bar for each of up to three tokenizers, by their `labels`."""
+    figure = go.Figure(layout={"height": 300, "yaxis_title": "Tokens ÷ English"})
+    for (name, label), pattern in zip(labels.items(), ("", "/", "."), strict=False):
+        rows = [measured.get(name, language) for language in measured.languages]
+        figure.add_bar(
+            name=charts.plain(label),
+            x=[charts.plain(row.language.name) for row in rows],
+            y=[row.premium or 0 for row in rows],
+            text=[f"{row.premium:.1f}×" if row.premium else row.status for row in rows],
+            customdata=[row.tokens for row in rows],
+            hovertemplate="%{x}: %{text}, %{customdata:,} tokens<extra></extra>",
+            textposition="outside",
+            constraintext="none",
+            textangle=0 if all(row.premium for row in rows) else -90,
+            cliponaxis=False,
+            marker={"color": charts.colour(name), "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            showlegend=True,
+        )
+    return figure
+
+
+def choose_languages(
+    label: str, setting: Setting[tuple[str, ...]], most: int | None = None
+) -> dict[str, str]:
+    """Some of the Declaration's translations: their names, by tag."""
+    source = declaration()
+    names = {language.tag: language.name for language in source.languages.values() if not language.fault}
+    matches = filter(None, map(source.match, setting.get()))  # a link may spell them otherwise
+    tags = list(dict.fromkeys(language.tag for language in matches if language.tag in names))[:most]
+    widget = setting.widget()
+    st.session_state[widget["key"]] = tags
+    st.multiselect(
+        label,
+        sorted(names, key=names.__getitem__),
+        format_func=names.__getitem__,
+        placeholder="Choose translations of the Universal Declaration of Human Rights",
+        label_visibility="collapsed",
+        max_selections=most,
+        select_all=False,
+        **widget,
+    )
+    return {tag: names[tag] for tag in tags}

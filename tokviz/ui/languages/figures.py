@@ -1,0 +1,63 @@
+"""What the page's charts have in common."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from tokviz.exports import Rows
+from tokviz.languages.premium import Premium, Premiums
+from tokviz.text import counted, inert, listed
+from tokviz.ui.common import charts, tokenizers
+from tokviz.ui.common.languages import footnote
+from tokviz.ui.common.settings import Setting
+
+_SLIDE_ROWS = 30
+
+
+def show(
+    figure: go.Figure,
+    found: Premiums,
+    *,
+    key: str,
+    title: str,
+    rows: Rows,
+    note: str = "",
+    footer: str = "",
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """A chart that names its corpus and tokenizers, on the page and on its slide."""
+    source = " ".join(filter(None, [note, found.source, found.caveat]))
+    models = listed([f"{name} ({tokenizers.title(name)})" for name in found.tokenizers])
+    lines = [f"Tokenizers and their models: {models}.", footer, footnote(found)]
+    if (total := (figure.layout.meta or {}).get("rows", 0)) > _SLIDE_ROWS:
+        options["slide"] = go.Figure(figure).update_yaxes(range=charts.first_rows(_SLIDE_ROWS))
+        lines.append(f"The first {_SLIDE_ROWS} of {total} languages.")
+    options["footer"] = list(filter(None, lines))
+    return charts.show(figure, key=key, title=title, source=source, rows=rows, **options)
+
+
+def hover(row: Premium, unit: str) -> str:
+    heading = f"<b>{charts.plain(row.language.name)}</b> under {charts.plain(row.tokenizer)}"
+    lines = [f"{row.tokens:,} tokens on {counted(row.segments, unit)}"]
+    if row.premium is None:
+        lines.insert(0, row.status)
+    else:
+        lines.insert(0, f"{row.premium:.2f}×{interval(row)}")
+    if row.lost:
+        lines.append(f"{row.lost:.1%} of the text lost")
+    return "<br>".join([heading, *lines, *filter(None, [row.language.note])])
+
+
+def interval(row: Premium) -> str:
+    return "" if row.low is None else f" (95% interval {row.low:.2f} to {row.high:.2f})"
+
+
+def choose_among(label: str, setting: Setting[str], names: Sequence[str], default: int = 0) -> str:
+    """One of the tokenizers that have figures."""
+    widget = setting.widget()
+    st.session_state[widget["key"]] = chosen = setting.get() if setting.get() in names else names[default]
+    spelled = {name: f"{label}: {inert(tokenizers.label(name))}" for name in names}
+    st.selectbox(label, names, format_func=spelled.__getitem__, label_visibility="collapsed", **widget)
+    return chosen

@@ -1,0 +1,150 @@
+"""Where in the workshop the learner is, the ways to move, and projector mode. Every place has a link."""
+
+from functools import cache
+from typing import NamedTuple
+
+import streamlit as st
+
+from tokviz.lessons.course import Lesson, course
+from tokviz.paths import asset
+from tokviz.ui.common import components, links, page, settings
+from tokviz.ui.common.join import join_code
+from tokviz.ui.common.session import session
+from tokviz.ui.lessons import inputs
+
+START, GUESS = "start", "guess"
+PARTS = {
+    START: "Start",
+    **{name: f"{lesson.number}. {lesson.title}" for name, lesson in course().lessons.items()},
+    GUESS: "Guess the cuts",
+}
+
+PART = settings.choice("lesson", PARTS)
+STAGE = settings.text("stage", scope=settings.Scope.ADDRESS)
+PROJECTOR = settings.switch("projector")
+PHRASE = settings.text("phrase", course().phrases[0])
+
+
+class Place(NamedTuple):
+    part: str
+    stage: str = ""
+
+    @property
+    def lesson(self) -> Lesson | None:
+        return course().lessons.get(self.part)
+
+
+@cache
+def route() -> list[Place]:
+    """Every step of the workshop, in order."""
+    steps = [Place(name, stage) for name, lesson in course().lessons.items() for stage in lesson.stages]
+    return [Place(START), *steps, Place(GUESS)]
+
+
+def current() -> Place:
+    state = session()
+    if PHRASE.param in state.params and not {PART.param} & {*state.params, *state.values}:
+        PART.set(GUESS)  # a link needs no more than the phrase
+    place = Place(PART.get(), STAGE.get())
+    return place if place in route() else next(first for first in route() if first.part == place.part)
+
+
+def go(place: Place) -> None:
+    """A place without a stage is the start of its lesson."""
+    PART.set(place.part)
+    STAGE.set(place.stage)
+
+
+def go_to_step(index: int) -> None:
+    go(route()[min(max(index, 0), len(route()) - 1)])
+
+
+def show_bar(place: Place) -> None:
+    st.html(asset("web", "lessons", "page.css"))
+    projecting, index = PROJECTOR.get(), route().index(place)
+    if projecting:
+        st.html(asset("web", "lessons", "projector.css"))
+        _projector_bar(place, index)
+    else:
+        with page.header("Lessons", "Predict, look, try."):
+            _join()
+            st.button("Projector", icon=":material/co_present:", on_click=PROJECTOR.set, args=(True,))
+        _laptop_bar(place, index)
+    data = {
+        "at": index if projecting else None,
+        "last": len(route()) - 1,
+        "forget": st.session_state.pop("lesson-forget", []),
+    }
+    with st.container(key="lesson-keys"):
+        components.mount(
+            "lessons/keys", data, key="lesson-keyboard", on_message=lambda to: go_to_step(to["step"])
+        )
+
+
+def _laptop_bar(place: Place, index: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        _choose_lesson()
+        with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
+            _buttons(place, index)
+    if place.lesson:
+        stages, widget = place.lesson.stages, STAGE.widget()
+        st.session_state[widget["key"]] = place.stage
+        st.segmented_control(
+            "Step",
+            stages,
+            format_func=stages.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **widget,
+        )
+
+
+def _projector_bar(place: Place, index: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="projector-bar"):
+        st.title("Tokens" if place.part == START else PARTS[place.part], anchor=False)
+        if place.lesson:
+            stages = list(place.lesson.stages)
+            st.html(
+                f'<p class="tv-caption">{stages.index(place.stage) + 1} of {len(stages)}</p>', width="content"
+            )
+        _buttons(place, index)
+        menu = st.popover("Menu", key="lesson-menu", on_change="rerun")
+        if menu.open:  # a closed popover's widgets would send back the lesson that they last showed
+            with menu:
+                _choose_lesson()
+                st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
+                join_code(230)
+
+
+def _choose_lesson() -> None:
+    key = PART.widget()["key"]
+    st.selectbox(
+        "Lesson",
+        PARTS,
+        format_func=PARTS.__getitem__,
+        key=key,
+        on_change=lambda: go(Place(st.session_state[key])),
+        label_visibility="collapsed",
+        width=480 if PROJECTOR.get() else 360,
+    )
+
+
+def _buttons(place: Place, index: int) -> None:
+    if place.part != GUESS:
+        scenes = list(place.lesson.scenes.values()) if place.lesson else [course().opening]
+        st.button("Reset", key="lesson-reset", on_click=inputs.reset, args=(place.part, scenes))
+    st.button("Back", key="lesson-back", disabled=not index, on_click=go_to_step, args=(index - 1,))
+    st.button(
+        "Next",
+        key="lesson-next",
+        type="primary",
+        disabled=place == route()[-1],
+        on_click=go_to_step,
+        args=(index + 1,),
+    )
+
+
+def _join() -> None:
+    if links.join_urls():
+        with st.popover("Join", icon=":material/qr_code_2:"):
+            join_code(300)

@@ -1,0 +1,223 @@
+"""A scene: the learner's text, the lesson's remark, and a view that follows each keystroke."""
+
+import html
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from tokviz.engines import Algorithm
+from tokviz.errors import InputError, TokvizError
+from tokviz.exports import Rows
+from tokviz.languages import premium
+from tokviz.languages.corpus import declaration
+from tokviz.lessons import views
+from tokviz.lessons.course import Scene
+from tokviz.lessons.views import LessonTokenizer, Shown
+from tokviz.text import counted
+from tokviz.training.corpus import costliest
+from tokviz.training.trainers import narrate
+from tokviz.ui.common import charts, page, training
+from tokviz.ui.common.text_box import draft
+from tokviz.ui.common.token_view import frame, show_frame
+from tokviz.ui.lessons import inputs
+from tokviz.ui.lessons.inputs import SceneInputs
+from tokviz.ui.lessons.navigation import PROJECTOR
+
+_ROOM_FOR_LARGE_TYPE = 42
+
+_Look = Callable[[str], Shown]
+
+
+@st.fragment
+def show(scene: Scene, desk: SceneInputs, verdict: str = "") -> None:
+    entry, remark = st.columns(2, gap="medium")
+    with remark:
+        lead = "Try it" if scene.name == "try" else verdict
+        heading = f"<strong>{html.escape(lead)}</strong>" if lead else ""
+        st.html(f'<p class="tv-remark">{heading}{html.escape(scene.note)}</p>')
+        if scene.source:
+            page.caption(scene.source)
+    with page.errors_shown():
+        if scene.view == "premiums":
+            with entry:
+                languages = training.choose_languages("Languages", desk.languages, most=8)
+            _premiums(list(languages), _actors(scene))
+        elif scene.view in views.WITH_ALL or scene.view in views.WITH_ONE:
+            _panes(scene, desk, entry, remark)
+        else:
+            with entry:
+                text = desk.box(scene)
+            views.check(text)
+            if scene.view == "training":
+                _training(Algorithm(scene.algorithm), desk, text)
+            else:
+                _CHARTS_OF_TEXT[scene.view](text, _actors(scene))
+    if scene.credit:
+        page.caption(scene.credit)
+
+
+def _actors(scene: Scene) -> list[LessonTokenizer]:
+    """For a chart, which has no pane in which to own up to a stand-in."""
+    actors = [inputs.lesson_tokenizer(name) for name in scene.tokenizers]
+    for name, actor in zip(scene.tokenizers, actors, strict=True):
+        if actor.name != name:
+            page.caption(f"{actor.name}: {actor.note}")
+    return actors
+
+
+def _training(algorithm: Algorithm, desk: SceneInputs, text: str) -> None:
+    steps = training.trained(algorithm, text)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        # Back and Next are taken: they move through the lesson.
+        index = training.choose_step(desk.step, len(steps) - 1, ("Step back", "Step on"))
+    page.answer(narrate(algorithm, steps, index))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        training.corpus(algorithm, text, steps[index])
+    with right:
+        training.candidates(algorithm, steps, index)
+
+
+def _panes(scene: Scene, desk: SceneInputs, entry: DeltaGenerator, remark: DeltaGenerator) -> None:
+    if scene.view in views.WITH_ALL:
+        look: _Look = partial(
+            views.WITH_ALL[scene.view], actors=list(map(inputs.lesson_tokenizer, scene.tokenizers))
+        )
+    else:
+        with remark:
+            look = partial(views.WITH_ONE[scene.view], actor=_choose_actor(scene, desk), scene=scene)
+    opening = look(scene.opening_text)
+    with entry:
+        # The slider's range follows the text, so there a keystroke must run the script.
+        text = desk.box(scene, frame=None if scene.view == "limit" else partial(_frame, scene, desk, look))
+    if scene.view == "limit":
+        views.check(text)
+        with remark:
+            look = _choose_limit(desk, look(text))
+    with st.container(key=f"lesson-{_style(scene, len(opening.panes))}"):
+        show_frame(_frame(scene, desk, look), key=desk.text.param)
+    if opening.source:
+        page.caption(opening.source)
+
+
+def _frame(scene: Scene, desk: SceneInputs, look: _Look) -> bytes:
+    current, problem = draft(desk.text), ""
+    try:
+        views.check(current.text)
+        shown = look(current.text)
+    except TokvizError as error:
+        shown, problem = Shown("", []), str(error)
+    return frame(
+        shown.panes,
+        key=desk.text.param,
+        view="tokens" if scene.show_ids else "text",
+        height=290,
+        compare=False,
+        source=desk.text,
+        draft=current,
+        answer=shown.sentence,
+        problem=problem,
+    )
+
+
+def _choose_actor(scene: Scene, desk: SceneInputs) -> LessonTokenizer:
+    if len(scene.tokenizers) > 1:
+        st.segmented_control(
+            "Tokenizer",
+            scene.tokenizers,
+            required=True,
+            label_visibility="collapsed",
+            **desk.tokenizer.widget(),
+        )
+    actor = inputs.lesson_tokenizer(desk.tokenizer.get())
+    if actor.note:
+        page.caption(f"{actor.name}: {actor.note}")
+    return actor
+
+
+def _choose_limit(desk: SceneInputs, shown: Shown) -> _Look:
+    counts = [pane.result.count for pane in shown.panes if pane.result is not None]
+    limit, widget = desk.limit.get() or max(counts[0], 1), desk.limit.widget()
+    st.session_state[widget["key"]] = limit
+    st.slider("Limit, in tokens", 1, max(*counts, limit, 2), label_visibility="collapsed", **widget)
+    return lambda _: views.limited(shown, limit)
+
+
+def _style(scene: Scene, panes: int) -> str:
+    """Judged by the lesson's own text, so that the type does not jump while the learner types."""
+    longest = max(map(len, scene.opening_text.split("\n")))
+    if longest * panes <= _ROOM_FOR_LARGE_TYPE and not scene.show_ids:
+        return "short"
+    return "bytes" if scene.show_bytes else "panes"
+
+
+def _sizes(text: str, actors: Sequence[LessonTokenizer]) -> None:
+    """Vocabulary size against sequence length."""
+    points = sorted((actor.tokenizer.size, len(actor.tokenizer.ids(text)), actor.name) for actor in actors)
+    entries, tokens, names = zip(*points, strict=True)
+    bars = go.Bar(
+        x=[f"{size:,}<br>{name}" for size, name in zip(entries, names, strict=True)],
+        y=tokens,
+        texttemplate="%{y:,}",
+        marker_color=charts.PALETTE[0],
+    )
+    _show_chart(
+        go.Figure(bars, {"xaxis_title": "Entries in the vocabulary", "yaxis_title": "Tokens"}),
+        key="vocabulary-sizes",
+        title=f"The text takes {counted(tokens[0], 'token')} with {entries[0]:,} entries, "
+        f"and {tokens[-1]:,} with {entries[-1]:,}.",
+        source=" ".join(f"{actor.name}: {actor.note}" for actor in actors if actor.note),
+        rows=[{"tokenizer": name, "entries": size, "tokens": count} for size, count, name in points],
+    )
+
+
+def _attention(text: str, actors: Sequence[LessonTokenizer]) -> None:
+    counts = {actor.name: len(actor.tokenizer.ids(text)) for actor in actors}
+    (first, many), (second, few), *_ = counts.items()
+    bars = go.Bar(
+        x=[f"{name}<br>{counted(count, 'token')}" for name, count in counts.items()],
+        y=[count**2 for count in counts.values()],
+        texttemplate="%{y:,}",
+        marker_color=charts.PALETTE[0],
+    )
+    _show_chart(
+        go.Figure(bars, {"yaxis_title": "Pairs of tokens"}),
+        key="attention",
+        title=f"With {first} there are {many / few:.1f}× the tokens of {second}, "
+        f"and {(many / few) ** 2:.1f}× the pairs.",
+        source="Pairs are tokens × tokens. A model that only looks back needs about half of them.",
+        rows=[{"tokenizer": name, "tokens": count, "pairs": count**2} for name, count in counts.items()],
+    )
+
+
+def _premiums(tags: Sequence[str], actors: Sequence[LessonTokenizer]) -> None:
+    if not set(tags) - {"en"}:
+        raise InputError("Choose a language to set beside English.")
+    corpus, tokenizers = declaration(), {actor.name: actor.tokenizer for actor in actors}
+    found = premium.premiums(corpus, tokenizers, map(corpus.find, ("en", *tags)))
+    _show_chart(
+        training.premium_bars(found, {actor.name: f"{actor.title} · {actor.name}" for actor in actors}),
+        key="lesson-premium",
+        title=costliest(found, actors[0].name),
+        source=f"On {corpus.description}.",
+        footer=[found.source, corpus.caveat],
+        rows=found.records(),
+    )
+
+
+def _show_chart(
+    figure: go.Figure, *, key: str, title: str, source: str, rows: Rows, footer: Sequence[str] = ()
+) -> None:
+    font = {"size": 22 if PROJECTOR.get() else 14}
+    axis = {"tickfont": font, "title_font": font}
+    figure.update_layout(height=330, font=font, legend_font=font, xaxis=axis, yaxis=axis)
+    figure.update_traces(textposition="outside", cliponaxis=False, textfont=font)
+    # Room for the label over the tallest bar.
+    figure.update_yaxes(range=[0, 1.2 * max(max(trace.y) for trace in figure.data)])
+    charts.show(figure, key=key, title=title, source=source, rows=rows, footer=footer)
+
+
+_CHARTS_OF_TEXT = {"sizes": _sizes, "attention": _attention}

@@ -1,0 +1,147 @@
+"""Training on a corpus: the run's progress, and how the results do on text that they have not seen."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from tokviz.languages.premium import Premiums
+from tokviz.text import counted
+from tokviz.training.corpus import held_out_premiums, premium_verdict
+from tokviz.training.runs import Run
+from tokviz.training.worker import Trained
+from tokviz.ui.common import charts, page, tokenizers, training
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.token_view import encoded_panes, live_token_view
+from tokviz.ui.common.tokenizers import Slot
+from tokviz.ui.common.workspace import TEXT
+from tokviz.ui.train import form
+from tokviz.ui.train.history import Result, history, is_own
+
+_ALWAYS_MEASURED = ("es", "ru", "ar", "hi", "zh")
+_MOST_MEASURED = 9
+
+
+def show() -> None:
+    past = history()
+    past.collect()
+    read = form.choose_corpus()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        recipe = form.choose_recipe()
+        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
+        actions = st.container(horizontal=True, horizontal_alignment="right")
+    if pressed or (not past.started and form.SOURCE.get() == "languages"):
+        past.problem = ""
+        with page.errors_shown():
+            past.start(recipe, *read(), example=not pressed)
+    if past.run:
+        _progress(past.run, past.taken)
+    if past.problem:
+        page.notice(past.problem, "error")
+    if past.results:
+        _keep(past.results[-1], actions)
+        _charts(past.results)
+        _try_out(
+            [
+                Slot(result.tokenizer.name, result.tokenizer, note=result.material.title)
+                for result in past.results
+            ]
+        )
+
+
+@st.fragment(run_every=0.3)
+def _progress(run: Run, shown: Trained | None) -> None:
+    if run.outcome is not None or run.progress.so_far is not shown:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(run.progress.share, f"{run.progress.doing}…")
+        st.button("Stop", on_click=run.stop)
+
+
+def _keep(result: Result, actions: st.delta_generator.DeltaGenerator) -> None:
+    tokenizer = result.tokenizer
+    with actions:
+        adopt = not is_own(result) and st.button("Use on every page")
+        page.download("tokenizer.json", "tokenizer.json", lambda: result.trained.file)
+    if adopt:
+        with page.errors_shown():
+            tokenizers.add_own(tokenizer)
+            st.rerun()
+    notes = [f"{tokenizer.name} is now one of your tokenizers on every page."] if is_own(result) else []
+    if tokenizer.size < result.recipe.size:
+        notes.append(
+            f"The corpus had nothing more to teach after {tokenizer.size:,} of the {result.recipe.size:,} "
+            "entries that you asked for."
+        )
+    if result.material.languages == ("en",) and form.SOURCE.get() == "languages":
+        notes.append("It has seen only English: add Hindi above and train again, to see the gap close.")
+    if notes:
+        page.notice(" ".join(notes))
+
+
+def _charts(kept: list[Result]) -> None:
+    trained_on = [tag for result in reversed(kept) for tag in result.material.languages if tag != "en"]
+    tags = list(dict.fromkeys([*trained_on[: _MOST_MEASURED - len(_ALWAYS_MEASURED)], *_ALWAYS_MEASURED]))
+    measured = held_out_premiums({result.tokenizer.name: result.tokenizer for result in kept}, tags)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        _premium_by_language(measured, {result.tokenizer.name: result.label for result in kept})
+    with right:
+        _held_out_tokens(kept[-1])
+
+
+@st.fragment
+def _try_out(slots: list[Slot]) -> None:
+    st.subheader("Try it", anchor=False)
+    live_token_view(encoded_panes(text_box(lines=2), slots), key="trained", source=TEXT)
+
+
+def _held_out_tokens(result: Result) -> None:
+    curve = result.trained.curve
+    if not curve:
+        page.notice("The corpus is a single passage, so none could be held out. Give it a few more lines.")
+        return
+    first, last = curve[0], curve[-1]
+    line = go.Scatter(
+        x=[point.size for point in curve],
+        y=[point.tokens for point in curve],
+        mode="lines+markers",
+        line_color=charts.colour(result.tokenizer.name),
+        hovertemplate="%{x:,} entries: %{y:,} tokens<extra></extra>",
+    )
+    axes = {"xaxis_title": "Vocabulary size", "yaxis_title": "Tokens", "yaxis_rangemode": "tozero"}
+    title = f"Held-out text takes {counted(last.tokens, 'token')} with {last.size:,} entries"
+    if first is not last:
+        title += f", against {first.tokens:,} with the alphabet alone"
+    if last.lost:
+        title += f"; {last.lost:.1%} of it is unknown or dropped"
+    charts.show(
+        go.Figure(line, {"height": 300, **axes}),
+        key="held-out",
+        title=f"{title}.",
+        source=f"With {result.tokenizer.name}.",
+        footer=[result.label],
+        rows=[point._asdict() for point in curve],
+    )
+
+
+def _premium_by_language(measured: Premiums, labels: Mapping[str, str]) -> None:
+    # A premium also falls when English gets dearer, so say what English took.
+    english = ", then ".join(f"{measured.get(name, measured.pivot).tokens:,}" for name in labels)
+    charts.show(
+        training.premium_bars(measured, labels),
+        key="trained-premium",
+        title=premium_verdict(measured),
+        source=f"{measured.corpus.length} held-out articles. English: {english} tokens.",
+        footer=[measured.source],
+        rows=[
+            {
+                "language": row.language.name,
+                "tokenizer": row.tokenizer,
+                "tokens": row.tokens,
+                "premium": row.premium,
+                "lost": row.lost,
+            }
+            for row in measured.rows
+        ],
+    )
