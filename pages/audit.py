@@ -3,22 +3,25 @@
 import streamlit as st
 
 from tokviz.ui.audit import changes, data, outliers, overview
-from tokviz.ui.audit.data import TAB, TABS
-from tokviz.ui.common import page, pickers, tokenizers
+from tokviz.ui.common import page, pickers, settings, shell, tokenizers, widgets
 
-with page.header("Audit", "Judge tokenizers on your own data."):
+TABS = {
+    "overview": ("Overview", overview.overview),
+    "groups": ("Groups", overview.groups),
+    "outliers": ("Outliers", outliers.outliers),
+    "robustness": ("Robustness", changes.noise),
+    "migration": ("Migration", changes.migration),
+}
+
+with shell.header("Audit", "Judge tokenizers on your own data."):
     export = st.popover("Export", icon=":material/download:")
 pickers.choose_tokenizers()
-with page.errors_shown():
+with st.container():
     work, chosen = data.choose(), tokenizers.ready()
-    if not chosen:
-        page.answer("Choose a tokenizer above.")
-    elif work:
-        done = work.audit(chosen)
-        with export:
-            changes.downloads(done)
-        parts = overview.overview, overview.groups, outliers.outliers, changes.noise, changes.migration
-        for tab, part in zip(st.tabs(list(TABS.values()), **TAB.widget()), parts, strict=True):
-            if tab.open:
-                with tab:
-                    part(work, done)
+if not chosen:
+    page.answer("Choose a tokenizer above.")
+elif work:
+    done = work.audit(chosen)
+    with export:
+        changes.downloads(done)
+    widgets.tabs(settings.choice("audit_tab", TABS), TABS, work, done)

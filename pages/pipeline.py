@@ -1,8 +1,35 @@
-"""Pipeline: why the cut falls where it does."""
+"""Pipeline: why the cut falls where it does. No fragment: only a whole run writes the word to the address."""
 
-from tokviz.ui.common import page
-from tokviz.ui.pipeline import layout
+import streamlit as st
 
-with page.header("Pipeline", "Why the cut falls where it does."):
-    layout.options()
-layout.text_and_tabs()
+from tokviz.ui.common import pickers, settings, shell, tokenizers, widgets
+from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.workspace import FOCUS_TOKENIZER
+from tokviz.ui.pipeline import focus, stages, word
+
+TABS = {
+    "word": ("Why this cut", focus.with_text(word.show)),
+    "stages": ("Stages", focus.with_text(stages.stages)),
+    "ids": ("IDs to text", lambda chosen, followed: stages.ids_to_text(chosen[0], followed.part)),
+}
+TAB = settings.choice("pipeline_tab", TABS)
+BESIDE = settings.text("beside", scope=settings.Scope.ADDRESS)
+
+with (
+    shell.header("Pipeline", "Why the cut falls where it does."),
+    st.popover("Options", icon=":material/tune:"),
+):
+    pickers.special_token_switches()
+left, right = st.columns([5, 2])
+with left:
+    text = text_box(lines=4)
+with right:
+    first = pickers.choose_one("Tokenizer", FOCUS_TOKENIZER)
+    second = pickers.choose_one("Beside it", BESIDE, optional=True)
+if chosen := list(tokenizers.ready(dict.fromkeys(filter(None, (first, second)))).values()):
+    followed = focus.find(text, chosen[0])
+    with st.container():
+        focus.place_in_long_text(followed)
+    if focus.was_moved() and not widgets.is_drawn(TAB):  # another page points at a word
+        TAB.set("word")
+    widgets.tabs(TAB, TABS, chosen, followed)

@@ -1,6 +1,7 @@
-/** Keeps a visit going through a reload or a dropped connection. */
+/** Writes the address bar, and keeps a visit going through a reload, Back or a dropped connection. */
 
-const CONNECTION = "data-test-connection-state";
+import { saveVisit, visit } from "./storage.js";
+import { onReconnect } from "./streamlit.js";
 
 /**
  * A reload's first run reads this, and so has the user's uploads from the start. Only a cookie gets there in time.
@@ -11,9 +12,8 @@ function leave(session) {
   document.cookie = `tokviz-left=${session}; max-age=${session ? 60 : 0}; path=/; samesite=strict`;
 }
 
-let current = "";
 leave("");
-addEventListener("pagehide", () => leave(current));
+addEventListener("pagehide", () => leave(visit.session ?? ""));
 
 /**
  * @param {HTMLElement} root
@@ -21,17 +21,13 @@ addEventListener("pagehide", () => leave(current));
  */
 export default function address(root, send) {
   // A restarted server knows none of the page's fragments, and ignores them until the whole page has run.
-  const app = document.querySelector(`[${CONNECTION}]`);
-  const observer = new MutationObserver(() => {
-    if (!root.isConnected) observer.disconnect();
-    else if (app?.getAttribute(CONNECTION) === "CONNECTED") send({ reconnected: true });
-  });
-  if (app) observer.observe(app, { attributeFilter: [CONNECTION] });
+  onReconnect(root, () => send({ reconnected: true }));
   return {
-    /** @param {{ query: string, session: string }} data */
-    update({ query, session }) {
-      current = session;
-      history.replaceState(history.state, "", location.pathname + (query ? `?${query}` : ""));
+    /** @param {{ query: string | null, session: string, continues: string, held: string[] }} data */
+    update({ query, session, continues, held }) {
+      if (visit.session && ![session, continues].includes(visit.session)) send({ resume: visit.session, held: visit.held });
+      else Object.assign(visit, { session, held });
+      saveVisit(query === null ? undefined : location.pathname + (query ? `?${query}` : ""));
     },
   };
 }

@@ -21,6 +21,8 @@ export function element(tag, className = "", ...children) {
 export function button(label, onClick, className = "button") {
   const made = element("button", className, label);
   made.type = "button";
+  // A press then counts even if the page moves the button before the release.
+  made.addEventListener("pointerdown", ({ pointerId, pointerType }) => pointerType === "mouse" && made.setPointerCapture(pointerId));
   made.addEventListener("click", () => onClick(made));
   return made;
 }

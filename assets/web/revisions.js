@@ -16,7 +16,7 @@ export function announce(name, revision) {
 }
 
 /**
- * Whether an answer has been overtaken: Streamlit and the direct line each keep their own order.
+ * Whether an answer has been overtaken: Streamlit and the keystroke socket each keep their own order.
  * @param {Stamp} answer
  * @param {Stamp | undefined} last
  */

@@ -1,6 +1,7 @@
 /** A button that downloads a chart as a 16:9 image: its conclusion above, its sources below. */
 
-import { button, element } from "./dom.js";
+import { element } from "./dom.js";
+import { savingButton } from "./download_button.js";
 
 /** @typedef {{ file: string, chart: object, title: string, footer: string[] }} Slide */
 
@@ -18,7 +19,7 @@ function loadPlotly() {
     script.onload = () => resolve(Reflect.get(window, "Plotly"));
     script.onerror = () => {
       plotly = undefined;
-      reject(new Error("Plotly could not be loaded"));
+      reject(new Error("The chart's script did not load. Press again."));
     };
     document.head.append(script);
   });
@@ -70,16 +71,7 @@ async function draw(slide) {
 export default function slideButton(root) {
   /** @type {Slide} */
   let slide;
-  const save = async (/** @type {HTMLButtonElement} */ pressed) => {
-    pressed.dataset.flash = "Drawing…";
-    try {
-      Object.assign(element("a"), { href: await draw(slide), download: `${slide.file}.png` }).click();
-      delete pressed.dataset.flash;
-    } catch {
-      pressed.dataset.flash = "Try again";
-    }
-  };
-  root.append(button("Slide (PNG)", save, "button download"));
+  savingButton(root, async () => ({ url: await draw(slide), name: `${slide.file}.png` })).textContent = "Slide (PNG)";
   return {
     /** @param {Slide} data */
     update(data) {

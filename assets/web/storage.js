@@ -1,26 +1,58 @@
-/** The tab's own storage, which outlasts a reload. Where it is full or switched off, the server's copy must do. */
+/**
+ * What the tab keeps, which outlasts a reload: the texts, and with each entry of its history, whose they are.
+ *
+ * A link's text goes into a slot of its own, so that Back finds the user's own text where it was.
+ */
 
-/** @param {string} name */
-const key = (name) => `tokviz:1:${name}`;
+/** @typedef {{ slots: Record<string, string>, session?: string, held?: string[] }} Visit */
 
-/** @param {string} name */
-export function recall(name) {
+/** @param {string} key */
+function read(key) {
   try {
-    return sessionStorage.getItem(key(name));
+    return sessionStorage.getItem(`tokviz:1:${key}`);
   } catch {
-    return null;
+    return null; // storage is switched off
   }
 }
 
 /**
+ * @param {string} key
+ * @param {string | null} value
+ */
+function write(key, value) {
+  try {
+    sessionStorage.removeItem(`tokviz:1:${key}`); // so that a text that does not fit leaves no older one behind
+    if (value !== null) sessionStorage.setItem(`tokviz:1:${key}`, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @type {Visit} a new entry goes on with the texts that the tab last showed */
+export const visit = history.state?.tokviz ?? { slots: JSON.parse(read(":slots") ?? "{}") };
+
+/** @param {string} [url] */
+export function saveVisit(url) {
+  history.replaceState({ ...history.state, tokviz: visit }, "", url);
+  write(":slots", JSON.stringify(visit.slots));
+}
+
+/** @param {string} name */
+const slot = (name) => name + (visit.slots[name] ?? "");
+
+/** @param {string} name */
+export const recall = (name) => read(slot(name));
+
+/**
+ * Returns false where storage is full or switched off.
  * @param {string} name
  * @param {string | null} value null drops what was kept
  */
-export function keep(name, value) {
-  try {
-    sessionStorage.removeItem(key(name)); // so that a text that does not fit leaves no older one behind
-    if (value !== null) sessionStorage.setItem(key(name), value);
-  } catch {
-    // See above.
-  }
+export const keep = (name, value) => write(slot(name), value);
+
+/** @param {string} name */
+export function newSlot(name) {
+  visit.slots[name] = `:${Date.now()}`;
+  saveVisit();
 }

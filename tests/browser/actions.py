@@ -26,7 +26,6 @@ def expect_count(page, name, count):
 
 def paste(page, text):
     """Replace the text through the real clipboard."""
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     box(page).focus()
     page.keyboard.press("ControlOrMeta+A")
@@ -34,7 +33,6 @@ def paste(page, text):
 
 
 def clipboard(page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     return page.evaluate("navigator.clipboard.readText()")
 
 
@@ -68,7 +66,6 @@ def upload(page, name, data):
 
 def downloaded(page, button):
     """The bytes that a button, or the one with this name, saves."""
-    settle(page)  # a run in progress would replace the button, and drop its file
     with page.expect_download() as download:
         (page.get_by_role("button", name=button) if isinstance(button, str) else button).click()
     return download.value.path().read_bytes()
@@ -76,3 +73,28 @@ def downloaded(page, button):
 
 def csv_rows(data):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def slow_down(page, milliseconds):
+    """Until the next load of the page."""
+    page.evaluate("delay => { window.replyDelay = delay; }", milliseconds)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go_to(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.get_by_role("heading", name=name, exact=True).wait_for()
+
+
+def choose(page, label, option):
+    """From a drop-down list."""
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+
+
+def choose_from_menu(page, menu, item):
+    page.get_by_role("button", name=menu).click()
+    page.get_by_role("menuitem", name=item, exact=True).click()

@@ -7,7 +7,28 @@ from playwright.sync_api import expect
 
 from scripts import harness
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=8_000)
+
+# While `replyDelay` is set, what the server sends on either socket reaches the page that much later.
+SLOW_SOCKETS = """
+window.WebSocket = class extends WebSocket {
+    constructor(...address) {
+        super(...address);
+        const [waiting, late] = [[], new WeakSet()];
+        this.addEventListener("message", (event) => {
+            if (late.has(event) || !(window.replyDelay || waiting.length)) return;
+            event.stopImmediatePropagation();
+            waiting.push(new MessageEvent("message", { data: event.data }));
+            late.add(waiting.at(-1));
+            setTimeout(() => this.dispatchEvent(waiting.shift()), window.replyDelay);
+        });
+    }
+};"""
+FORGET = """() => {
+    sessionStorage.clear();
+    localStorage.clear();
+    document.cookie = "tokviz-left=; max-age=0; path=/";
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -28,40 +49,67 @@ def server(browser, load):
 
 
 @pytest.fixture(scope="session")
-def contexts():
-    """Browser contexts by their options. Each tab is a visitor of its own, but they share the HTTP cache."""
-    return {}
+def first_start(browser, tmp_path_factory):
+    """The app with no network and nothing in any cache."""
+    empty = str(tmp_path_factory.mktemp("empty"))
+    caches = dict.fromkeys(("TIKTOKEN_CACHE_DIR", "TOKVIZ_CACHE_DIR", "HF_HOME", "HF_HUB_CACHE"), empty)
+    with harness.serving("--offline", env=caches) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def tabs(browser):
+    """Tabs that are free. One that has shown the app loads it in half the time, with its scripts compiled."""
+    context = browser.new_context(has_touch=True, reduced_motion="reduce")
+    context.set_default_timeout(8000)
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    context.add_init_script(SLOW_SOCKETS)
+    return context, []
 
 
 @pytest.fixture
-def visit(browser, contexts, request):
+def visit(tabs, request):
     """Open a page as a new visitor: `visit("/unicode", text="a", t=["gpt2"])`.
 
-    `on` is another server than the shared one; `context` holds options for the browser context.
+    `on` is another server than the shared one, and `instead_of` a page that the test has done with.
     """
-    pages, faults = [], []
+    (context, free), pages, faults = tabs, [], []
 
     def note_outsider(sent):
         if urlsplit(sent.url).hostname not in (None, "127.0.0.1", "room.test"):
             faults.append(f"a request to {sent.url}")
 
-    def visit(path="/", *, on=None, context=None, **params):
+    listeners = {
+        "request": note_outsider,
+        "websocket": note_outsider,
+        "pageerror": lambda error: faults.append(f"an uncaught error: {error}"),
+        "dialog": lambda dialog: (faults.append(f"a dialog: {dialog.message}"), dialog.dismiss()),
+    }
+
+    def leave(page):
+        faults.extend(page.locator("[data-testid=stException]").all_inner_texts())
+        if page.url.startswith("http"):
+            page.evaluate(f"() => addEventListener('pagehide', {FORGET})")
+        page.goto("about:blank")
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+        pages.remove(page)
+        free.append(page)
+
+    def visit(path="/", *, on=None, instead_of=None, size=(1366, 768), dark=False, **params):
         url = (on or request.getfixturevalue("server")).url
-        options = {"viewport": {"width": 1366, "height": 768}, **(context or {})}
-        if repr(options) not in contexts:
-            contexts[repr(options)] = browser.new_context(**options)
-        pages.append(page := contexts[repr(options)].new_page())
-        page.on("request", note_outsider)
-        page.on("websocket", note_outsider)
-        page.on("pageerror", lambda error: faults.append(f"an uncaught error: {error}"))
-        page.on("dialog", lambda dialog: (faults.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
+        if instead_of:
+            leave(instead_of)
+        pages.append(page := free.pop() if free else context.new_page())
+        for event, listener in listeners.items():
+            page.on(event, listener)
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.emulate_media(color_scheme="dark" if dark else "light")
         page.goto(f"{url}{path}?{urlencode(params, doseq=True)}" if params else url + path)
         harness.settle(page)
         return page
 
     yield visit
-    for page in pages:
-        if not page.is_closed():
-            faults += page.locator("[data-testid=stException]").all_inner_texts()
-            page.close()
+    for page in pages[::-1]:
+        leave(page)
     assert not faults

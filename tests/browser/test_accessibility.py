@@ -6,10 +6,7 @@ from scripts import harness
 from tests.support import PAGES
 
 AXE = harness.ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SCREENS = {
-    "laptop": {"color_scheme": "light"},
-    "phone": {"color_scheme": "dark", "viewport": {"width": 390, "height": 800}},
-}
+SCREENS = {"laptop": {}, "phone": {"dark": True, "size": (390, 800)}}
 # The insides of Streamlit's own widgets are not the app's to mend.
 THEIRS = ["[data-testid=stDataFrame]", "[data-testid=stFileUploaderDropzone]"]
 FAULTS = """async (exclude) => {
@@ -27,7 +24,7 @@ IN_PAGE = '() => Boolean(document.activeElement.closest("[data-testid=stMain]"))
 def test_no_serious_fault(visit, name, screen):
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm ci`")
-    page = visit("/" if name == "compare" else f"/{name}", context=SCREENS[screen])
+    page = visit("/" if name == "compare" else f"/{name}", **SCREENS[screen])
     page.add_script_tag(path=AXE)
     if screen == "laptop":
         assert stops_to_the_end(page) in range(4, 300)

@@ -28,22 +28,9 @@ def pick(page, language, tag):
     expect(page).to_have_url(re.compile(f"lang={tag}"))
 
 
-def enter(page, label, value):
-    page.get_by_role("spinbutton", name=label).fill(str(value))
+def enter(page, label, value, role="spinbutton"):
+    page.get_by_role(role, name=label).fill(str(value))
     page.keyboard.press("Enter")
-
-
-def type_in(page, grid, value):
-    """Into the second cell of a table's first row."""
-    settle(page)
-    grid.click(position={"x": 30, "y": 50})
-    for column, key in enumerate(["ArrowRight", "Enter"]):
-        expect(grid.get_by_test_id(f"glide-cell-{column}-0")).to_have_attribute("aria-selected", "true")
-        page.keyboard.press(key)
-    editor = page.locator(".gdg-input")
-    editor.fill(str(value))
-    expect(editor).to_have_value(f"{value}")
-    editor.press("Enter")
 
 
 def test_from_the_home_page_to_a_slide_of_eight_languages_and_three_models(visit):
@@ -75,12 +62,12 @@ def test_from_the_home_page_to_a_slide_of_eight_languages_and_three_models(visit
 def test_a_model_of_ones_own_is_priced_by_hand_and_a_link_restores_it(visit):
     page = visit("/cost", model=MARKUP, lang="en", system_size=0, prompt_size=1000, reply_size=0)
     expect(page.locator(".tv-warning")).to_contain_text(f"{MARKUP} is not ranked (no input price)")
-    type_in(page, page.get_by_test_id("stDataFrame").nth(1), 2)
+    enter(page, "Input, $", 2, role="textbox")
     expect(answer(page)).to_contain_text(f"{MARKUP} costs an estimated $2,000 to")
     enter(page, "Requests a month", 3000)
     expect(answer(page)).to_contain_text("an estimated $6.00 to")
     page.get_by_text("Use counts that your provider reported").click()
-    type_in(page, page.get_by_test_id("stDataFrame").nth(2), 1500)
+    enter(page, "Input tokens, English", "1,500", role="textbox")
     expect(answer(page)).to_contain_text("$9.00 a month")
     settle(page)
 

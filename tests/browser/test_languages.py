@@ -15,27 +15,23 @@ def add_translations(page):
     return page.get_by_role("dialog")
 
 
-def test_a_first_start_with_an_empty_cache(visit, load, tmp_path):
-    empty = dict.fromkeys(
-        ["TIKTOKEN_CACHE_DIR", "HF_HOME", "HF_HUB_CACHE", "TOKVIZ_CACHE_DIR"], str(tmp_path)
+def test_a_first_start_with_an_empty_cache(visit, load, first_start):
+    page = visit("/languages", on=first_start)
+    expect(answer(page)).to_contain_text("Under o200k, Tamil takes 1.98× the tokens of English")
+    expect(page.locator(".barlayer .point")).to_have_count(20)
+    expect(page.get_by_text("Cut by llama3, because o200k is not on this computer")).to_be_visible()
+
+    page.locator(".barlayer .point path").nth(12).click(force=True, position={"x": 5, "y": 5})
+    arabic = page.locator("[data-tokenizer]").filter(has_text="Arabic")
+    expect(arabic).to_have_attribute(
+        "data-count", str(load("llama3").encode(declaration().segment("arb", 0)).count)
     )
-    with harness.serving(env=empty) as offline:
-        page = visit("/languages", on=offline)
-        expect(answer(page)).to_contain_text("Under o200k, Tamil takes 1.98× the tokens of English")
-        expect(page.locator(".barlayer .point")).to_have_count(20)
-        expect(page.get_by_text("Cut by llama3, because o200k is not on this computer")).to_be_visible()
+    expect(arabic.locator("[lang=ar]").first).to_be_visible()
 
-        page.locator(".barlayer .point path").nth(12).click(force=True, position={"x": 5, "y": 5})
-        arabic = page.locator("[data-tokenizer]").filter(has_text="Arabic")
-        expect(arabic).to_have_attribute(
-            "data-count", str(load("llama3").encode(declaration().segment("arb", 0)).count)
-        )
-        expect(arabic.locator("[lang=ar]").first).to_be_visible()
-
-        rows = csv_rows(downloaded(page, "CSV"))
-        assert (len(rows), {row["corpus"] for row in rows}) == (80, {"flores200"})
-        width, height = struct.unpack(">II", downloaded(page, "Slide (PNG)")[16:24])
-        assert width * 9 == height * 16
+    rows = csv_rows(downloaded(page, "CSV"))
+    assert (len(rows), {row["corpus"] for row in rows}) == (80, {"flores200"})
+    width, height = struct.unpack(">II", downloaded(page, "Slide (PNG)")[16:24])
+    assert width * 9 == height * 16
 
 
 def test_a_link_and_every_tab(visit):

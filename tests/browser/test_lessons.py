@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from scripts import harness
@@ -6,20 +5,9 @@ from tests.browser.actions import answer, box
 from tests.support import MARKUP
 from tokviz.lessons.course import course
 
-PROJECTOR = {"viewport": {"width": 1280, "height": 720}}
-
-
-@pytest.fixture(scope="module")
-def first_start(browser, tmp_path_factory):
-    """The app with no network and nothing in any cache."""
-    empty = str(tmp_path_factory.mktemp("empty"))
-    caches = dict.fromkeys(("TIKTOKEN_CACHE_DIR", "TOKVIZ_CACHE_DIR", "HF_HOME", "HF_HUB_CACHE"), empty)
-    with harness.serving("--offline", env=caches) as server:
-        yield server
-
 
 def test_every_lesson_on_a_projector_offline_with_an_empty_cache(visit, first_start):
-    page = visit("/lessons", on=first_start, context=PROJECTOR, projector=1)
+    page = visit("/lessons", on=first_start, size=(1280, 720), projector=1)
     main = page.get_by_test_id("stMain")
     result = main.locator("[data-count], .js-plotly-plot .bars")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
@@ -83,8 +71,7 @@ def test_a_lesson_keeps_its_own_text_until_reset(visit, first_start):
 
 
 def test_guessing_by_click_keyboard_and_touch(visit, first_start):
-    phone = {"has_touch": True, "viewport": {"width": 390, "height": 800}}
-    page = visit("/lessons", on=first_start, context=phone, phrase="1234567")
+    page = visit("/lessons", on=first_start, size=(390, 800), phrase="1234567")
     page.get_by_role("button", name="between 1 and 2").click()
     for key in ("ArrowRight", "ArrowRight", "Space", "Tab", "Enter"):
         page.keyboard.press(key)

@@ -53,7 +53,7 @@ def test_every_hard_input_is_drawn_whole(visit, load, hard_inputs):
     for name in names:
         load(name)
     for some in (names[:5], names[5:]):
-        page = visit(t=some, context={"viewport": {"width": 1800, "height": 900}})
+        page = visit(t=some, size=(1800, 900))
         for case in (case for case in hard_inputs if case["tokenizer"] in some):
             name = case["tokenizer"]
             paste(page, case["text"])

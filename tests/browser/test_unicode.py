@@ -89,7 +89,7 @@ def test_a_finding_far_into_a_text_leads_to_the_xray_and_on_to_pipeline(visit):
 
 def test_markup_stays_text_and_every_tab_is_accessible_on_a_dark_phone(visit):
     hidden = "".join(chr(0xE0000 + ord(char)) for char in MARKUP)
-    page = visit("/unicode", text=f"{MARKUP} ﬁ\u202e{hidden}", other=MARKUP[::-1], context=SCREENS["phone"])
+    page = visit("/unicode", text=f"{MARKUP} ﬁ\u202e{hidden}", other=MARKUP[::-1], **SCREENS["phone"])
     page.add_script_tag(path=AXE)
     expect(page.locator(".tv-briefs")).to_contain_text(MARKUP)
     for tab in ("X-ray", "Findings", "Clean up", "Normalization", "Two strings"):

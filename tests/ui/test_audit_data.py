@@ -1,45 +1,51 @@
 """Audit's own files, without a browser."""
 
+import gc
+import weakref
+
 import pytest
-from streamlit.testing.v1 import AppTest
 
-SCRIPT = """
-import streamlit as st
-from tokviz.ui.audit import data
-st.session_state["texts"] = [text for part in data.choose().parts for _, text, _ in part.entries()]
-"""
+from tests.ui.visit import Visit
+from tokviz.ui.common import uploads
+
+FILES = "A table (CSV"
 
 
-def uploaded(*files):
-    app = AppTest.from_string(SCRIPT, default_timeout=60).run()
-    return app.file_uploader[0].set_value([(*file, "text/plain") for file in files]).run()
-
-
-def notices(app):
-    return " ".join(node.proto.body for node in app.get("html") if "tv-notice" in node.proto.body)
+def texts(visit):
+    return [text for part in visit.session.values["audit-work"].parts for _, text, _ in part.entries()]
 
 
 @pytest.mark.parametrize(
-    ("answer", "texts"),
+    ("answer", "expected"),
     [("There is no header", ["Where is it?", "Thanks"]), ("It is the header", ["Thanks"])],
 )
-def test_a_doubtful_header_is_asked_about(answer, texts):
-    app = uploaded(("a.csv", b"Where is it?,en\nThanks,de\n"))
-    assert "Row 1 of a.csv reads like data" in notices(app)
-    next(button for button in app.button if button.label == answer).click().run()
-    assert (app.session_state["texts"], notices(app)) == (texts, "")
+def test_a_doubtful_header_is_asked_about(answer, expected):
+    visit = Visit("audit", t="chars").upload(FILES, ("a.csv", b"Where is it?,en\nThanks,de\n"))
+    assert "Row 1 of a.csv reads like data" in visit.said
+    assert texts(visit.press(answer)) == expected
+    assert "reads like data" not in visit.said
 
 
 def test_going_back_to_the_sample_forgets_the_files():
-    app = uploaded(("a.csv", b"text\nsecret\n"))
-    assert app.session_state["texts"] == ["secret"]
-    next(button for button in app.button if button.label == "Back to the sample").click().run()
-    kept = app.session_state["tokviz"].kept
-    assert (list(kept), kept["audit-work"].identity) == (["audit-work"], "sample")
+    visit = Visit("audit", t="chars").upload(FILES, ("a.csv", b"text\nsecret\n"))
+    assert texts(visit) == ["secret"]
+    file = weakref.ref(visit.session.values["audit-files"][0])
+    visit.press("Back to the sample").run()
+    gc.collect()
+    assert (file(), visit.session.held, visit.session.values["audit-work"].identity) == (None, [], "sample")
 
 
-def test_files_that_are_too_large_together_are_not_kept(monkeypatch):
-    monkeypatch.setattr("tokviz.ui.audit.data.MAX_FILE_BYTES", 10)
-    app = uploaded(("a.txt", b"123456"), ("b.txt", b"123456"))
-    assert "over the limit" in notices(app)
-    assert "audit-files" not in app.session_state["tokviz"].kept and not app.file_uploader[0].value
+def test_files_that_are_too_large_together_are_refused_and_the_earlier_ones_stay(monkeypatch):
+    monkeypatch.setitem(uploads.held_files.__kwdefaults__, "most", 2 * 10**6)
+    visit = Visit("audit", t="chars").upload(FILES, ("first.txt", b"one"))
+    visit.upload(FILES, ("a.txt", b"a" * 10**6), ("b.txt", b"b" * 10**6))
+    assert "over the limit of 2 MB in all" in visit.said
+    assert visit.session.held == ["first.txt"]
+
+
+def test_two_files_of_one_name_are_both_kept_and_one_file_twice_is_one():
+    visit = Visit("audit", t="chars")
+    for data in (b"one", b"two", b"one"):
+        visit.upload(FILES, ("a.txt", data))
+    assert (visit.session.held, texts(visit)) == (["a.txt", "a (2).txt"], ["one", "two"])
+    assert texts(visit.press("Remove")) == ["two"]

@@ -1,42 +1,22 @@
 """The Cost page's answers to links, without a browser."""
 
-import html
 import json
 import re
 import threading
 from types import SimpleNamespace
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from tests.support import MARKUP
-from tokviz.ui.cost import chat
+from tests.ui.visit import Visit
+from tokviz.catalog import jobs
+from tokviz.ui.common import tokenizers
 
-SCRIPT = """
-import runpy
-import streamlit as st
-from tokviz.ui.common import page
-from tokviz.ui.common.session import session
-runpy.run_path(page.path("cost"))
-for problem in session().problems:
-    page.notice(problem)
-"""
 O3 = {"model": "openai/o3", "lang": "en", "system_size": 0, "prompt_size": 1000, "reply_size": 0}
 
 
-@pytest.fixture
-def said(monkeypatch):
-    """All that the page says, for a link's params."""
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("tokviz.ui.common.components.mount", lambda *args, **kwargs: None)
-
-    def said(**params):
-        app = AppTest.from_string(SCRIPT, default_timeout=120)
-        app.query_params.update({k: v if isinstance(v, list) else str(v) for k, v in params.items()})
-        assert not app.run().exception
-        return html.unescape("\n".join(re.sub("<.*?>", "", one.proto.body) for one in app.get("html")))
-
-    return said
+def said(**params):
+    return Visit("cost", **params).said
 
 
 @pytest.mark.parametrize(
@@ -62,34 +42,34 @@ def said(monkeypatch):
         ({"model": ""}, "Choose a model above."),
     ],
 )
-def test_a_scenario_gets_a_clear_answer(said, load, params, expected):
+def test_a_scenario_gets_a_clear_answer(load, params, expected):
     load("o200k")
     assert expected in said(**O3 | params)
 
 
-def test_english_has_no_traffic_unless_it_is_chosen(said):
+def test_english_has_no_traffic_unless_it_is_chosen():
     assert "for these 2 languages" in said(**O3 | {"lang": ["hi", "ta"]})
 
 
-def test_a_tokenizer_that_cannot_be_had_makes_an_estimate(said):
+def test_a_tokenizer_that_cannot_be_had_makes_an_estimate():
     page = said(**O3 | {"model": "fireworks/deepseek-v3-0324", "lang": "hi"})
     assert "deepseek-v3 is not on this computer" in page
     assert "costs an estimated" in page
 
 
 @pytest.mark.parametrize(("keep", "lost"), [("start", 7), ("end", 4), ("both", 4)])
-def test_a_limit_on_ones_own_text(said, keep, lost):
+def test_a_limit_on_ones_own_text(keep, lost):
     page = said(cost_tab="context", document="own", t="byt5", text="ab🦊cdefgh", own_limit=5, keep=keep)
     assert f"in 5 tokens loses {lost} of 9 characters." in page
 
 
-def test_a_limit_in_each_language(said):
+def test_a_limit_in_each_language():
     page = said(cost_tab="context", t="t5", lang=["de", "zh"], limit=10**6)
     assert re.search(r"holds \d+\.\d× the Declaration of Human Rights in English, and .* in German", page)
     assert "Cannot be encoded: Chinese." in page
 
 
-def test_a_chat_that_one_model_refuses_is_still_counted_by_the_others(said):
+def test_a_chat_that_one_model_refuses_is_still_counted_by_the_others():
     chat = json.dumps([{"role": "user", "content": "\ud83d"}, {"role": "assistant", "content": MARKUP}])
     page = said(cost_tab="chat", t=["llama3", "mistral-7b", "byt5"], messages=chat)
     assert "adds 15 tokens with llama3" in page
@@ -98,18 +78,20 @@ def test_a_chat_that_one_model_refuses_is_still_counted_by_the_others(said):
 
 
 @pytest.mark.parametrize("may_download", [True, False])
-def test_a_template_arrives_in_the_background_but_not_for_visitors(
-    said, load, monkeypatch, tmp_path, may_download
-):
+def test_a_template_arrives_in_the_background_but_not_for_visitors(load, monkeypatch, tmp_path, may_download):
     load("smollm2")
     (tmp_path / "chat_template.jinja").write_text("<|im_start|>{{ messages[0].content }}")
     arrived = threading.Event()
-    monkeypatch.setenv("HF_HUB_OFFLINE", "")
     monkeypatch.setattr("tokviz.catalog.templates.on_disk", lambda entry: None)
     monkeypatch.setattr("tokviz.catalog.templates.download", lambda entry: arrived.wait(60) and tmp_path)
-    monkeypatch.setattr(chat, "permissions", lambda: SimpleNamespace(downloads=may_download))
-    chat._download.cache_clear()
-    link = {"cost_tab": "chat", "t": "smollm2", "messages": '[{"role": "user", "content": "Hi"}]'}
+    monkeypatch.setattr(tokenizers, "permissions", lambda: SimpleNamespace(downloads=may_download))
+    monkeypatch.setattr(jobs, "_jobs", {})
+    link = {
+        "online": True,
+        "cost_tab": "chat",
+        "t": "smollm2",
+        "messages": '[{"role": "user", "content": "Hi"}]',
+    }
     assert ("Downloading the chat template" if may_download else "visitors cannot start") in said(**link)
     arrived.set()
     assert ("adds 1 token with smollm2" in said(**link)) is may_download
@@ -123,7 +105,7 @@ def test_a_template_arrives_in_the_background_but_not_for_visitors(
         ("gpt-4o-2024-08-06", 11, "o200k: No known overhead accounts for 11: it is 3 tokens more"),
     ],
 )
-def test_a_reported_count_gets_one_explanation(said, load, model, reported, expected):
+def test_a_reported_count_gets_one_explanation(load, model, reported, expected):
     load("o200k")
     chat = json.dumps({"model": model, "messages": [{"role": "user", "content": "Hello"}]})
     page = said(cost_tab="chat", t=["o200k", "llama3"], messages=chat, reported=reported)
@@ -132,7 +114,7 @@ def test_a_reported_count_gets_one_explanation(said, load, model, reported, expe
     assert "This request is for" not in page
 
 
-def test_the_assumptions_say_where_the_extra_comes_from(said):
+def test_the_assumptions_say_where_the_extra_comes_from():
     edits = {"openai/o3": {"input": 2, "reported": {"de": [1200, 0], "hi": [1600, 0]}}}
     page = said(**O3 | {"lang": ["de", "hi"], "edits": json.dumps(edits), "corpus": "everyday"})
     assert "costs $2,800 a month for these 2 languages, 40% more than all in English." in page

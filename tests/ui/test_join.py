@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 from tokviz import hosting
 
-SCRIPT = "from tokviz.ui.common.join import join_code\njoin_code()"
+SCRIPT = "from tokviz.ui.common.links import join_code\njoin_code()"
 
 
 def drawn(monkeypatch, urls):

@@ -78,6 +78,10 @@ class Download:
     commit: str
     tensor: Tensor
 
+    @property
+    def name(self) -> str:
+        return f"the embeddings of {self.model.repo}"
+
     def __str__(self) -> str:
         return f"{self.tensor.name} of {self.model.repo}, {filesize.decimal(self.tensor.size)}"
 

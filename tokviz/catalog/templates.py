@@ -21,6 +21,19 @@ class ChatTemplate(NamedTuple):
     """The special tokens that it may use by name, such as `bos_token`."""
 
 
+class TemplateDownload(NamedTuple):
+    """For `jobs`."""
+
+    entry: Entry
+
+    @property
+    def name(self) -> str:
+        return f"the chat template of {self.entry.name}"
+
+    def run(self, progress: hub.Progress) -> Path:
+        return download(self.entry)
+
+
 def may_have_template(entry: Entry) -> bool:
     is_catalogued = bool(entry.models)
     return entry.name in models().chat_templates if is_catalogued else bool(entry.repo)

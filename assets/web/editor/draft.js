@@ -1,14 +1,15 @@
 /**
- * Keeps one text in step with the server: `tokviz/ui/text_box.py` is the other half.
+ * Keeps one text in step with the server: `tokviz/ui/common/text_box.py` is the other half.
  *
  * Each edit goes at once, as a splice of the last agreed revision, with one in flight at a time.
  * The text is also kept in the tab's own storage, so that a reload or a restarted server loses nothing.
  */
 
-import { sendDirect } from "../direct.js";
+import { sendKeystroke } from "../keystroke_socket.js";
 import { announce, isOvertaken } from "../revisions.js";
-import { keep, recall } from "../storage.js";
+import { keep, newSlot, recall } from "../storage.js";
 import { codePoints, difference } from "./edits.js";
+import { History } from "./history.js";
 
 /**
  * @typedef {{ revision: string, text: string }} Version
@@ -24,21 +25,30 @@ const newRevision = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
 export class Draft {
   /** @type {Version} */
   current = { revision: "", text: "" };
+  history = new History();
   /** @type {(message: object) => boolean} returns false once the box has left the page */
   send = () => false;
-  /** Whether edits may take the direct line. */
+  /** Whether edits may take the keystroke socket. */
   direct = false;
+  /** False while the tab's storage has no room for the text. */
+  isSafe = true;
   #agreed = this.current;
-  /** @type {Version | null} */
-  #inFlight = null;
+  /** @type {Version[]} */
+  #inFlight = [];
+  /** @type {Version | undefined} */
+  #flushed;
   #caret = 0;
   /** @type {Report | undefined} */
   #last;
   #timer = 0;
 
-  /** @param {string} name */
-  constructor(name) {
+  /**
+   * @param {string} name
+   * @param {boolean} stored false for a part of another box's text
+   */
+  constructor(name, stored) {
     this.name = name;
+    this.stored = stored;
   }
 
   /**
@@ -48,37 +58,53 @@ export class Draft {
   edit(text, caret) {
     this.#caret = caret;
     this.#become({ revision: newRevision(), text });
-    if (!this.#inFlight) this.#transmit(this.current);
+    if (!this.#inFlight.length) this.#transmit(this.current);
   }
 
-  /** @param {Report} report what the server holds */
-  receive(report) {
-    if (isOvertaken(report, this.#last)) return;
-    const { session, revision, origin, text } = report;
-    const kept = session === this.#last?.session ? null : this.#keptText(origin);
-    this.#last = report;
-    if (revision === this.#inFlight?.revision) {
-      this.#agreed = this.#inFlight;
-      this.#inFlight = null;
-      if (this.current !== this.#agreed) this.#transmit(this.current);
-    } else if (revision === this.#agreed.revision) {
-      if (this.#inFlight) this.#expect(this.#inFlight);
-    } else if (text === null) {
-      this.send({ resend: newRevision() });
-    } else {
-      this.#agreed = { revision, text };
-      this.#inFlight = null;
-      this.#become(this.#agreed, origin !== "default");
-      if ((kept !== null && kept !== text) || text.length > TAKE_OVER_LENGTH) this.edit(kept ?? text, 0);
-    }
+  /** Send what the server may lack through Streamlit, so that it arrives before whatever the user presses next. */
+  flush() {
+    if (this.current === this.#agreed || this.current === this.#flushed) return;
+    this.#flushed = this.current;
+    this.#transmit(this.current, false, true);
   }
 
   /**
-   * The user's own text, where it should win over that of a session that has only just begun.
+   * Returns whether the server's text has replaced one that was on show.
+   * @param {Report} report what the server holds
+   * @param {boolean} isTyping whether the box has the focus
+   */
+  receive(report, isTyping) {
+    if (isOvertaken(report, this.#last)) return false;
+    const { session, revision, origin, text } = report;
+    const [isFirst, isNewSession] = [!this.#last, session !== this.#last?.session];
+    this.#last = report;
+    const answered = this.#inFlight.findIndex((version) => version.revision === revision);
+    if (answered >= 0) {
+      [this.#agreed, ...this.#inFlight] = this.#inFlight.slice(answered);
+      if (!this.#inFlight.length && this.current !== this.#agreed) this.#transmit(this.current);
+    } else if (revision === this.#agreed.revision) {
+      if (this.#inFlight.length) this.#expect();
+    } else if (text === null) {
+      this.send({ resend: newRevision() });
+    } else {
+      // Typing that the server has not seen is newer than whatever made it change the text.
+      const isNewer = (isTyping && this.current !== this.#agreed) || (isNewSession && origin !== "server");
+      const own = isFirst ? this.#openingText(origin) : isNewer ? this.current.text : null;
+      const before = this.current.text;
+      [this.#agreed, this.#inFlight] = [{ revision, text }, []];
+      this.#become(this.#agreed, origin !== "default");
+      if ((own !== null && own !== text) || text.length > TAKE_OVER_LENGTH) this.edit(own ?? text, own ? this.#caret : 0);
+      return !isFirst && this.current.text !== before;
+    }
+    return false;
+  }
+
+  /**
+   * What the tab has kept, where that should win over the text of a session that has only just begun.
    * @param {string} origin
    */
-  #keptText(origin) {
-    if (this.#last) return origin === "server" ? null : this.current.text;
+  #openingText(origin) {
+    if (origin === "link") newSlot(this.name);
     return origin === "default" ? recall(this.name) : null;
   }
 
@@ -86,37 +112,36 @@ export class Draft {
   #become(version, own = true) {
     this.current = version;
     announce(this.name, version.revision);
-    if (own) keep(this.name, version.text);
+    if (own && this.stored) this.isSafe = keep(this.name, version.text);
   }
 
   /**
    * @param {Version} version
    * @param {boolean} [direct]
+   * @param {boolean} [whole] the text itself, which needs no agreed revision
    */
-  #transmit(version, direct = this.direct) {
-    const before = this.#agreed.text;
+  #transmit(version, direct = this.direct, whole = false) {
+    const before = whole ? "" : this.#agreed.text;
     const { start, end, insert } = difference(before, version.text);
     const from = codePoints(before.slice(0, start));
-    this.#inFlight = version;
+    if (!this.#inFlight.includes(version)) this.#inFlight.push(version);
     const edit = {
-      base: this.#agreed.revision,
+      base: whole ? null : this.#agreed.revision,
       revision: version.revision,
       start: from,
       end: from + codePoints(before.slice(start, end)),
       insert,
       caret: codePoints(version.text.slice(0, this.#caret)),
     };
-    const sent = direct && sendDirect({ session: this.#last?.session, name: this.name, edit });
-    if (sent || this.send(edit)) this.#expect(version);
+    const sent = direct && sendKeystroke({ session: this.#last?.session, name: this.name, edit });
+    if (sent || this.send(edit)) this.#expect();
   }
 
-  /**
-   * Send a version again, through Streamlit, if no answer comes, as after a dropped connection.
-   * @param {Version} version
-   */
-  #expect(version) {
+  /** Send the newest version in flight again, through Streamlit, if no answer comes, as after a dropped connection. */
+  #expect() {
     clearTimeout(this.#timer);
+    const version = this.#inFlight[this.#inFlight.length - 1];
     const patience = RESEND_MS + version.text.length / 100;
-    this.#timer = setTimeout(() => this.#inFlight === version && this.#transmit(version, false), patience);
+    this.#timer = setTimeout(() => this.#inFlight.includes(version) && this.#transmit(version, false), patience);
   }
 }

@@ -1,7 +1,7 @@
 /** The token view: panes side by side that scroll together and light the same characters. */
 
 import { copy } from "../clipboard.js";
-import { answers } from "../direct.js";
+import { answers } from "../keystroke_socket.js";
 import { button, element, listenWhileShown, setChildren } from "../dom.js";
 import { isCurrent, isOvertaken, revisions } from "../revisions.js";
 import { Answer } from "./answer.js";

@@ -8,36 +8,36 @@ from tokviz.audit.report import Move, figure_rows, full_record, html_report, shi
 from tokviz.audit.robustness import NOISES, noisy, robustness
 from tokviz.audit.run import Audit
 from tokviz.exports import csv_file, to_json
-from tokviz.text import counted, inert
+from tokviz.text import counted
 from tokviz.ui.audit import data, outliers, overview
-from tokviz.ui.common import charts, page, tokenizers
+from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.token_view import token_view
 from tokviz.view.panes import Pane
 
 _FIGURES = {"tokens_change": "Change in tokens", "cuts_changed": "Cuts changed"}
 _EXAMPLE_CHARACTERS = 80
 
+SEED = settings.number("seed", 0, 0, 999_999)
+FIGURE = settings.choice("noise_figure", _FIGURES)
+NOISE = settings.choice("noise", NOISES)
+TOKENIZER = settings.text("noise_of", scope=settings.Scope.ADDRESS)
+OLD = settings.text("old", scope=settings.Scope.ADDRESS)
+NEW = settings.text("new", scope=settings.Scope.ADDRESS)
+
 
 def noise(work: data.Work, done: Audit) -> None:
-    seed, sample = data.SEED.get(), done.rows.sample
+    seed, sample = SEED.get(), done.rows.sample
     chosen = {name: tally.tokenizer for name, tally in done.tallies.items()}
     effects = work.remember(
         "robustness",
         (chosen, seed),
         lambda: {name: robustness(sample, tokenizer, seed) for name, tokenizer in chosen.items()},
     )
+    heading = charts.conclusion(title := sentences.robustness(effects))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        page.answer(title := sentences.robustness(effects))
-        shown = st.segmented_control(
-            "Figure",
-            list(_FIGURES),
-            default="tokens_change",
-            format_func=_FIGURES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-        )
+        shown = widgets.segments("Figure", FIGURE, _FIGURES)
         with st.popover("Seed", icon=":material/casino:"):
-            st.number_input("Seed of the typos and look-alikes", 0, data.MOST_SEED, **data.SEED.widget())
+            widgets.number("Seed of the typos and look-alikes", SEED)
     values = {name: [getattr(effect, shown) for effect in found.values()] for name, found in effects.items()}
     spell = sentences.signed if shown == "tokens_change" else lambda share: f"{share or 0:.0%}"
     figure = overview.bar_chart([noise.label for noise in NOISES.values()], values, spell, height=300)
@@ -48,21 +48,16 @@ def noise(work: data.Work, done: Audit) -> None:
         for kind, effect in found.items()
     ]
     source = f"{data.source(done)} · over the rows that the noise alters, of {len(sample)} drawn; seed {seed}"
-    charts.show(figure, key="robustness", title=title, source=source, rows=rows, announce=False)
+    charts.show(figure, key="robustness", title=title, source=source, rows=rows, heading=heading)
     _example(work, done, seed)
 
 
 def _example(work: data.Work, done: Audit, seed: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        kind = st.selectbox(
-            "Noise",
-            list(NOISES),
-            format_func=lambda kind: NOISES[kind].label,
-            label_visibility="collapsed",
-            width=200,
-        )
-        name = st.selectbox(
-            "Tokenizer", list(done.tallies), format_func=inert, label_visibility="collapsed", width=150
+        labels = {kind: one.label for kind, one in NOISES.items()}
+        kind = widgets.select("Noise", NOISE, labels, label_visibility="collapsed", width=200)
+        name = widgets.select(
+            "Tokenizer", TOKENIZER, list(done.tallies), label_visibility="collapsed", width=150
         )
         sample = done.rows.sample
         altered = work.remember("noisy", (kind, seed), lambda: list(map("".join, noisy(sample, kind, seed))))
@@ -80,9 +75,9 @@ def _example(work: data.Work, done: Audit, seed: int) -> None:
 def chosen_move(done: Audit) -> Move:
     """Two of the audited tokenizers: those that the user chose, or else the first two."""
     names = list(done.tallies)
-    old = data.OLD.get() if data.OLD.get() in names else names[0]
+    old = OLD.get() if OLD.get() in names else names[0]
     others = [name for name in names if name != old] or [old]
-    return old, data.NEW.get() if data.NEW.get() in others else others[0]
+    return old, NEW.get() if NEW.get() in others else others[0]
 
 
 def migration(work: data.Work, done: Audit) -> None:
@@ -92,14 +87,12 @@ def migration(work: data.Work, done: Audit) -> None:
     old, new = chosen_move(done)
     pair = Audit(done.rows, {name: done.tallies[name] for name in (old, new)})
     move = migrate(pair, old, new, data.LIMIT.get())
-    page.answer(title := sentences.migration(move, data.overall(pair)))
+    heading = charts.conclusion(title := sentences.migration(move, data.overall(pair)))
     pickers, chart = st.columns([1, 4])
     with pickers:
-        for label, setting, name in (("From", data.OLD, old), ("To", data.NEW, new)):
-            widget = setting.widget()
-            st.session_state[widget["key"]] = name
-            options = [other for other in done.tallies if other != old or setting is data.OLD]
-            st.selectbox(label, options, format_func=tokenizers.label, **widget)
+        labels = {name: tokenizers.label(name) for name in done.tallies}
+        widgets.select("From", OLD, labels, old)
+        widgets.select("To", NEW, {name: labels[name] for name in labels if name != old}, new)
         total = move.total
         page.caption(f"{total.before:,} tokens become {total.after:,}.")
         page.caption(f"Newly within the limit: {counted(total.newly_within, 'row')}.")
@@ -115,7 +108,7 @@ def migration(work: data.Work, done: Audit) -> None:
     table = [{"group": label, **shift_record(shift), **ends} for label, shift in [("", total), *groups]]
     with chart:
         source = data.source(pair) + overview.left_out(len(groups))
-        charts.show(figure, key="migration", title=title, source=source, rows=table, announce=False)
+        charts.show(figure, key="migration", title=title, source=source, rows=table, heading=heading)
     if move.newly_over:
         st.subheader("Newly over the limit", anchor=False)
         outliers.show_rows(work, pair, move.newly_over, [old, new], "migration")
@@ -123,7 +116,7 @@ def migration(work: data.Work, done: Audit) -> None:
 
 def downloads(done: Audit) -> None:
     """The whole audit, to take away."""
-    limit, seed = data.LIMIT.get(), data.SEED.get()
+    limit, seed = data.LIMIT.get(), SEED.get()
     moves = [chosen_move(done)] if len(done.tallies) > 1 else []
     page.download("Report (HTML)", "tokviz-audit.html", lambda: html_report(done, limit, seed, moves))
     page.download(

@@ -11,50 +11,45 @@ from tokviz.audit.run import Audit, Word
 from tokviz.cost.context import truncate
 from tokviz.text import inert
 from tokviz.ui.audit import data
-from tokviz.ui.common import components, page, tokenizers
-from tokviz.ui.common.token_view import encoded_panes, token_view
+from tokviz.ui.common import components, page, settings, tokenizers, widgets
+from tokviz.ui.common.token_view import encoder, token_view
 from tokviz.ui.common.workspace import TEXT
 from tokviz.view.panes import Pane
 
-_OVER, _ROWS, _WORDS, _ = _LISTS = "Over the limit", "Worst rows", "Worst words", "Not decoded"
+_LISTS = {"over": "Over the limit", "rows": "Worst rows", "words": "Worst words", "undecoded": "Not decoded"}
+LIST = settings.choice("outliers", _LISTS)
+TOKENIZER = settings.text("outliers_of", scope=settings.Scope.ADDRESS)
 
 _EXCERPT = 300  # more than fits, so that the list ends a long row with an ellipsis
 
 
 def outliers(work: data.Work, done: Audit) -> None:
     found, limit = data.overall(done), data.LIMIT.get()
-    names = list(found)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         sentence = st.container()
-        kind = st.segmented_control(
-            "List", _LISTS, default=_OVER, required=True, label_visibility="collapsed"
-        )
-        name = st.selectbox(
-            "Tokenizer",
-            names,
-            index=names.index(max(names, key=lambda name: found[name].tokens)),
-            format_func=inert,
-            label_visibility="collapsed",
-            width=150,
+        kind = widgets.segments("List", LIST, _LISTS)
+        costliest = max(found, key=lambda name: found[name].tokens)
+        name = widgets.select(
+            "Tokenizer", TOKENIZER, list(found), costliest, label_visibility="collapsed", width=150
         )
     tally, figures = done.tallies[name], found[name]
     indices: list[int] = []
     more = ""
-    if kind == _OVER:
+    if kind == "over":
         answer, indices = sentences.over_limit(name, figures, limit), over_limit(done, name, limit)
         more = f"The list holds the {len(indices)} longest." * (figures.over_limit > len(indices))
-    elif kind == _ROWS:
+    elif kind == "rows":
         indices = most_fragmented(done, name)
         worst = tally.tokens[indices[0]] / done.rows.characters[indices[0]]
         answer = sentences.fragmented_rows(name, figures, worst)
-    elif kind == _WORDS:
+    elif kind == "words":
         answer = sentences.fragmented_words(name, figures, tally.words)
     else:
         answer, indices = sentences.not_decoded(name, figures), tally.not_decoded
         more = f"The list holds the first {len(indices)}." * ((figures.rows_not_decoded or 0) > len(indices))
     with sentence:
         page.answer(answer)
-    if kind == _WORDS and tally.words:
+    if kind == "words" and tally.words:
         show_words(work, done, tally.words, name)
     if indices:
         show_rows(work, done, indices, [name], "outliers")
@@ -97,11 +92,12 @@ def _choose(done: Audit, indices: list[int], columns: Mapping[str, Sequence[obje
         where["Group"] = [inert(place.group) for place in places]
     table = {**where, **columns}
     lines = list(zip(*table.values(), strict=True))
-    listed, line = st.session_state.get(f"audit-{key}-line", (None, 0))
-    line = line if listed == lines else 0  # another list starts again at its top
+    chosen = settings.kept(f"audit-{key}-line", (0, 0))
+    listing = hash(tuple(lines))
+    line = chosen.get()[1] if chosen.get()[0] == listing else 0  # another list starts again at its top
 
     def keep(message: dict[str, int]) -> None:
-        st.session_state[f"audit-{key}-line"] = lines, message["line"]
+        chosen.set((listing, message["line"]))
 
     data = {"header": list(table), "rows": lines, "chosen": line}
     components.mount("audit_rows", data, key=f"audit-{key}-list", on_message=keep)
@@ -109,7 +105,7 @@ def _choose(done: Audit, indices: list[int], columns: Mapping[str, Sequence[obje
 
 
 def _panes(done: Audit, text: str) -> list[Pane]:
-    return encoded_panes(text, [tokenizers.slot(name) for name in done.tallies])
+    return encoder().panes(text, [tokenizers.slot(name) for name in done.tallies])
 
 
 def _limited(pane: Pane) -> Pane:

@@ -14,7 +14,10 @@ from tokviz.audit.report import figure_rows
 from tokviz.audit.run import Audit
 from tokviz.text import counted, inert
 from tokviz.ui.audit import data
-from tokviz.ui.common import charts, page
+from tokviz.ui.common import charts, page, settings, widgets
+
+FIGURE = settings.choice("group_figure", MEASURES, "tokens_per_character")
+_GROUP = settings.unchosen("audit-group")
 
 MOST_BARS = 24
 _MOST_LABELLED = 26
@@ -29,7 +32,7 @@ def overview(work: data.Work, done: Audit) -> None:
         group = _choose_group(done)
     found = data.overall(done, group)
     with sentence:
-        page.answer(verdict := sentences.verdict(found))
+        heading = charts.conclusion(verdict := sentences.verdict(found))
     bins = histogram(done, group)
     rows = [
         {"tokenizer": name, "tokens": label, "rows": count, "fingerprint": tally.tokenizer.fingerprint}
@@ -39,7 +42,7 @@ def overview(work: data.Work, done: Audit) -> None:
     scope = "" if group is None else f"Group “{done.rows.group_names[group]}” of "
     source = scope + data.source(done)
     charts.show(
-        _figure(bins, found), key="tokens-per-row", title=verdict, source=source, rows=rows, announce=False
+        _figure(bins, found), key="tokens-per-row", title=verdict, source=source, rows=rows, heading=heading
     )
     _table(found)
     blank = f" Left out for having no text: {counted(done.rows.blank, 'row')}." if done.rows.blank else ""
@@ -50,11 +53,9 @@ def _choose_group(done: Audit) -> int | None:
     names = done.rows.group_names
     if len(names) < 2:
         return None
-    options = ["All groups", *map(inert, names)]
-    chosen = st.selectbox(
-        "Group", range(len(options)), format_func=options.__getitem__, label_visibility="collapsed"
-    )
-    return chosen - 1 if chosen else None
+    options = {None: "All groups"} | {name: name for name in names}
+    chosen = widgets.select("Group", _GROUP, options, placeholder="All groups", label_visibility="collapsed")
+    return None if chosen is None else names.index(chosen)
 
 
 def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
@@ -111,25 +112,19 @@ def groups(work: data.Work, done: Audit) -> None:
         return
     sentence, limit = st.container(), data.LIMIT.get()
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        key = st.selectbox(
-            "Figure",
-            list(MEASURES),
-            index=list(MEASURES).index("tokens_per_character"),
-            format_func=lambda key: MEASURES[key].label,
-            label_visibility="collapsed",
-            width=230,
-        )
+        labels = {key: measure.label for key, measure in MEASURES.items()}
+        key = widgets.select("Figure", FIGURE, labels, label_visibility="collapsed", width=230)
         page.caption(MEASURES[key].meaning)
     largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:MOST_BARS].tolist()
     found = [(names[group], data.overall(done, group)) for group in largest]
     with sentence:
-        page.answer(title := sentences.extremes(key, found))
+        heading = charts.conclusion(title := sentences.extremes(key, found))
     values = {name: [getattr(each[name], key) for _, each in found] for name in done.tallies}
     figure = bar_chart([label for label, _ in found], values, MEASURES[key].show)
     figure.update_yaxes(title=MEASURES[key].label, tickformat=".0%" if "%" in MEASURES[key].pattern else None)
     source = data.source(done) + left_out(len(names))
     rows = work.remember("figures", (done.tallies, limit), lambda: list(figure_rows(done, limit)))
-    charts.show(figure, key="groups", title=title, source=source, rows=rows, announce=False)
+    charts.show(figure, key="groups", title=title, source=source, rows=rows, heading=heading)
     if warning := sentences.losses(found):
         page.notice(warning, "warning")
 

@@ -10,8 +10,8 @@ import streamlit as st
 
 from tokviz.exports import Rows, csv_file
 from tokviz.text import inert
-from tokviz.ui.common import components, page, tokenizers
-from tokviz.ui.common.session import session
+from tokviz.ui.common import components, page, settings, tokenizers
+from tokviz.ui.common.internals import Container
 
 # Okabe and Ito's colour-blind-safe set, then some of Paul Tol's; each shows on white and on near-black.
 PALETTE = (
@@ -22,23 +22,32 @@ NEUTRAL = "#8894a2"
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}}
 _ROW_PIXELS = 19
 _LONGEST_NAME = 30
+_COLOURS: settings.Setting[dict[str, str]] = settings.kept("colours", {})
 _SLIDE_INK = "#1b2430"
 
 
 def colour(name: str) -> str:
     """A tokenizer's colour, which stays the same for as long as the user keeps it chosen."""
-    colours = session().colours
+    colours = dict(_COLOURS.get())
     for wanted in (*tokenizers.requested(), name):
         if wanted not in colours:
             if len(colours) == len(PALETTE):
                 del colours[next(old for old in colours if old not in tokenizers.requested())]
             colours[wanted] = next(free for free in PALETTE if free not in colours.values())
+    _COLOURS.set(colours)
     return colours[name]
 
 
 def plain(text: str) -> str:
     """Text for a label, title or hover that Plotly must not read as markup or as a template."""
     return html.escape(inert(text), quote=False).replace("%{", "%&#123;")
+
+
+def conclusion(title: str) -> Container:
+    """A chart's title, in a row with room for its downloads, which below it would move with its height."""
+    with (row := st.container(horizontal=True, gap="small")):
+        page.answer(title)
+    return row
 
 
 def show(
@@ -50,17 +59,16 @@ def show(
     rows: Rows,
     footer: Sequence[str] = (),
     selectable: bool = False,
-    announce: bool = True,
+    heading: Container | None = None,
     slide: go.Figure | None = None,
 ) -> list[dict[str, Any]]:
     """A chart under its conclusion (`title`), with its `source` and downloads: `rows` as CSV, and a slide.
 
-    `footer` adds lines to the slide. Without `announce`, the title is on the slide only.
+    `footer` adds lines to the slide. `heading` is what `conclusion` gave, where the title stands apart.
     `slide` is the figure for the slide, where this one would not fit.
     Returns the points that the user has chosen, if `selectable`.
     """
-    if announce:
-        page.answer(title)
+    heading = heading or conclusion(title)
     figure.update_layout(margin={"l": 0, "r": 8, "t": 8, "b": 0}, legend=_LEGEND, dragmode=False)
     event = st.plotly_chart(
         figure,
@@ -70,8 +78,8 @@ def show(
         selection_mode="points",
         alt=inert(title),
     )
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        page.caption(source)
+    page.caption(source)
+    with heading:
         page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(rows), key=f"csv-{key}")
         lines = [inert(line) for line in (source, *footer)]
         data = {

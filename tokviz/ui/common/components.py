@@ -1,12 +1,14 @@
 """The bridge to the app's own browser code in `assets/web/`."""
 
+import hashlib
+import importlib.metadata
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from tokviz.ui.common.server import scripts_path
+from tokviz.paths import asset
 
 _NOT_LOADED = (
     "<p role=alert>This part did not load. Check the connection and reload the page: what you typed is kept. "
@@ -23,7 +25,8 @@ def mount(
     """
 
     def receive() -> None:
-        if on_message and (message := st.session_state[key].get("message")) is not None:
+        # One from a page that has since been left has no state. A text box sends its edit again.
+        if on_message and (message := st.session_state.get(key, {}).get("message")) is not None:
             on_message(message)
 
     _component(module)(data=data, key=key, on_message_change=receive, **layout)
@@ -44,3 +47,22 @@ def _component(module: str) -> Callable[..., object]:
 def copy_button(label: str, text: str, *, key: str) -> None:
     """A button that copies a text, over plain HTTP too."""
     mount("copy_button", {"label": label, "text": text}, key=key, width="content")
+
+
+def scripts_path() -> str:
+    return f"{base_path()}tokviz-web/{_edition()}"
+
+
+def base_path() -> str:
+    """The app's path on its server, between slashes."""
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{base}/" if base else "/"
+
+
+@cache
+def _edition() -> str:
+    """A part of the files' address that changes when any of them does, so that browsers may keep them."""
+    digest = hashlib.sha256(importlib.metadata.version("plotly").encode())
+    for file in sorted(asset("web").rglob("*.*")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]

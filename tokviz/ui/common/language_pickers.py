@@ -1,47 +1,25 @@
 """The controls that choose languages, traffic shares and the corpus, and add the user's translations."""
 
-import zlib
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from tokviz.errors import InputError
 from tokviz.files import Table, Upload, read_lines, translations
 from tokviz.files.language_names import names_source
 from tokviz.files.long_form import by_language
-from tokviz.files.translations import column_languages, from_lines, from_table, language_columns
 from tokviz.languages.corpus import Corpus, flores200, presets
-from tokviz.languages.tags import Language
-from tokviz.limits import check_file
-from tokviz.text import inert, listed, well_formed
-from tokviz.ui.common import page, settings
-from tokviz.ui.common.languages import (
-    ALL,
-    AS_IS,
-    CORPUS,
-    COSTLIEST,
-    JOINED,
-    LANGUAGES,
-    MAX_SHARE,
-    PIVOT,
-    PRESET,
-    SHARES,
-    USE_OWN,
-    corpus_in_use,
-    entered_shares,
-    matched,
-    own_corpus,
-    pivot_in,
-    preset_for,
-    traffic_shares,
-    use_own,
-)
+from tokviz.languages.tags import Language, nearest
+from tokviz.text import inert, listed
+from tokviz.ui.common import languages as chosen
+from tokviz.ui.common import page, settings, uploads, widgets
 from tokviz.ui.common.server import permissions
-from tokviz.ui.common.session import session
-from tokviz.ui.common.table_input import encoding_picker, table_input
+from tokviz.ui.common.session import remembered
+from tokviz.ui.common.settings import Derived, Setting
+from tokviz.ui.common.text_box import text_box
 
 _OWN = "own"
 _CORPORA = {
@@ -50,228 +28,186 @@ _CORPORA = {
     "everyday": ("Everyday sentences", "Model-written, for the projector."),
     _OWN: ("Your translations", "Only you can see them, and links leave them out."),
 }
-
 _MOST_BOXES = 12
-_BOXES = replace(settings.names("pasted_languages", ("English", "German")), scope=settings.Scope.SESSION)
+
+_FILES = uploads.files_setting("translation-files")
+_BOXES: Setting[tuple[str, ...]] = settings.kept("pasted-languages", ("English", "German"))
+_FOLDER = settings.kept("translation-folder", "")
 
 
 def choose_languages() -> None:
     """One row: a group of languages, and a search for any others."""
-    corpus = corpus_in_use()
+    corpus = chosen.corpus_in_use()
     groups = {key: preset.title for key, preset in presets().items()}
-    groups |= {COSTLIEST: "Costliest", ALL: "All"}
-    options = labels(corpus)
-    st.session_state["preset"] = preset_for(corpus) or None
-    st.session_state["languages"] = [one.tag for one in matched(corpus, LANGUAGES.get())]
+    groups |= {chosen.COSTLIEST: "Costliest", chosen.ALL: "All"}
+    group = Derived("preset", partial(chosen.preset_for, corpus), partial(_choose, corpus, chosen.PRESET))
+    tags = Derived("lang", chosen.LANGUAGES.get, partial(_choose, corpus, chosen.LANGUAGES))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.segmented_control(
-            "Group of languages",
-            groups,
-            format_func=groups.__getitem__,
-            key="preset",
-            on_change=lambda: PRESET.set(st.session_state["preset"] or ""),
-            label_visibility="collapsed",
-        )
-        st.multiselect(
+        widgets.segments("Group of languages", group, groups, required=False)
+        widgets.picker(
             "Languages",
-            options,
-            format_func=options.__getitem__,
-            key="languages",
-            on_change=lambda: LANGUAGES.set(tuple(st.session_state["languages"])),
+            tags,
+            _labels(corpus),
+            [one.tag for one in chosen.matched(corpus, tags.get())],
             placeholder="Or find your own languages, by name or code",
-            select_all=False,
-            wrap=True,
-            label_visibility="collapsed",
         )
+
+
+def _choose(corpus: Corpus, setting: Setting[Any], value: object) -> None:
+    """English is always measured, and a share alone gives it traffic. So its share must go when it does."""
+    before = chosen.is_chosen(corpus, corpus.english)
+    setting.set(value)
+    if before and corpus.english and not chosen.is_chosen(corpus, corpus.english):
+        shares = chosen.SHARES.get()
+        chosen.SHARES.set({tag: shares[tag] for tag in shares if not nearest(tag, [corpus.english])})
 
 
 def corpus_popover(*, pivot: bool = True) -> None:
     """Two buttons for a page's header: the corpus and how it is counted, and the user's own translations."""
-    corpus = corpus_in_use()
-    in_use = corpus.name if corpus.is_bundled else _OWN
-    label = _CORPORA[in_use][0]
+    corpus = chosen.corpus_in_use()
+    label = _CORPORA[corpus.name if corpus.is_bundled else _OWN][0]
     popover = st.popover(label, icon=":material/menu_book:", key="corpus-popover", on_change="rerun")
-    if popover.open:  # a closed one's widgets miss what changes elsewhere, and would then undo it
+    if popover.open:  # its list of languages is long
         with popover:
             _choose_corpus()
             if pivot:
-                _choose_pivot(corpus)
+                sound = _labels(corpus, [one for one in corpus.languages.values() if not one.fault])
+                widgets.select("Compare with (the pivot)", chosen.PIVOT, sound, chosen.pivot_in(corpus).tag)
             _choose_form(corpus)
     if st.button("Add translations", icon=":material/upload_file:"):
-        add_translations()
+        _add_translations()
 
 
 def edit_shares(languages: Sequence[Language]) -> None:
     """A table in which to type each language's share of traffic."""
-    entered = entered_shares(languages)
-    # The editor remembers edits by row, so another list of languages needs another editor.
-    key = f"shares-{zlib.crc32(' '.join(language.tag for language in languages).encode())}"
+    entered = chosen.entered_shares(languages)
 
-    def keep() -> None:
-        edits = st.session_state[key]["edited_rows"]
-        typed = {languages[int(row)].tag: edit.get("Share") for row, edit in edits.items()}
-        merged = SHARES.get() | typed
-        SHARES.set({tag: share for tag, share in merged.items() if share is not None})
+    def keep(tag: str, column: str, share: float | None) -> None:
+        shares = chosen.SHARES.get() | {tag: share}
+        chosen.SHARES.set({tag: share for tag, share in shares.items() if share is not None})
 
-    def clear() -> None:
-        SHARES.set({})
-        st.session_state["shares-cleared"] = st.session_state.get("shares-cleared", 0) + 1
-
-    key += f"-{st.session_state.get('shares-cleared', 0)}"
-    frame = pd.DataFrame(
-        {
-            "Language": [inert(language.name) for language in languages],
-            "Share": pd.array([entered.get(language) for language in languages], dtype="Float64"),
-            "Counts as": list(traffic_shares(languages).values()),
-        }
-    )
-    st.data_editor(
-        frame,
-        key=key,
-        on_change=keep,
-        disabled=["Language", "Counts as"],
-        hide_index=True,
-        row_height=28,
-        height=min(320, 38 + 28 * len(languages)),
-        placeholder="",
-        column_config={
-            "Share": st.column_config.NumberColumn(min_value=0, max_value=MAX_SHARE),
-            "Counts as": st.column_config.NumberColumn(format="percent"),
-        },
-    )
+    columns = [
+        widgets.Column("language", "Language"),
+        widgets.Column("share", "Share", most=chosen.MAX_SHARE),
+        widgets.Column("part", "Counts as"),
+    ]
+    rows = {
+        language.tag: (inert(language.name), entered.get(language), f"{100 * part:.3g}%")
+        for language, part in chosen.traffic_shares(languages).items()
+    }
+    widgets.grid("Shares of traffic", columns, rows, keep, key="shares")
     with st.container(horizontal=True, vertical_alignment="center"):
         page.caption("Type shares of your traffic: percentages, or numbers of requests.")
-        if SHARES.get():
-            st.button("Make equal", on_click=clear)
+        st.button("Make equal", disabled=not chosen.SHARES.get(), on_click=chosen.SHARES.set, args=({},))
 
 
-def labels(corpus: Corpus, languages: Sequence[Language] = ()) -> dict[str, str]:
+def _labels(corpus: Corpus, languages: Sequence[Language] = ()) -> dict[str, str]:
     """For a list that can be searched by English name, own name or code: the languages' labels, by tag."""
     by_name = sorted(languages or corpus.languages.values(), key=lambda language: language.name)
-    return {language.tag: inert(" · ".join(language.spellings)) for language in by_name}
+    return {language.tag: " · ".join(language.spellings) for language in by_name}
 
 
 def _choose_form(corpus: Corpus) -> None:
-    st.toggle("Count the text as stored, not in NFC", disabled=not corpus.texts, **AS_IS.widget())
-    st.toggle("Count each language as one string", disabled=not corpus.texts, **JOINED.widget())
+    widgets.toggle("Count the text as stored, not in NFC", chosen.AS_IS, disabled=not corpus.texts)
+    widgets.toggle("Count each language as one string", chosen.JOINED, disabled=not corpus.texts)
     if not corpus.texts:
         page.caption("These two need the text: choose another corpus, or add your own copy of FLORES.")
 
 
-def _choose_pivot(corpus: Corpus) -> None:
-    options = labels(corpus, [language for language in corpus.languages.values() if not language.fault])
-    widget = PIVOT.widget()
-    st.session_state[widget["key"]] = pivot_in(corpus).tag
-    st.selectbox("Compare with (the pivot)", options, format_func=options.__getitem__, **widget)
-
-
 def _choose_corpus() -> None:
-    def keep() -> None:
-        chosen = st.session_state["corpus"]
-        USE_OWN.set(chosen == _OWN)
-        if chosen != _OWN:
-            CORPUS.set(chosen)
+    def keep(key: str) -> None:
+        chosen.USE_OWN.set(key == _OWN)
+        if key != _OWN:
+            chosen.CORPUS.set(key)
 
-    options = [key for key in _CORPORA if key != _OWN or own_corpus()]
     # With the translations gone, nothing is ticked, so that choosing any corpus ends the warning.
-    asked = _OWN if USE_OWN.get() else CORPUS.get()
-    st.session_state["corpus"] = asked if asked in options else None
-    st.radio(
-        "Corpus",
-        options,
-        index=None,
-        format_func=lambda key: _CORPORA[key][0],
-        captions=[_CORPORA[key][1] for key in options],
-        key="corpus",
-        on_change=keep,
-    )
+    asked = Derived("corpus", lambda: _OWN if chosen.USE_OWN.get() else chosen.CORPUS.get(), keep)
+    options = {key: title for key, (title, _) in _CORPORA.items() if key != _OWN or chosen.OWN_CORPUS.get()}
+    widgets.radio("Corpus", asked, options, captions=[_CORPORA[key][1] for key in options])
 
 
 @st.dialog("Add your translations", width="large")
-def add_translations() -> None:
-    ways = {"Files": _files, "Paste": _paste} | ({"Folder": _folder} if permissions().paths else {})
-    for tab, way in zip(st.tabs(list(ways)), ways.values(), strict=True):
-        with tab, page.errors_shown():
-            way()
+def _add_translations() -> None:
+    ways = {"files": ("Files", _files), "paste": ("Paste", _paste)}
+    ways |= {"folder": ("Folder", _folder)} if permissions().paths else {}
+    with page.errors_shown():
+        widgets.tabs(settings.kept("translations-tab", "files"), ways)
 
 
 def _files() -> None:
-    files = st.file_uploader(
+    files = uploads.held_files(
         "A table (CSV, TSV, Excel, JSON) with a column for each language or a row for each translation, "
         "or a text file for each language (en.txt, de.txt)",
-        accept_multiple_files=True,
-        key="translations",
+        _FILES,
     )
-    check_file("All together, this upload", sum(file.size for file in files))
-    uploads = [Upload(file.name, file.getvalue()) for file in files]
-    if len(uploads) > 1:
-        encoding = encoding_picker("files-encoding")
-        if _confirmed("files"):
-            _adopt(translations.from_files("your files", uploads, encoding))
-    elif uploads and (table := table_input(uploads[0], "translations")):
-        _columns(_by_language(table))
-
-
-def _by_language(table: Table) -> Table:
-    kept = session().kept
-    if kept.get("translations-by-language", [None])[0] is not table:
-        kept["translations-by-language"] = table, by_language(table)
-    wide: Table = kept["translations-by-language"][1]
-    if wide is not table:
-        page.caption(f"Read as {wide.shape.rpartition('; ')[2]}.")
-    return wide
+    if len(files) > 1:
+        encoding = uploads.choose_encoding(settings.kept("translation-encoding", "utf-8"))
+        if _confirmed():
+            _adopt(translations.from_files("your files", files, encoding))
+    elif files and (table := uploads.table_input(files[0], "translations")):
+        wide = remembered("translations-by-language", table, lambda: by_language(table))
+        if wide is not table:
+            page.caption(f"Read as {wide.shape.rpartition('; ')[2]}.")
+        _columns(wide)
 
 
 def _columns(table: Table) -> None:
-    languages = column_languages(table)
+    languages = translations.column_languages(table)
 
     def label(column: str) -> str:
         name = languages[column].name
-        return inert(
-            column if name.partition(" (")[0].casefold() in column.casefold() else f"{column} · {name}"
-        )
+        return column if name.partition(" (")[0].casefold() in column.casefold() else f"{column} · {name}"
 
-    usual = language_columns(table)
-    columns = st.multiselect(
-        "Columns that hold translations", table.columns, usual, format_func=label, select_all=False, wrap=True
+    these = hash(table.columns)
+    columns = widgets.picker(
+        "Columns that hold translations",
+        settings.kept(f"translation-columns-{these}", tuple(translations.language_columns(table))),
+        {column: label(column) for column in table.columns},
+        label_visibility="visible",
     )
     if others := [column for column in table.columns if column not in columns]:
         page.caption(f"Left out: {listed(others)}.")
+    if not columns:
+        raise InputError("Choose the columns that hold translations.")
     english = [column for column in columns if languages[column].tag.split("-")[0] == "en"]
-    likeliest = dict.fromkeys([*english, *filter(names_source, columns), *columns])
+    likeliest = {column: label(column) for column in [*english, *filter(names_source, columns), *columns]}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pivot = st.selectbox("Compare with (the pivot)", likeliest, format_func=label)
-        confirmed = _confirmed("table")
+        pivot = widgets.select(
+            "Compare with (the pivot)", settings.kept(f"translation-pivot-{these}", ""), likeliest
+        )
+        confirmed = _confirmed()
     if confirmed:
-        _adopt(from_table(table, columns), pivot)
+        _adopt(translations.from_table(table, columns), pivot)
 
 
 def _paste() -> None:
     names = sorted(language.name for language in flores200().languages.values())
-    chosen = st.multiselect("Their languages", names, max_selections=_MOST_BOXES, **_BOXES.widget())
+    names = widgets.picker(
+        "Their languages", _BOXES, names, max_selections=_MOST_BOXES, label_visibility="visible"
+    )
     page.caption("Put each sentence on its own line, in the same order in every box.")
     columns, texts = st.columns(2), {}
-    for index, name in enumerate(chosen):
-        kept = settings.text(f"pasted_{name}", scope=settings.Scope.SESSION)
-        texts[name] = columns[index % 2].text_area(name, height=150, max_chars=200_000, **kept.widget())
-    if _confirmed("paste"):
-        uploads = [Upload(name, well_formed(text)[0].encode()) for name, text in texts.items()]
-        _adopt(from_lines("your pasted text", {one.name: list(read_lines(one)) for one in uploads}))
+    for index, name in enumerate(names):
+        with columns[index % 2]:
+            texts[name] = text_box(settings.kept(f"pasted-{name}", ""), name, lines=5, placeholder=" ")
+    if _confirmed():
+        lines = {name: list(read_lines(Upload(name, text.encode()))) for name, text in texts.items()}
+        _adopt(translations.from_lines("your pasted text", lines))
 
 
 def _folder() -> None:
-    path = st.text_input("A folder on this computer: FLORES, NTREX, or a text file for each language")
-    encoding = encoding_picker("folder-encoding")
-    if _confirmed("folder"):
+    path = widgets.line("A folder on this computer: FLORES, NTREX, or a text file for each language", _FOLDER)
+    encoding = uploads.choose_encoding(settings.kept("translation-encoding", "utf-8"))
+    if _confirmed():
         if not path.strip():
             raise InputError("Type the folder’s path first.")
         _adopt(translations.from_folder(Path(path.strip().strip('"')), encoding))
 
 
-def _confirmed(way: str) -> bool:
-    return st.button("Count these", type="primary", key=f"count-{way}")
+def _confirmed() -> bool:
+    return st.button("Count these", type="primary")
 
 
 def _adopt(corpus: Corpus, pivot: str | None = None) -> None:
-    use_own(corpus, corpus.languages[pivot] if pivot else pivot_in(corpus))
+    chosen.use_own(corpus, corpus.languages[pivot] if pivot else chosen.pivot_in(corpus))
     st.rerun()

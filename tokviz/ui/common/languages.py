@@ -15,7 +15,7 @@ from tokviz.languages.premium import Premiums
 from tokviz.languages.tags import Language, english_name, nearest, parts
 from tokviz.text import listed
 from tokviz.ui.common import page, settings, tokenizers
-from tokviz.ui.common.session import session
+from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.settings import Scope
 
 COSTLIEST, ALL = "costliest", "all"
@@ -42,20 +42,14 @@ PIVOT = settings.text("pivot", "en", Scope.ADDRESS)
 SHARES: settings.Setting[dict[str, float]] = settings.record("share", {}, _load_shares, dict)
 AS_IS = settings.switch("as_is")
 JOINED = settings.switch("joined")
+OWN_CORPUS: settings.Setting[Corpus | None] = settings.kept(
+    "own-corpus", None, lambda corpus: [corpus.title] if corpus else []
+)
 RANK_BY = settings.text("rank_by", scope=Scope.ADDRESS)
 
 
-def own_corpus() -> Corpus | None:
-    found: Corpus | None = session().kept.get("own-corpus")
-    return found
-
-
-def keep_own(corpus: Corpus) -> None:
-    session().kept["own-corpus"] = corpus
-
-
 def use_own(corpus: Corpus, pivot: Language) -> None:
-    keep_own(corpus)
+    OWN_CORPUS.set(corpus)
     USE_OWN.set(True)
     PIVOT.set(pivot.tag)
     LANGUAGES.set(())
@@ -63,7 +57,7 @@ def use_own(corpus: Corpus, pivot: Language) -> None:
 
 
 def asked_corpus() -> Corpus:
-    return (own_corpus() if USE_OWN.get() else None) or BUNDLED[CORPUS.get()]()
+    return (OWN_CORPUS.get() if USE_OWN.get() else None) or BUNDLED[CORPUS.get()]()
 
 
 def corpus_in_use(names: Sequence[str] | None = None) -> Corpus:
@@ -98,6 +92,13 @@ def preset_for(corpus: Corpus) -> str:
 
 def matched(corpus: Corpus, tags: Iterable[str]) -> list[Language]:
     return list(dict.fromkeys(filter(None, map(corpus.match, tags))))
+
+
+def is_chosen(corpus: Corpus, language: Language | None) -> bool:
+    """Whether the user has named it, or a group that holds it."""
+    group = preset_for(corpus)
+    tags = (*LANGUAGES.get(), *(presets()[group].tags if group in presets() else ()))
+    return group == ALL or language in matched(corpus, tags)
 
 
 def entered_shares(languages: Sequence[Language]) -> dict[Language, float]:
@@ -194,7 +195,7 @@ def _usual_pivot(corpus: Corpus) -> Language:
 
 def _explain(corpus: Corpus, names: Sequence[str] | None, pivot: Language) -> None:
     """Say wherever the figures are not quite what was asked for."""
-    if USE_OWN.get() and not own_corpus():
+    if USE_OWN.get() and not OWN_CORPUS.get():
         page.notice(
             "This view was counted on uploaded translations, which a link does not keep. "
             f"These figures are from {corpus.title} instead: choose Add translations to get the others back.",
@@ -219,17 +220,12 @@ def _explain(corpus: Corpus, names: Sequence[str] | None, pivot: Language) -> No
             if found.untranslated:
                 st.button(
                     f"Leave out {found.untranslated:,} untranslated",
-                    on_click=lambda: keep_own(translated_only(corpus, pivot)),
+                    on_click=lambda: OWN_CORPUS.set(translated_only(corpus, pivot)),
                 )
 
 
 def _gaps(corpus: Corpus, pivot: Language) -> Gaps:
-    known: dict[tuple[Corpus, Language], Gaps] = st.session_state.get("own-gaps", {})
-    if (corpus, pivot) not in known:
-        known = st.session_state["own-gaps"] = {
-            (corpus, pivot): gaps(corpus, corpus.languages.values(), pivot)
-        }
-    return known[corpus, pivot]
+    return remembered("gaps", (corpus, pivot), lambda: gaps(corpus, corpus.languages.values(), pivot))
 
 
 def _name(tag: str) -> str:

@@ -1,15 +1,19 @@
-"""Links that restore a view."""
+"""Links that restore a view, and the address at which a room can join, as a QR code."""
 
+import html
 from collections.abc import Mapping
+from contextlib import suppress
 from urllib.parse import quote, urlencode, urlsplit
 
+import segno
 import streamlit as st
 
 from tokviz import hosting
 from tokviz.errors import LimitError
 from tokviz.limits import MAX_LINK_BYTES
-from tokviz.ui.common import components, server
-from tokviz.ui.common.session import LINK_FORMAT, session
+from tokviz.text import listed
+from tokviz.ui.common import components, page, server
+from tokviz.ui.common.session import LEFT_OUT, LINK_FORMAT, fragment, session
 
 
 def query(params: Mapping[str, list[str]]) -> str:
@@ -39,7 +43,7 @@ def join_urls() -> list[str]:
 def shareable_params(*, with_text: bool) -> dict[str, list[str]]:
     """The user's settings, less the tokenizers that only they have."""
     state = session()
-    hidden = state.private - state.on_page if with_text else state.private
+    hidden = state.private - state.in_view if with_text else state.private
     params = {
         param: values if param in state.private else [value for value in values if value not in state.own]
         for param, values in state.params.items()
@@ -48,23 +52,43 @@ def shareable_params(*, with_text: bool) -> dict[str, list[str]]:
     return {param: values for param, values in params.items() if values}
 
 
-@st.fragment
+@fragment
 def share() -> None:
     """The Share button. Opening it runs it afresh, so the link is never behind what was typed."""
     popover = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
     if not popover.open:
         return
-    with popover:
+    with popover, st.container(width=360):
         try:
-            url = link(shareable_params(with_text=True))
+            url = _link_to_view()
         except LimitError as error:
-            st.warning(str(error))
+            page.notice(str(error), "warning")
             return
-        st.text_input("Link to this view", url, width=360)
+        st.text_input("Link to this view", url)
         components.copy_button("Copy link", url, key="copy-link")
-        st.caption(
-            "The link holds your text and choices. Uploaded files and your own tokenizers are left out."
-        )
+        if names := left_out():
+            warning = f"The link cannot hold {listed(names, 5)}, so it opens another view, and says so."
+            page.notice(f"{warning} Send the {'files' if names[1:] else 'file'} with it.", "warning")
+        else:
+            page.caption("The link holds your text and choices.")
+
+
+def left_out() -> list[str]:
+    """The user's own tokenizers and files that are in this view."""
+    state = session()
+    named = [value for param in state.in_view - state.private for value in state.params.get(param, ())]
+    files = [name for param, names in state.uploads.items() if param in state.in_view for name in names]
+    return [name for name in state.own if name in named] + files
+
+
+def _link_to_view() -> str:
+    state = session()
+    params = shareable_params(with_text=True) | ({LEFT_OUT: ["1"]} if left_out() else {})
+    # An opening text goes in too where it fits, since a later release may open on another.
+    boxes = state.private & state.in_view & state.boxes.keys()
+    with suppress(LimitError):
+        return link({param: [state.values[param]] for param in sorted(boxes) if state.values[param]} | params)
+    return link(params)
 
 
 def _too_long() -> LimitError:
@@ -72,3 +96,22 @@ def _too_long() -> LimitError:
         f"This is too long for a link: the limit is {MAX_LINK_BYTES:,} bytes. "
         "Shorten the text, or download an export instead."
     )
+
+
+def join_code(width: int = 160) -> bool:
+    """Show the code and the address, if the app is served to others. Returns whether it is."""
+    urls = join_urls()
+    if not urls:
+        return False
+    # Always dark on white, with its margin: many cameras read no other kind.
+    image = segno.make_qr(urls[0]).svg_data_uri(scale=8, light="#fff")
+    address = html.escape(urls[0])
+    wrapping = "<wbr>:".join(address.rsplit(":", 1))  # in the sidebar, before the port and not inside it
+    st.html(
+        f'<img class="tv-join" src="{image}" width="{width}" style="max-width: 100%" '
+        f'alt="QR code for {address}">'
+        f'<p style="margin: 0; font-weight: 600; overflow-wrap: anywhere">{wrapping}</p>'
+    )
+    if urls[1:]:
+        page.caption(f"If that does not open: {', '.join(urls[1:])}")
+    return True

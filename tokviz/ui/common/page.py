@@ -3,32 +3,19 @@
 import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
 from tokviz.errors import TokvizError
 from tokviz.paths import app_root
 from tokviz.text import inert
-from tokviz.ui.common import links
-
-_MIME_TYPES = {
-    "csv": "text/csv",
-    "html": "text/html",
-    "json": "application/json",
-    "txt": "text/plain",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
+from tokviz.ui.common import components
+from tokviz.ui.common.session import session
 
 
-@contextmanager
-def header(title: str, purpose: str) -> Iterator[None]:
-    """A page's first row. What the block draws, such as popovers, stands before the Share button."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="page-header"):
-        st.title(title, anchor=False, width="content")
-        _paragraph("tv-purpose", purpose)
-        yield
-        links.share()
+def purpose(text: str) -> None:
+    _paragraph("tv-purpose", text)
 
 
 def answer(sentence: str) -> None:
@@ -40,8 +27,10 @@ def caption(text: str) -> None:
     _paragraph("tv-caption", text)
 
 
-def notice(text: str, kind: Literal["note", "warning", "error"] = "note") -> None:
-    _paragraph(f"tv-notice tv-{kind}", text, role="alert" if kind == "error" else "status")
+def notice(text: str, kind: Literal["note", "warning", "error"] = "note", *, below_row: bool = False) -> None:
+    """One that is drawn among a row of controls can stand `below_row`, so that it moves none of them."""
+    classes = f"tv-notice tv-{kind}" + " tv-below-row" * below_row
+    _paragraph(classes, text, role="alert" if kind == "error" else "status")
 
 
 @contextmanager
@@ -53,19 +42,33 @@ def errors_shown() -> Iterator[None]:
         notice(str(error), "error")
 
 
-def download(label: str, file_name: str, make: Callable[[], bytes | str], *, key: str | None = None) -> None:
-    """`make` runs on the click, in a thread with no session: hand it all that it needs."""
-    mime = _MIME_TYPES[file_name.rpartition(".")[2]]
-    st.download_button(label, make, file_name, mime, key=key, on_click="ignore", icon=":material/download:")
+def caught(action: Callable[..., object], report: Callable[[str], object]) -> Callable[..., None]:
+    """A callback, which can draw nothing: it reports its `TokvizError`, or "", for the run to show."""
+
+    def callback(*arguments: Any) -> None:
+        report("")
+        try:
+            action(*arguments)
+        except TokvizError as error:
+            report(str(error))
+
+    return callback
 
 
-def open_file(label: str, opened: Callable[[str, bytes], None], *, key: str) -> None:
-    """An uploader that hands each new file's name and bytes over once, and shows the error if that fails."""
-    file = st.file_uploader(label, key=key, width=340)
-    if file and file.file_id != st.session_state.get(f"{key}-opened"):
-        with errors_shown():
-            opened(file.name, file.getvalue())
-            st.session_state[f"{key}-opened"] = file.file_id
+def download(
+    label: str, file_name: str, make: Callable[[], bytes | str], *, key: str = "", ready: bool = True
+) -> None:
+    """`make` runs on the click, in a thread with no session: hand it all that it needs.
+
+    A press waits until the page has caught up and the file is `ready`, and so never gets an older one.
+    Streamlit's own button loses a press that crosses a run.
+    """
+    state, key = session(), key or f"download-{file_name}"
+    state.downloads[key] = make
+    state.on_page.add(key)
+    request = {"session": state.id, "key": key}
+    data = {"label": label, "file": file_name, "request": request, "ready": ready}
+    components.mount("download_button", data, key=key, width="content")
 
 
 def path(name: str) -> str:

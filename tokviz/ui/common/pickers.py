@@ -1,100 +1,135 @@
 """The controls that choose tokenizers, the same on every page."""
 
+import itertools
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from tokviz.catalog import catalog
-from tokviz.catalog.formats import PATTERNS, from_bytes
+from tokviz.catalog.formats import PATTERNS, fingerprint, from_bytes
 from tokviz.errors import InputError
+from tokviz.files import Upload
 from tokviz.limits import MAX_TOKENIZERS
 from tokviz.paths import read_file
-from tokviz.ui.common import page, tokenizers
+from tokviz.text import inert
+from tokviz.ui.common import page, settings, tokenizers, uploads, widgets
 from tokviz.ui.common.server import permissions
 from tokviz.ui.common.session import session
-from tokviz.ui.common.settings import Setting
+from tokviz.ui.common.settings import Derived, Setting
+from tokviz.ui.common.tokenizers import CHOSEN, WAITING
 from tokviz.ui.common.workspace import BOS_EOS, SPECIAL
 
+_FILES = uploads.files_setting("tokenizer-files")
+_PATH = settings.kept("tokenizer-path", "")
+_PATTERN = settings.kept("tokenizer-pattern", "")
+_PROBLEM = settings.kept("tokenizer-problem", "")
 
-def choose_tokenizers(*, stand_ins: bool = True) -> None:
+
+def choose_tokenizers(*, stand_ins: bool = True) -> list[str]:
     """The row that sets the user's tokenizers. Without `stand_ins`, a missing default stays listed."""
     names = [slot.name for slot in tokenizers.chosen()] if stand_ins else list(tokenizers.requested())
-    st.session_state["tokenizers"] = names
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.multiselect(
+        widgets.picker(
             "Tokenizers",
+            CHOSEN,
             _options(*names),
-            format_func=tokenizers.label,
-            key="tokenizers",
-            on_change=lambda: tokenizers.CHOSEN.set(tuple(st.session_state["tokenizers"])),
+            names,
             max_selections=MAX_TOKENIZERS,
             accept_new_options=True,
-            select_all=False,
-            wrap=True,
             placeholder="Choose a model, or type a Hub repo (owner/name)",
-            label_visibility="collapsed",
         )
-        with st.popover("Own tokenizer", icon=":material/upload_file:"):
-            _add_own()
+        popover = st.popover("Own tokenizer", icon=":material/upload_file:")
+        with popover, st.container(width=380):
+            _own_tokenizers()
+        ask_for_room()
+    return names
 
 
 def choose_one(label: str, setting: Setting[str], *, optional: bool = False, default: int = 0) -> str:
     """One tokenizer's name. An empty setting means the chosen one at `default`, or none if `optional`."""
     chosen = [slot.name for slot in tokenizers.chosen()] or list(catalog().stand_ins)
     name = setting.get() or ("" if optional else chosen[min(default, len(chosen) - 1)])
-    options = list(dict.fromkeys([*([""] if optional else []), *chosen, *_options(name)]))
-    widget = setting.widget()
-    key, keep = widget["key"], widget["on_change"]
-    st.session_state[key] = name
+    options = ({"": "None"} if optional else {}) | dict.fromkeys(chosen, "") | _options(*chosen, name)
 
-    def complete() -> None:
+    def complete(typed: str) -> None:
         """Streamlit offers what was typed above its matches, so Enter takes half a name for a new one."""
-        typed = st.session_state[key] or ""
-        if typed not in options:
-            matches = (option for option in options if typed.lower() in tokenizers.label(option).lower())
-            st.session_state[key] = next(matches, typed)
-        keep()
+        matches = (option for option, label in options.items() if typed.lower() in label.lower())
+        setting.set(typed if typed in options else next(matches, typed))
 
-    st.selectbox(
-        label,
-        options,
-        format_func=lambda option: tokenizers.label(option) if option else "None",
-        accept_new_options=True,
-        key=key,
-        on_change=complete,
+    completed = Derived(setting.param, lambda: name, lambda typed: complete(typed or ""), setting.scope)
+    return widgets.select(label, completed, options, accept_new_options=True)
+
+
+def ask_for_room() -> None:
+    """Draw it in a row. It shows only while a new tokenizer of the user's own has no place."""
+    names = list(tokenizers.requested())
+    waiting = [name for name in dict.fromkeys(WAITING.get()) if name in session().own and name not in names]
+    if not waiting:
+        return
+
+    def answered(old: str | None) -> None:
+        if old:
+            CHOSEN.set(tuple(waiting[0] if name == old else name for name in names))
+        WAITING.set(tuple(waiting[1:]))
+
+    if len(names) < MAX_TOKENIZERS:  # the user has made room
+        CHOSEN.set((*names, waiting[0]))
+        answered(None)
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", key="ask-for-room"):
+        page.notice(
+            f"{len(names)} tokenizers are chosen, which is the limit. Which should {waiting[0]} replace?"
+        )
+        replacing: Derived[str] = Derived("replacing", lambda: "", answered)
+        options = {"": "Choose one"} | {name: tokenizers.label(name) for name in names}
+        widgets.select("Tokenizer to replace", replacing, options, label_visibility="collapsed", width=260)
+        st.button(
+            "None of them", on_click=answered, args=(None,), help="It stays in the list, to choose later."
+        )
+
+
+def _options(*names: str) -> dict[str, str]:
+    known = [*session().own, *catalog().tokenizers, *catalog().unpublished, *filter(None, names)]
+    return {name: tokenizers.label(name) for name in known}
+
+
+def _own_tokenizers() -> None:
+    uploads.held_files("A tokenizer.json, SentencePiece .model, vocab.txt or .tiktoken file", _FILES)
+    if permissions().paths:
+        widgets.line("Or its path on this computer", _PATH)
+    widgets.select(
+        "Pattern, for a .tiktoken file", _PATTERN, {"": "None"} | {name: name for name in PATTERNS}
     )
-    return name
-
-
-def _options(*names: str) -> list[str]:
-    return list(
-        dict.fromkeys([*session().own, *catalog().tokenizers, *catalog().unpublished, *filter(None, names)])
-    )
-
-
-def _add_own() -> None:
-    with st.form("own-tokenizer", clear_on_submit=False, border=False, width=380):
-        upload = st.file_uploader("A tokenizer.json, SentencePiece .model, vocab.txt or .tiktoken file")
-        path = st.text_input("Or its path on this computer") if permissions().paths else ""
-        pattern = st.selectbox("Pattern, for a .tiktoken file", PATTERNS, index=None)
-        submitted = st.form_submit_button("Add tokenizer", type="primary")
-    if submitted:
-        with page.errors_shown():
-            if not upload and not path:
-                raise InputError("Choose a file first.")
-            file = Path(upload.name if upload else path.strip().strip('"'))
-            data = upload.getvalue() if upload else read_file(file.expanduser())
-            tokenizers.add_own(from_bytes(f"{file.name} (yours)", data, pattern))
-            st.rerun()
-    st.caption("Only you can use a tokenizer that you add. For a Hub repo, type owner/name in the list.")
+    st.button("Add tokenizer", type="primary", on_click=page.caught(_add, _PROBLEM.set))
+    if _PROBLEM.get():
+        page.notice(_PROBLEM.get(), "error")
+    page.caption("Only you can use a tokenizer that you add. For a Hub repo, type owner/name in the list.")
     for name in session().own:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            page.caption(name)
-            st.button("Remove", key=f"remove-{name}", on_click=tokenizers.remove_own, args=(name,))
+        uploads.removable(inert(name), partial(tokenizers.remove_own, name), key=f"own-{name}")
+
+
+def _add() -> None:
+    """A file that is refused stays, since all that it lacks may be its pattern."""
+    path = _PATH.get().strip().strip('"') if permissions().paths else ""
+    if not _FILES.get() and not path:
+        raise InputError("Choose a file first.")
+    for upload in _FILES.get():
+        _add_file(upload)
+        _FILES.set(_FILES.get()[1:])
+    if path:
+        _add_file(Upload(Path(path).name, read_file(Path(path).expanduser())))
+        _PATH.set("")
+
+
+def _add_file(upload: Upload) -> None:
+    """Most of them are called `tokenizer.json`, so another file of a name gets a number."""
+    own, digest = session().own, fingerprint(upload.data)
+    names = (f"{uploads.numbered(upload.name, number)} (yours)" for number in itertools.count(1))
+    name = next(name for name in names if name not in own or own[name].fingerprint == digest)
+    tokenizers.add_own(from_bytes(name, upload.data, _PATTERN.get() or None))
 
 
 def special_token_switches() -> None:
-    st.toggle(
-        "Read special tokens", help="Read `<|endoftext|>` as one token, not as text.", **SPECIAL.widget()
-    )
-    st.toggle("Add start and end tokens", help="The BOS and EOS that the model expects.", **BOS_EOS.widget())
+    widgets.toggle("Read special tokens", SPECIAL, help="Read `<|endoftext|>` as one token, not as text.")
+    widgets.toggle("Add start and end tokens", BOS_EOS, help="The BOS and EOS that the model expects.")

@@ -1,24 +1,26 @@
-"""What the web server does besides running pages: the app's scripts, the keystroke socket and warming up."""
+"""What the web server does besides running pages: scripts, the keystroke socket, warming up and freeing."""
 
+import asyncio
+import ctypes
 import gc
-import hashlib
 import importlib.metadata
 import importlib.util
 import mimetypes
-import socket
+import platform
 import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, WebSocketRoute
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -26,16 +28,34 @@ from tokviz import hosting
 from tokviz.catalog import catalog, load_entry, resolve
 from tokviz.errors import TokvizError
 from tokviz.paths import asset
-from tokviz.ui.common import keystroke_socket
+from tokviz.ui.common import internals, keystroke_socket
+from tokviz.ui.common.components import base_path, scripts_path
+from tokviz.ui.common.session import BY_ID
 
-DIRECT_ROUTE = "tokviz-web/direct"
+KEYSTROKE_ROUTE = "tokviz-web/direct"
+_SWEEPS = 10
+"""How often ended sessions are looked for, in the time that one is kept."""
 
 
 def routes() -> list[BaseRoute]:
     return [
-        WebSocketRoute(base_path() + DIRECT_ROUTE, keystroke_socket.serve),
+        WebSocketRoute(base_path() + KEYSTROKE_ROUTE, keystroke_socket.serve),
+        Route(base_path() + "tokviz-web/download", _download, methods=["POST"]),
         *_script_routes(scripts_path()),
     ]
+
+
+async def _download(request: Request) -> Response:
+    """The file of a `page.download`. Only its visitor's browser knows the session."""
+    try:
+        asked = await request.json()
+        make = BY_ID[asked["session"]].downloads[asked["key"]]
+    except (LookupError, TypeError, ValueError):
+        return PlainTextResponse("This file has expired. Reload the page, and press again.", 404)
+    try:
+        return Response(await run_in_threadpool(make), media_type="application/octet-stream")
+    except TokvizError as error:
+        return PlainTextResponse(str(error), 422)
 
 
 def middleware() -> list[Middleware]:
@@ -45,16 +65,6 @@ def middleware() -> list[Middleware]:
 def _compressed_for_others(app: ASGIApp) -> ASGIApp:
     """Streamlit sends its 7 MB of scripts as they are, which suits the loopback but not a class's wifi."""
     return GZipMiddleware(app, compresslevel=4) if hosting.is_shared(host()) else app
-
-
-def scripts_path() -> str:
-    return f"{base_path()}tokviz-web/{_edition()}"
-
-
-def base_path() -> str:
-    """The app's path on its server, between slashes."""
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"/{base}/" if base else "/"
 
 
 def permissions() -> hosting.Permissions:
@@ -70,21 +80,27 @@ def host() -> str:
 async def lifespan(app: object) -> AsyncIterator[None]:
     # A keystroke gives up the interpreter a dozen times, and by default waits 5 ms each behind a busy thread.
     sys.setswitchinterval(0.001)
-    _send_at_once()
+    internals.send_at_once()
     threading.Thread(target=_load_defaults, name="load defaults", daemon=True).start()
+    sweeper = asyncio.create_task(_free_ended_sessions())
     yield
+    sweeper.cancel()
 
 
-def _send_at_once() -> None:
-    """Turn off Nagle's algorithm, which holds the end of an answer back for up to 40 ms.
+async def _free_ended_sessions() -> None:
+    while True:
+        await asyncio.sleep(st.get_option("server.disconnectedSessionTTL") / _SWEEPS)
+        if internals.drop_expired_sessions():
+            gc.collect()  # a session is full of cycles
+            await asyncio.to_thread(_return_free_memory)
 
-    asyncio does that only for sockets that it made itself, and Streamlit has no setting for it and does not
-    hand its socket out. Connections inherit the option from the listening socket.
-    """
-    for candidate in gc.get_objects():
-        if type(candidate) is socket.socket:
-            with suppress(OSError):  # not a TCP socket, or closed
-                candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+def _return_free_memory() -> None:
+    """Allocators keep what was freed, and each thread's own share seldom serves the next visitor's."""
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _load_defaults() -> None:
@@ -99,15 +115,6 @@ class _KeptFiles(StaticFiles):
         response = super().file_response(*args, **kwargs)
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         return response
-
-
-@cache
-def _edition() -> str:
-    """A part of the files' address that changes when any of them does, so that browsers may keep them."""
-    digest = hashlib.sha256(importlib.metadata.version("plotly").encode())
-    for file in sorted(asset("web").rglob("*.*")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 def _script_routes(path: str) -> list[BaseRoute]:

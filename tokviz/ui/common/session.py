@@ -1,74 +1,112 @@
-"""All that belongs to one visitor. It lives in Streamlit's session, and is freed with it."""
+"""All that belongs to one visitor. It lives in Streamlit's session, and is freed with it.
+
+Pages keep what the user chose or gave in a `Setting`, and what they worked out from it with `remembered`.
+"""
 
 import threading
 import uuid
-from contextvars import ContextVar
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from tokviz.engines import Tokenizer
+from tokviz.text import listed
+from tokviz.ui.common.internals import in_fragment_rerun
+
+T = TypeVar("T")
+P = ParamSpec("P")
 
 LINK_FORMAT = "1"
+LEFT_OUT = "left_out"
+"""The param by which a link says that its view also had uploads."""
 _JUST_LEFT = "tokviz-left"
 """A cookie in which `assets/web/address.js` names its session for a minute, as the page goes."""
+
+BY_ID: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 
 
 @dataclass
 class Session:
+    """Only its script changes it. The keystroke socket touches only `boxes` and `typed`, under `lock`."""
+
     params: dict[str, list[str]]
     """The settings that are not at their defaults, spelled as in a link."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """Every setting that has been read or set."""
     private: set[str] = field(default_factory=lambda: {"text"})
     """The params that hold the user's text, and so stay out of the address bar."""
-    on_page: set[str] = field(default_factory=set)
-    """The params that the current page has read."""
     written: set[str] = field(default_factory=set)
     """The params that were set in this session, not by its link."""
-    address: dict[str, list[str]] | None = None
-    """The params that are in the address bar."""
-    values: dict[str, Any] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
-    """What was wrong with the link that opened this session, until it has been shown."""
+    uploads: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the files behind each setting that has any."""
     own: dict[str, Tokenizer] = field(default_factory=dict)
     """Uploaded and trained tokenizers."""
-    kept: dict[str, Any] = field(default_factory=dict)
-    """What else would be a loss on a reload: uploaded tables, and training runs."""
-    colours: dict[str, str] = field(default_factory=dict)
-    memory: dict[str, Any] = field(default_factory=dict)
-    """What the text boxes and token views remember, here so that `direct.py` reaches it too."""
-    editing: threading.RLock = field(default_factory=threading.RLock)
+
+    # The rest describes one load of the page, and does not outlast a reload.
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Known only to this visitor's browser."""
+    continues: str = ""
+    """The session that this one took over from."""
+    opening_link: bool = False
+    """Whether this is the first run of a shared link."""
+    address: dict[str, list[str]] | None = None
+    """The params that are in the address bar."""
+    on_page: set[str] = field(default_factory=set)
+    """The params that this run has read so far."""
+    in_view: set[str] = field(default_factory=set)
+    """Those that the last whole run read: the view that Share describes."""
+    problems: list[str] = field(default_factory=list)
+    """Warnings for the top of the page, until the user dismisses them."""
+    refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    """Entries that a setting could not take, each with the reason."""
+    answers: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
+    """What makes the file of each download button on the page."""
+    boxes: dict[str, Any] = field(default_factory=dict)
+    typed: dict[str, Callable[[], None]] = field(default_factory=dict)
+    """What came over the keystroke socket since the last run, as the calls that store it."""
+    lock: threading.RLock = field(default_factory=threading.RLock)
 
     def __post_init__(self) -> None:
         BY_ID[self.id] = self
 
-    def reloaded(self) -> "Session":
-        """What a reload keeps: all but the text boxes, whose own copies in the browser may be newer."""
-        boxes = {param for param in self.values if f"draft-{param}" in self.memory}
+    @property
+    def held(self) -> list[str]:
+        """The names of all that only the server has."""
+        return [*self.own, *(name for names in self.uploads.values() for name in names)]
+
+    def take_typing(self) -> None:
+        """Call it as a run begins, so that the run sees one text throughout."""
+        with self.lock:
+            while self.typed:
+                self.typed.popitem()[1]()
+
+    def continued(self, params: dict[str, list[str]]) -> "Session":
+        """A new session with this one's uploads and, at the same address, its choices.
+
+        The text boxes are left to the browser, whose copies may be newer.
+        """
+        same = params == self.address
+        taken = ({*self.values, *self.params} if same else {*self.uploads}) - self.boxes.keys()
         return Session(
-            params={param: values for param, values in self.params.items() if param not in boxes},
-            values={param: value for param, value in self.values.items() if param not in boxes},
+            params={param: self.params[param] for param in self.params if param in taken} if same else params,
+            values={param: self.values[param] for param in self.values if param in taken},
             private=set(self.private),
-            written=self.written - boxes,
+            written=self.written & taken,
+            uploads=dict(self.uploads),
             own=dict(self.own),
-            kept=dict(self.kept),
-            colours=dict(self.colours),
+            continues=self.id,
         )
 
 
-BY_ID: WeakValueDictionary[str, Session] = WeakValueDictionary()
-
-ACTING_FOR: ContextVar[Session | None] = ContextVar("session", default=None)
-"""The visitor on whose behalf code is running outside a Streamlit script."""
-
-
 def session() -> Session:
-    found: Session | None = ACTING_FOR.get() or st.session_state.get("tokviz")
-    if found is None:
-        st.session_state["tokviz"] = found = _begin()
+    if "tokviz" not in st.session_state:
+        st.session_state["tokviz"] = _begin()
+    found: Session = st.session_state["tokviz"]
     return found
 
 
@@ -76,8 +114,59 @@ def _begin() -> Session:
     params = {param: st.query_params.get_all(param) for param in st.query_params}
     earlier = BY_ID.get(st.context.cookies.get(_JUST_LEFT, ""))
     if earlier and earlier.address == params:
-        return earlier.reloaded()
-    begun = Session(params)
+        return earlier.continued(params)
+    begun = Session(params, opening_link="v" in params)
     if params.pop("v", [LINK_FORMAT]) != [LINK_FORMAT]:
         begun.problems.append("This link is from a newer tokviz, and may open only in part. Upgrade tokviz.")
+    if params.pop(LEFT_OUT, None):
+        begun.problems.append(
+            "This view was shared with files or tokenizers of the sender's own, which a link cannot hold. "
+            "Ask for them, and add them here, to see the same."
+        )
     return begun
+
+
+def resume(earlier_id: str, held: list[str]) -> None:
+    """Take over from the session that this tab had before Back or a lost connection, or say what is gone."""
+    current = session()
+    params = dict(current.address or {})
+    if earlier := BY_ID.get(earlier_id):
+        current = earlier.continued(params)
+    elif current.continues:  # by the cookie, from a page that was not this one
+        current = Session(params)
+    st.session_state["tokviz"], current.continues = current, earlier_id
+    if gone := [name for name in held if name not in current.held]:
+        current.problems.append(
+            f"{listed(gone, 5)} {'have' if gone[1:] else 'has'} expired: the server keeps what you upload or "
+            "train for ten minutes after a tab closes or loses its connection, and not over a restart. "
+            f"Add {'them' if gone[1:] else 'it'} again."
+        )
+
+
+def remembered(purpose: str, question: object, compute: Callable[[], T]) -> T:
+    """The one cache of a session: for each purpose, the answer to the last question."""
+    answers = session().answers
+    if purpose not in answers or answers[purpose][0] != question:
+        answers.pop(purpose, None)  # so that two large answers are never held at once
+        answers[purpose] = question, compute()
+    found: T = answers[purpose][1]
+    return found
+
+
+def forget(prefix: str) -> None:
+    """Free the answers whose purposes begin so."""
+    answers = session().answers
+    for purpose in [purpose for purpose in answers if purpose.startswith(prefix)]:
+        del answers[purpose]
+
+
+def fragment(draw: Callable[P, None]) -> Callable[P, None]:
+    """`st.fragment`, for one that reads a text which the keystroke socket may have changed."""
+
+    @wraps(draw)
+    def with_typing(*args: P.args, **kwargs: P.kwargs) -> None:
+        if in_fragment_rerun():
+            session().take_typing()
+        draw(*args, **kwargs)
+
+    return st.fragment(with_typing)

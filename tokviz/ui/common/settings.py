@@ -1,14 +1,11 @@
-"""Choices that follow the user from page to page, outlast a reload and go into links."""
+"""What the user chose or gave: it follows them from page to page, outlasts a reload and goes into links."""
 
 import json
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
-
-import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from tokviz.errors import TokvizError
 from tokviz.limits import check_text
@@ -36,6 +33,7 @@ class Setting(Generic[T]):
     parse: Callable[[list[str]], T]
     """From a link's values. It raises `ValueError` or a `TokvizError` at a bad one."""
     spell: Callable[[T], list[str]]
+    """For a link. One that is in no link gives the names of its files instead."""
     scope: Scope = Scope.ADDRESS
 
     def get(self) -> T:
@@ -47,31 +45,32 @@ class Setting(Generic[T]):
         return value
 
     def set(self, value: T) -> None:
-        session().written.add(self.param)
-        self._store(value)
+        state = session()
+        with state.lock:
+            state.typed.pop(self.param, None)
+            state.refused.pop(self.param, None)
+            state.written.add(self.param)
+            self._store(value)
 
     def widget(self) -> dict[str, Any]:
-        """Arguments that tie a widget to this setting: `st.toggle("…", **SETTING.widget())`."""
-        key, value = f"setting-{self.param}", self.get()
-        st.session_state[key] = list(value) if isinstance(value, tuple) else value
+        import streamlit as st
 
-        def keep() -> None:
-            chosen = st.session_state[key]
-            if isinstance(chosen, list) and isinstance(value, tuple):
-                chosen = tuple(chosen)
-            self.set(chosen)
-            run = get_script_run_ctx()
-            if self.scope is Scope.ADDRESS and run and run.fragment_ids_this_run:
-                st.rerun()  # only a whole run writes the address bar
-
-        return {"key": key, "on_change": keep}
+        key = f"old-{self.param}"
+        st.session_state[key] = self.get()
+        return {"key": key, "on_change": lambda: self.set(st.session_state[key])}
 
     def _store(self, value: T) -> None:
         state = session()
         state.values[self.param] = value
-        if self.scope is not Scope.ADDRESS:
+        if self.scope is Scope.SESSION:
+            state.params.pop(self.param, None)
+            state.uploads.pop(self.param, None)
+            if names := self.spell(value):
+                state.uploads[self.param] = names
+            return
+        if self.scope is Scope.LINK:
             state.private.add(self.param)
-        if self.scope is Scope.SESSION or value == self.default:
+        if value == self.default:
             state.params.pop(self.param, None)
         else:
             state.params[self.param] = self.spell(value)
@@ -85,6 +84,29 @@ class Setting(Generic[T]):
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, TokvizError) as error:
             state.problems.append(f"The link's “{self.param}” was left at its default: {error}")
             return self.default
+
+
+@dataclass(frozen=True)
+class Derived(Generic[T]):
+    """A part of a setting, or a choice that changes several. Widgets and text boxes take it for a setting."""
+
+    param: str
+    get: Callable[[], T]
+    set: Callable[[T], None]
+    scope: Scope = Scope.SESSION
+
+
+Value = Setting[T] | Derived[T]
+
+
+def kept(name: str, default: T, files: Callable[[T], list[str]] = lambda value: []) -> Setting[T]:
+    """Anything at all, in no link. `files` names the uploads in it, for when they are left out or expire."""
+    return Setting(name, default, lambda values: default, files, Scope.SESSION)
+
+
+def unchosen(name: str) -> Setting[Any]:
+    """A choice among the user's own data, for which the page has a default until they make one."""
+    return kept(name, None)
 
 
 def text(param: str, default: str = "", scope: Scope = Scope.LINK) -> Setting[str]:
@@ -106,17 +128,6 @@ def choice(param: str, options: Collection[str], default: str | None = None) -> 
     """One of some fixed options; by default, the first."""
     first = next(iter(options)) if default is None else default
     return Setting(param, first, lambda values: _one_of(values[-1], options), lambda value: [value])
-
-
-def titled(param: str, titles: Mapping[str, str]) -> Setting[str]:
-    """One of some titles, such as a page's tabs. A link holds its key, so titles are free to change."""
-    keys = {title: key for key, title in titles.items()}
-    return Setting(
-        param,
-        next(iter(keys)),
-        lambda values: titles[_one_of(values[-1], titles)],
-        lambda title: [keys[title]],
-    )
 
 
 def number(param: str, default: N, low: N, high: N) -> Setting[N]:

@@ -1,23 +1,24 @@
-"""What surrounds every page: the style, the address bar and the last resort for errors."""
+"""What surrounds every page: the style, the header, the address bar and the last resort for errors."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from tokviz import hosting
 from tokviz.errors import LimitError
 from tokviz.paths import asset
-from tokviz.ui.common import components, links, page, server, uploads
-from tokviz.ui.common.join import join_code
-from tokviz.ui.common.session import session
+from tokviz.ui.common import components, links, page, server
+from tokviz.ui.common.internals import Page
+from tokviz.ui.common.session import resume, session
 
 # Meta's licences ask this of anyone who makes their vocabularies available to others.
 _LLAMA_NOTICE = "Built with Llama. Llama 3 and 4 are under Meta's Community Licenses, © Meta Platforms, Inc."
 
 
-def run(current: StreamlitPage) -> None:
+def run(current: Page) -> None:
     st.set_page_config(
         f"{current.title} · tokviz", asset("icon.svg"), layout="wide", initial_sidebar_state="auto"
     )
@@ -25,20 +26,54 @@ def run(current: StreamlitPage) -> None:
     st.html(asset("web", "app.css"))
     if hosting.is_shared(server.host()):
         with st.sidebar:
-            join_code(140)
+            links.join_code(140)
             page.caption(_LLAMA_NOTICE)
+    with around_page():
+        current.run()
+
+
+@contextmanager
+def around_page() -> Iterator[None]:
     state = session()
-    state.on_page.clear()
+    state.take_typing()
+    state.on_page = set()
     problems = st.container(key="link-problems")
     with page.errors_shown():
-        current.run()
-    uploads.free_oldest()
+        yield
+    state.opening_link, state.in_view = False, state.on_page
+    state.downloads = {key: make for key, make in state.downloads.items() if key in state.on_page}
     with problems:
-        while state.problems:
-            page.notice(state.problems.pop(0), "warning")
-    # Streamlit's own way to set the address adds to the history at every change, which traps the Back button.
-    with suppress(LimitError), st.container(key="address"):
-        state.address = links.shareable_params(with_text=False)
-        # The time makes each run's data new, since a page switch empties the address unannounced.
-        data = {"query": links.query(state.address), "session": state.id, "at": time.time()}
-        components.mount("address", data, key="address-bar")
+        for problem in dict.fromkeys(state.problems):
+            page.notice(problem, "warning")
+        if state.problems:  # they stay until then, since the page reruns by itself as it opens
+            st.button("Dismiss", type="tertiary", on_click=state.problems.clear)
+    with st.container(key="address"):
+        _write_address()
+
+
+def _write_address() -> None:
+    """Streamlit's own way to set it adds to the history at every change, which traps the Back button."""
+    state = session()
+    state.address = links.shareable_params(with_text=False)
+    try:
+        query = links.query(state.address)
+    except LimitError:
+        query = None
+
+    def receive(message: dict[str, Any]) -> None:
+        if "resume" in message:
+            resume(message["resume"], message["held"])
+
+    # The time makes each run's data new, since a page switch empties the address unannounced.
+    data = {"query": query, "session": state.id, "continues": state.continues, "held": state.held}
+    components.mount("address", data | {"at": time.time()}, key="address-bar", on_message=receive)
+
+
+@contextmanager
+def header(title: str, purpose: str) -> Iterator[None]:
+    """A page's first row. What the block draws, such as popovers, stands before the Share button."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="page-header"):
+        st.title(title, anchor=False, width="content")
+        page.purpose(purpose)
+        yield
+        links.share()

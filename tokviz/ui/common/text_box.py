@@ -1,99 +1,136 @@
-"""A text box that reports every keystroke, keeps line ends as pasted, and outlasts a reload.
+"""The one text box. It reports every keystroke, keeps line ends as pasted, and outlasts a reload.
 
 The browser sends only what changed, against a named revision: `assets/web/editor/` is the other half.
 """
 
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import well_formed
-from tokviz.ui.common import components, keystroke_socket
-from tokviz.ui.common.session import session
-from tokviz.ui.common.settings import Setting
+from tokviz.ui.common import components
+from tokviz.ui.common.session import Session, session
+from tokviz.ui.common.settings import Setting, Value
 from tokviz.ui.common.workspace import TEXT
 
+Origin = Literal["default", "link", "server", "browser"]
 
-@dataclass
+
+@dataclass(frozen=True)
 class Draft:
-    """What the server and one box have agreed on."""
+    """One revision of the text of one visitor's box."""
 
+    name: str
+    session: str
     text: str
-    origin: str
-    """`default`, `link`, `server` or `browser`: who wrote this revision."""
+    origin: Origin
+    """Who wrote it."""
     revision: str
-    serial: int
+    serial: int = 0
     """Counts up, so that the browser can tell an answer that a newer one has overtaken."""
     caret: int = 0
 
+    @property
+    def stamp(self) -> dict[str, Any]:
+        return {"name": self.name, "session": self.session, "revision": self.revision, "serial": self.serial}
+
+    def edited(self, edit: dict[str, Any]) -> "Draft":
+        """An edit is a splice of its `base` revision or, with none, of whatever there is."""
+        if edit.get("resend"):
+            return replace(self, origin="server")
+        if edit["base"] not in (None, self.revision):  # a repeat, or an edit of a text since replaced
+            return self
+        head, tail = (self.text[: edit["start"]], self.text[edit["end"] :]) if edit["base"] else ("", "")
+        text = head + well_formed(edit["insert"])[0] + tail
+        if len(text) > MAX_CHARACTERS:
+            return self
+        caret = int(edit["caret"])
+        return Draft(self.name, self.session, text, "browser", edit["revision"], self.serial + 1, caret)
+
+
+Frame = Callable[[Draft], bytes]
+
+
+@dataclass
+class Box:
+    setting: Value[str]
+    draft: Draft
+    frame: Frame | None = None
+
+    def receive(self, state: Session, edit: dict[str, Any]) -> None:
+        """Make an edit, under the session's lock. The setting has it once a run has taken the typing."""
+        before, self.draft = self.draft, self.draft.edited(edit)
+        if self.draft.text != before.text:
+            state.typed[self.draft.name] = partial(self.setting.set, self.draft.text)
+
 
 def text_box(
-    setting: Setting[str] = TEXT,
+    setting: Value[str] = TEXT,
     label: str = "Text",
     *,
     lines: int = 4,
     placeholder: str = "",
-    frame: Callable[[], bytes] | None = None,
+    frame: Frame | None = None,
+    bare: bool = False,
 ) -> str:
     """Show the box and return its text. Each keystroke reruns the enclosing fragment, so keep that quick.
 
-    With `frame`, a keystroke reruns nothing: it only redraws the token view that follows this box, from what
-    `frame` returns. That runs outside any script, so it may use `session()` but no Streamlit command.
+    With `frame`, a keystroke takes the keystroke socket and reruns nothing: it only redraws the token view
+    that follows this box, from what `frame` returns. That runs outside any script, with no session, so it
+    must hold all that it needs. A `bare` box shows no label.
     """
-    apply = partial(_apply, setting)
-    if frame:
-        keystroke_socket.offer(setting.param, keystroke_socket.Line(apply, frame))
-    current = draft(setting)
-    data = stamp(setting, current) | {
+    state = session()
+    with state.lock:
+        box = _box(setting)
+        # A frame that the socket is still making from the last run's choices now counts as overtaken.
+        box.frame, box.draft = frame, replace(box.draft, serial=box.draft.serial + 1)
+        current = box.draft
+
+    def receive(edit: dict[str, Any]) -> None:
+        with state.lock:
+            if state is session():
+                box.receive(state, edit)
+                state.take_typing()
+
+    data = current.stamp | {
         "origin": current.origin,
         "text": None if current.origin == "browser" else current.text,
+        "stored": isinstance(setting, Setting),
         "label": label,
+        "bare": bare,
         "lines": lines,
         "placeholder": placeholder or "Type or paste any text",
         "limit": MAX_CHARACTERS,
         "direct": frame is not None,
     }
-    components.mount("editor/editor", data, key=f"box-{setting.param}", on_message=apply)
+    components.mount("editor/editor", data, key=f"box-{setting.param}", on_message=receive)
     return current.text
 
 
-def draft(setting: Setting[str]) -> Draft:
-    state, key = session(), f"draft-{setting.param}"
-    with state.editing:
-        text, known = setting.get(), state.memory.get(key)
-        if known is None or known.text != text:
-            origin = "link" if setting.param in state.params else "default"
-            origin = "server" if setting.param in state.written else origin
-            state.memory[key] = Draft(text, origin, uuid.uuid4().hex, known.serial + 1 if known else 0)
-        found: Draft = state.memory[key]
-        return found
+def draft(setting: Value[str]) -> Draft:
+    """The newest revision of a box."""
+    with session().lock:
+        return _box(setting).draft
 
 
-def stamp(setting: Setting[str], current: Draft) -> dict[str, Any]:
-    """What names one revision of one visitor's box."""
-    return {
-        "name": setting.param,
-        "session": session().id,
-        "revision": current.revision,
-        "serial": current.serial,
-    }
+def _box(setting: Value[str]) -> Box:
+    """With a new revision, if something else than typing has changed the text."""
+    state, name, text = session(), setting.param, setting.get()
+    box: Box | None = state.boxes.get(name)
+    if box is None or (box.draft.text != text and name not in state.typed):
+        serial = box.draft.serial if box else 0
+        box = state.boxes[name] = Box(
+            setting, Draft(name, state.id, text, _origin(setting), uuid.uuid4().hex, serial)
+        )
+    box.setting = setting
+    return box
 
 
-def _apply(setting: Setting[str], edit: dict[str, Any]) -> str:
+def _origin(setting: Value[str]) -> Origin:
     state = session()
-    with state.editing:
-        current = draft(setting)
-        if edit.get("resend"):
-            current.origin = "server"
-        elif edit["base"] == current.revision:  # else a repeat, or an edit of a text since replaced
-            text = (
-                current.text[: edit["start"]] + well_formed(edit["insert"])[0] + current.text[edit["end"] :]
-            )
-            if len(text) <= MAX_CHARACTERS:
-                setting.set(text)
-                edited = Draft(text, "browser", edit["revision"], current.serial + 1, edit["caret"])
-                state.memory[f"draft-{setting.param}"] = edited
-        return setting.get()
+    if setting.param in state.written or not isinstance(setting, Setting):
+        return "server"
+    return "link" if setting.param in state.params or state.opening_link else "default"

@@ -1,6 +1,6 @@
 """The user's tokenizers: which are chosen, and whether each is ready. Nothing here waits on the network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -12,6 +12,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, LimitError, TokvizError, UnavailableError
 from tokviz.limits import MAX_TOKENIZERS, check_tokenizers
 from tokviz.ui.common import page, settings
+from tokviz.ui.common.internals import in_fragment_rerun
 from tokviz.ui.common.server import permissions
 from tokviz.ui.common.session import session
 
@@ -28,6 +29,8 @@ CHOSEN: settings.Setting[tuple[str, ...] | None] = settings.Setting(
     "t", None, _parse, lambda names: list(names or [""])
 )
 """None until the user chooses: only then is a missing tokenizer an error, not a case for a stand-in."""
+WAITING: settings.Setting[tuple[str, ...]] = settings.kept("waiting-tokenizers", ())
+"""The user's own tokenizers that found every place taken."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Slot:
     """A tokenizer that was asked for. With neither `tokenizer` nor `error`, it is being downloaded."""
 
     name: str
+    title: str
+    """The models that people know it by."""
     tokenizer: Tokenizer | None = None
     error: TokvizError | None = None
     progress: float = 0.0
@@ -58,11 +63,11 @@ def requested() -> tuple[str, ...]:
 def slot(name: str) -> Slot:
     """Any tokenizer by name, never by path. If it is not on disk, its download begins."""
     if name in session().own:
-        return Slot(name, session().own[name])
+        return Slot(name, title(name), session().own[name])
     try:
         return _published(name, resolve(name))
     except TokvizError as error:
-        return Slot(name, error=error)
+        return Slot(name, title(name), error=error)
 
 
 def _published(name: str, entry: Entry) -> Slot:
@@ -75,9 +80,9 @@ def _published(name: str, entry: Entry) -> Slot:
             if error.cause is Cause.OFFLINE or not permissions().downloads:
                 raise
     if tokenizer := loaded(entry):
-        return Slot(name, tokenizer)
+        return Slot(name, entry.title, tokenizer)
     job = jobs.start(entry)
-    return Slot(name, error=job.error, progress=job.done / job.total if job.total else 0.0)
+    return Slot(name, entry.title, error=job.error, progress=job.share)
 
 
 def chosen() -> list[Slot]:
@@ -95,24 +100,43 @@ def chosen() -> list[Slot]:
 def ready(names: Iterable[str] | None = None) -> dict[str, Tokenizer]:
     """The chosen (or named) tokenizers that can be used now. It shows, where it is called, why any cannot."""
     slots = chosen() if names is None else [slot(name) for name in names]
-    for found in slots:
-        if found.error:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                page.notice(str(found.error), "warning")
-                if found.can_retry:
-                    st.button("Retry", key=f"retry-{found.name}", on_click=retry, args=(found.name,))
-    if pending := [found.name for found in slots if found.pending]:
-        _show_downloads(pending)
+    for found in (found for found in slots if not found.tokenizer):
+        job = jobs.find(resolve(found.name)) if found.pending or found.can_retry else None
+        if job:
+            show_download(job, key=found.name)
+        else:
+            page.notice(str(found.error), "warning")
     return {found.name: found.tokenizer for found in slots if found.tokenizer}
 
 
+def check_may_download(name: str, command: str) -> None:
+    if not permissions().downloads:
+        raise UnavailableError(
+            Cause.NOT_ALLOWED,
+            f"This server lacks {name}, and visitors cannot start downloads. "
+            f"Ask the host to run `{command}`.",
+        )
+
+
+def show_download(job: jobs.Job, *, key: str, can_stop: bool = False) -> None:
+    """The one display of a download: its progress, or why it failed. The page runs again when it ends."""
+    if error := job.error:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(str(error), "warning")
+            st.button("Retry", key=f"retry-{key}", on_click=jobs.forget, args=(job.entry,))
+    else:
+        _progress(job, can_stop)
+
+
 @st.fragment(run_every=0.5)
-def _show_downloads(names: Sequence[str]) -> None:
-    for found in map(slot, names):
-        if not found.pending:
-            st.rerun()
-        page.caption(f"Downloading {found.name}…")
-        st.progress(min(found.progress, 1.0))
+def _progress(job: jobs.Job, can_stop: bool) -> None:
+    if job.ended and in_fragment_rerun():
+        st.rerun()
+    page.caption(f"Downloading {job.entry.name}…")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.share)
+        if can_stop:
+            st.button("Stop", on_click=job.stop)
 
 
 def retry(name: str) -> None:
@@ -135,13 +159,16 @@ def label(name: str) -> str:
 
 
 def add_own(tokenizer: Tokenizer) -> None:
-    """Make a tokenizer this user's, under its name, and choose it. One of the same name is replaced."""
+    """Make a tokenizer this user's, under its name, and choose it or, with no room, ask what it replaces."""
     own, name = session().own, tokenizer.name
     if name not in own and len(own) >= MAX_OWN:
         raise LimitError(f"The limit is {MAX_OWN} tokenizers of your own. Remove one under “Own tokenizer”.")
     own[name] = tokenizer
     others = [found.name for found in chosen() if found.name != name]
-    CHOSEN.set((*others[: MAX_TOKENIZERS - 1], name))
+    if len(others) < MAX_TOKENIZERS:
+        CHOSEN.set((*others, name))
+    else:
+        WAITING.set((*WAITING.get(), name))
 
 
 def remove_own(name: str) -> None:

@@ -47,12 +47,12 @@ def _result(scenario: Scenario, quotes: Sequence[Quote]) -> None:
     rows = report.records(scenario, quotes, priced())
     assumptions = list(filter(None, report.assumptions(scenario, quotes, priced())))
     footer = [*filter(None, [footnote(scenario.premiums)]), *assumptions]
-    page.answer(title)
+    heading = charts.conclusion(title)
     if problems := " ".join(report.problems(quotes)):
         page.notice(f"{problems} You can enter prices and context sizes below.", "warning")
     if (ranking := ranked(quotes)) and ranking[-1][1].high:
         figure = _chart(ranking, scenario.premiums.pivot.name)
-        charts.show(figure, key="cost", title=title, source=source, rows=rows, footer=footer, announce=False)
+        charts.show(figure, key="cost", title=title, source=source, rows=rows, footer=footer, heading=heading)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("A month, by language", anchor=False)
         about = [{"about": line} for line in (title, source, *footer)]

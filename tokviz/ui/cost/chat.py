@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from contextlib import suppress
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from tokviz.catalog import Entry, hub, resolve, templates
+from tokviz.catalog import Entry, hub, jobs, resolve, templates
 from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import (
     ROLES,
@@ -26,11 +27,11 @@ from tokviz.chat import (
 from tokviz.chat.formats import ChatFormat, OpenAIRule
 from tokviz.cost.prices import MAX_TOKENS
 from tokviz.engines import Tokenizer
-from tokviz.errors import Cause, InputError, UnavailableError
+from tokviz.errors import InputError, UnavailableError
 from tokviz.text import counted, inert, listed, well_formed
-from tokviz.ui.common import page, pickers, settings, tokenizers
-from tokviz.ui.common.server import permissions
+from tokviz.ui.common import page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.session import session
+from tokviz.ui.common.settings import Derived
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import token_view
 from tokviz.view.panes import Pane
@@ -47,8 +48,6 @@ _EXAMPLE = [
     {"role": "assistant", "content": "I have frozen it."},
     {"role": "user", "content": "When will the new one arrive?"},
 ]
-
-_pool = ThreadPoolExecutor(2, "fetch chat template")
 
 
 def show() -> None:
@@ -93,7 +92,8 @@ def _result(conversation: Conversation, forms: Forms) -> None:
         return
     with headline:
         page.answer(_verdict(counts))
-    question.number_input("My API reported", 0, MAX_TOKENS, None, placeholder="tokens", **REPORTED.widget())
+    with question:
+        widgets.optional_count("My API reported", REPORTED, placeholder="tokens")
     st.dataframe(_table(counts), hide_index=True, row_height=28)
     if panes := [_pane(name, found) for name, found in counts.items() if not found.estimate]:
         token_view(panes, key="chat", height=250, compare=False)
@@ -152,9 +152,8 @@ def _edit_messages() -> str:
     # Both are always drawn: it is the JSON's box that brings a chat back after a reload.
     form, raw = st.tabs(["Messages", "JSON"], key="chat-editor")
     with raw:
-        source = text_box(
-            MESSAGES, "Messages as JSON", lines=14, placeholder="A list of messages, or a request body"
-        )
+        hint = "A list of messages, or a request body"
+        source = text_box(MESSAGES, "Messages as JSON", lines=14, placeholder=hint)
     with form:
         _form(source)
     return source
@@ -162,55 +161,73 @@ def _edit_messages() -> str:
 
 def _form(source: str) -> None:
     try:
-        parse_chat(source)
+        _, messages = _editable(source)
     except InputError:
         page.caption("Mend the JSON to edit its messages here.")
         st.button("Replace it with the example", on_click=MESSAGES.set, args=(MESSAGES.default,))
         return
-    body = json.loads(source.removeprefix("\ufeff"))
-    items = body if isinstance(body, list) else body.get("messages")
-    if (
-        not items
-        or len(items) > _MOST_IN_FORM
-        or not all(isinstance(one.get("content"), str) for one in items)
-    ):
+    if not messages:
         page.caption(
             f"Edit this chat as JSON: the form holds a list of up to {_MOST_IN_FORM} plain messages."
         )
         return
 
-    def then_keep(change: Callable[..., object], *arguments: Any) -> None:
-        change(*arguments)
-        MESSAGES.set(_spelled(body))
+    def field(index: int, name: str) -> Derived[str]:
+        def keep(value: str) -> None:
+            _change(lambda now: [message.update({name: value}) for message in now[index : index + 1]])
 
-    def field(index: int, name: str) -> dict[str, Any]:
-        key = f"message-{index}-{name}"
-        st.session_state[key] = well_formed(items[index][name])[0]
-        return {
-            "label": f"Message {index + 1}: {name}",
-            "label_visibility": "collapsed",
-            "key": key,
-            "on_change": lambda: then_keep(items[index].update, {name: st.session_state[key]}),
-        }
+        return Derived(f"message-{index}-{name}", lambda: well_formed(messages[index][name])[0], keep)
 
-    for index in range(len(items)):
+    for index in range(len(messages)):
         with st.container(horizontal=True, gap="xsmall", wrap=False):
-            st.selectbox(options=ROLES, width=118, **field(index, "role"))
-            st.text_area(height="content", **field(index, "content"))
-            remove: dict[str, Any] = {
-                "on_click": then_keep,
-                "args": (items.pop, index),
-                "disabled": len(items) == 1,
-            }
-            st.button(
-                "✕", key=f"remove-message-{index}", help="Remove this message", type="tertiary", **remove
+            label = f"Message {index + 1}"
+            widgets.select(
+                f"{label}: role", field(index, "role"), ROLES, width=118, label_visibility="collapsed"
             )
-    following = {"role": "assistant" if items[-1]["role"] == "user" else "user", "content": ""}
-    st.button("Add a message", icon=":material/add:", on_click=then_keep, args=(items.append, following))
+            text_box(field(index, "content"), f"{label}: content", lines=1, placeholder=" ", bare=True)
+            st.button(
+                "✕",
+                key=f"remove-message-{index}",
+                help="Remove this message",
+                type="tertiary",
+                disabled=len(messages) == 1,
+                on_click=_change,
+                args=(partial(_remove, index),),
+            )
+    following = {"role": "assistant" if messages[-1]["role"] == "user" else "user", "content": ""}
+    st.button(
+        "Add a message", icon=":material/add:", on_click=_change, args=(methodcaller("append", following),)
+    )
+
+
+def _remove(index: int, messages: list[dict[str, Any]]) -> None:
+    if len(messages) > 1:
+        del messages[index : index + 1]
+
+
+def _editable(source: str) -> tuple[Any, list[dict[str, Any]]]:
+    """The body, and its messages if the form can hold them."""
+    parse_chat(source)
+    body = json.loads(source.removeprefix("\ufeff"))
+    messages = (body if isinstance(body, list) else body.get("messages")) or []
+    plain = len(messages) <= _MOST_IN_FORM and all(isinstance(one.get("content"), str) for one in messages)
+    return body, messages if plain else []
+
+
+def _change(change: Callable[[list[dict[str, Any]]], object]) -> None:
+    """In the JSON as it is now, which may be newer than the form that was drawn."""
+    with suppress(InputError):
+        body, messages = _editable(MESSAGES.get())
+        if messages:
+            change(messages)
+            MESSAGES.set(_spelled(body))
 
 
 class _PendingError(Exception):
-    """The template is on its way."""
+    """A template's download has not ended well yet."""
+
+    def __init__(self, job: jobs.Job) -> None:
+        self.job = job
 
 
 def _ready_format(name: str, tokenizer: Tokenizer) -> ChatFormat | OpenAIRule | None:
@@ -218,36 +235,19 @@ def _ready_format(name: str, tokenizer: Tokenizer) -> ChatFormat | OpenAIRule | 
     entry = None if name in session().own else resolve(name)
     try:
         return chat_format(tokenizer, entry, _fetch)
-    except _PendingError:
-        _await(resolve(name))
+    except _PendingError as pending:
+        tokenizers.show_download(pending.job, key=f"template-{name}")
     except UnavailableError as error:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            page.notice(str(error), "warning")
-            st.button("Retry", key=f"retry-template-{name}", on_click=_download.cache_clear)
+        page.notice(str(error), "warning")
     return None
 
 
 def _fetch(entry: Entry) -> Path:
+    wanted = templates.TemplateDownload(entry)
     if hub.is_offline():
         return templates.download(entry)  # which refuses at once
-    if not permissions().downloads:
-        raise UnavailableError(
-            Cause.NOT_ALLOWED,
-            f"The chat template of {entry.name} is not on this server, and visitors cannot start downloads. "
-            f"Ask the host to run `tokviz fetch {entry.name}`.",
-        )
-    if not _download(entry).done():
-        raise _PendingError
-    return _download(entry).result()
-
-
-@lru_cache(maxsize=64)
-def _download(entry: Entry) -> Future[Path]:
-    return _pool.submit(templates.download, entry)
-
-
-@st.fragment(run_every=0.5)
-def _await(entry: Entry) -> None:
-    if _download(entry).done():
-        st.rerun()
-    page.caption(f"Downloading the chat template of {entry.name}…")
+    tokenizers.check_may_download(wanted.name, f"tokviz fetch {entry.name}")
+    job = jobs.start(wanted)
+    if job.result is None:
+        raise _PendingError(job)
+    return Path(job.result)

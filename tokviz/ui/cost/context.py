@@ -14,10 +14,10 @@ from tokviz.engines import Tokenizer
 from tokviz.languages.corpus import declaration
 from tokviz.languages.tags import Language
 from tokviz.text import counted, inert, listed
-from tokviz.ui.common import charts, language_pickers, page, pickers, settings, tokenizers
+from tokviz.ui.common import charts, language_pickers, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.common.token_view import encoded_panes, live_token_view, token_view
+from tokviz.ui.common.token_view import encoder, live_token_view, token_view
 from tokviz.ui.cost.scenario import chosen_models
 from tokviz.view.panes import Pane
 
@@ -39,22 +39,21 @@ _EXCERPT = 14
 
 
 def show() -> None:
-    row = st.container(horizontal=True, vertical_alignment="bottom", gap="small")
-    row.segmented_control(
-        "Document", _DOCUMENTS, format_func=_DOCUMENTS.__getitem__, required=True, **DOCUMENT.widget()
-    )
-    if DOCUMENT.get() == "own":
+    with (row := st.container(horizontal=True, vertical_alignment="bottom", gap="small")):
+        document = widgets.segments("Document", DOCUMENT, _DOCUMENTS, label_visibility="visible")
+    if document == "own":
         with row:
-            st.number_input("Token limit", 0, MAX_TOKENS, step=4, width=160, **OWN_LIMIT.widget())
-            keep = _choose_part()
+            limit = widgets.number("Token limit", OWN_LIMIT, step=4, width=160)
+            parts = {key: part.capitalize() for key, part in _PARTS.items()}
+            keep = widgets.segments("Keep", KEEP, parts, label_visibility="visible")
         pickers.choose_tokenizers()
-        _own_text(OWN_LIMIT.get(), keep)
+        _own_text(limit, Keep(keep))
     else:
         with row:
-            st.number_input("Token limit", 0, MAX_TOKENS, step=256, width=160, **LIMIT.widget())
+            limit = widgets.number("Token limit", LIMIT, step=256, width=160)
             name = pickers.choose_one("Tokenizer", TOKENIZER)
         language_pickers.choose_languages()
-        _each_language(name, LIMIT.get())
+        _each_language(name, limit)
 
 
 def _each_language(name: str, limit: int) -> None:
@@ -69,7 +68,7 @@ def _each_language(name: str, limit: int) -> None:
         context.conclusion(fits, "the Declaration of Human Rights", name, limit),
         context.ranked(fits),
     )
-    page.answer(title)
+    heading = charts.conclusion(title)
     if not ranking:
         return
     left_out = {
@@ -86,7 +85,7 @@ def _each_language(name: str, limit: int) -> None:
             title=title,
             source=" ".join([source, *notes]),
             rows=[context.record(one, limit) for one in fits],
-            announce=False,
+            heading=heading,
         )
     with passage:
         _passage([one for one, _ in ranking], name)
@@ -127,11 +126,8 @@ def _figure(ranking: Sequence[tuple[Fit, float]], name: str) -> go.Figure:
 
 def _passage(fits: Sequence[Fit], name: str) -> None:
     by_tag = {one.language.tag: one for one in fits}
-    widget = LANGUAGE.widget()
-    st.session_state[widget["key"]] = LANGUAGE.get() if LANGUAGE.get() in by_tag else fits[-1].language.tag
-    tag = st.selectbox(
-        "See the cut in", by_tag, format_func=lambda tag: inert(by_tag[tag].language.name), **widget
-    )
+    names = {tag: one.language.name for tag, one in by_tag.items()}
+    tag = widgets.select("See the cut in", LANGUAGE, names, fits[-1].language.tag)
     result, cut = by_tag[tag].result, by_tag[tag].cut
     note = "All of it fits." if cut.fits else f"The first {cut.tokens:,} fit."
     pane = Pane(
@@ -148,16 +144,9 @@ def _passage(fits: Sequence[Fit], name: str) -> None:
     token_view([pane], key="context", height=250, reveal=place, compare=False)
 
 
-def _choose_part() -> Keep:
-    st.segmented_control(
-        "Keep", _PARTS, format_func=lambda part: _PARTS[part].capitalize(), required=True, **KEEP.widget()
-    )
-    return Keep(KEEP.get())
-
-
 @st.fragment
 def _own_text(limit: int, keep: Keep) -> None:
-    panes = encoded_panes(text_box(lines=3), tokenizers.chosen())
+    panes = encoder().panes(text_box(lines=3), tokenizers.chosen())
     ways = {pane.name: truncations(pane.result, limit) for pane in panes if pane.result is not None}
     cuts = {name: found[keep] for name, found in ways.items()}
     page.answer(_verdict(cuts, limit, keep))

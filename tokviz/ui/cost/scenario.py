@@ -13,27 +13,23 @@ from tokviz.cost.prices import MAX_TOKENS, Edit, Model
 from tokviz.cost.quotes import MAX_REQUESTS, UNITS, Scenario, Workload, english_requests
 from tokviz.errors import LimitError
 from tokviz.languages import comparison
-from tokviz.languages.corpus import presets
 from tokviz.languages.premium import Premiums
 from tokviz.languages.tags import Language
 from tokviz.text import listed
 from tokviz.ui.common import page, settings, tokenizers
 from tokviz.ui.common.languages import (
-    ALL,
-    LANGUAGES,
     SHARES,
     asked_corpus,
     chosen_premiums,
     corpus_in_use,
+    is_chosen,
     is_pinned,
     matched,
-    preset_for,
     traffic_shares,
 )
 from tokviz.ui.common.settings import Setting
 
 MAX_MODELS = 8
-TABS = {"cost": "Cost", "context": "Context", "chat": "Chat"}
 FIRST_DAY, LAST_DAY = date(2020, 1, 1), date(2099, 12, 31)
 
 
@@ -57,7 +53,6 @@ def _load_edits(value: Any) -> dict[str, Edit]:
         raise ValueError('it must be like {"openai/gpt-4o":{"input":2}}.') from error
 
 
-TAB = settings.titled("cost_tab", TABS)
 MODELS = Setting("model", tuple(known().defaults), _parse_models, lambda keys: list(keys) or [""])
 PRICED: Setting[date | None] = Setting("priced", None, _parse_day, lambda day: [str(day)])
 EDITS: Setting[dict[str, Edit]] = settings.record(
@@ -120,13 +115,8 @@ def measure(models: Sequence[Model]) -> Scenario | None:
 
 def served(found: Premiums) -> list[Language]:
     """The languages of the launch. English is always measured, but has traffic only if the user says so."""
-    languages, preset = comparison.measurable(found), preset_for(found.corpus)
-    tags = (
-        *LANGUAGES.get(),
-        *SHARES.get(),
-        *(presets()[preset].tags if preset in presets() else ()),
-    )
-    if preset == ALL or found.pivot in matched(found.corpus, tags):
+    languages = comparison.measurable(found)
+    if is_chosen(found.corpus, found.pivot) or found.pivot in matched(found.corpus, SHARES.get()):
         return languages
     return [language for language in languages if language != found.pivot] or [found.pivot]
 

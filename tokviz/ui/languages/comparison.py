@@ -148,7 +148,7 @@ def best(found: Premiums) -> None:
     shares = traffic_shares(languages)
     standings = comparison.standings(found, shares)
     title = conclusions.best(found, standings, weighted=any(entered_shares(languages).values()))
-    page.answer(title)
+    heading = charts.conclusion(title)
     chart, side = st.columns([3, 2], gap="medium")
     with side:
         language_pickers.edit_shares(languages)
@@ -175,7 +175,7 @@ def best(found: Premiums) -> None:
             rows=[one.record() | {"shares": mix} | found.provenance(one.tokenizer) for one in standings],
             note=conclusions.unable(standings),
             footer=conclusions.mix(shares),
-            announce=False,
+            heading=heading,
         )
 
 

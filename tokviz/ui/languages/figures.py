@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
-import streamlit as st
 
 from tokviz.exports import Rows
 from tokviz.languages.premium import Premium, Premiums
-from tokviz.text import counted, inert, listed
-from tokviz.ui.common import charts, tokenizers
+from tokviz.text import counted, listed
+from tokviz.ui.common import charts, tokenizers, widgets
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.common.settings import Setting
 
@@ -56,8 +55,5 @@ def interval(row: Premium) -> str:
 
 def choose_among(label: str, setting: Setting[str], names: Sequence[str], default: int = 0) -> str:
     """One of the tokenizers that have figures."""
-    widget = setting.widget()
-    st.session_state[widget["key"]] = chosen = setting.get() if setting.get() in names else names[default]
-    spelled = {name: f"{label}: {inert(tokenizers.label(name))}" for name in names}
-    st.selectbox(label, names, format_func=spelled.__getitem__, label_visibility="collapsed", **widget)
-    return chosen
+    options = {name: f"{label}: {tokenizers.label(name)}" for name in names}
+    return widgets.select(label, setting, options, names[default], label_visibility="collapsed")

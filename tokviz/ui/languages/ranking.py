@@ -12,8 +12,7 @@ from tokviz.languages import conclusions
 from tokviz.languages.corpus import Corpus, declaration
 from tokviz.languages.premium import Premium, Premiums
 from tokviz.languages.tags import Language
-from tokviz.text import inert
-from tokviz.ui.common import charts, page, settings, tokenizers
+from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.languages import RANK_BY, matched, ranked_by
 from tokviz.ui.common.token_view import token_view
 from tokviz.ui.languages import figures
@@ -22,13 +21,14 @@ from tokviz.view.panes import Pane
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
 LANGUAGE = settings.text("passage", scope=settings.Scope.ADDRESS)
+_BAR = settings.kept("chosen-bar", "")
 SEGMENT = settings.number("segment", 1, 1, MAX_CELLS)
 
 
 def ranking(found: Premiums) -> None:
     name = ranked_by(found.tokenizers)
     ranked, title = found.ranked(name), conclusions.ranking(found, name)
-    page.answer(title)
+    heading = charts.conclusion(title)
     chart, side = st.columns([3, 2], gap="medium")
     with chart:
         if ranked:
@@ -40,7 +40,7 @@ def ranking(found: Premiums) -> None:
                 rows=found.records(),
                 note=f"Whiskers are 95% intervals. {conclusions.left_out(found, found.tokenizers)}".strip(),
                 selectable=True,
-                announce=False,
+                heading=heading,
             )
             _follow([ranked[point["y"]] for point in points if point["y"] < len(ranked)])
         else:
@@ -52,10 +52,10 @@ def ranking(found: Premiums) -> None:
 
 def _follow(chosen: list[Premium]) -> None:
     """A bar stays selected, so only a new choice may move the passage."""
-    tag = chosen[0].language.tag if chosen else None
-    if tag and tag != st.session_state.get("chosen-bar"):
+    tag = chosen[0].language.tag if chosen else ""
+    if tag and tag != _BAR.get():
         LANGUAGE.set(tag)
-    st.session_state["chosen-bar"] = tag
+    _BAR.set(tag)
 
 
 def _figure(found: Premiums, ranked: Sequence[Premium]) -> go.Figure:
@@ -104,9 +104,10 @@ def _passage(found: Premiums, name: str) -> None:
     corpus = found.corpus if found.corpus.texts else declaration()
     with st.container(horizontal=True, gap="small"):
         language = _choose_language(found, name, corpus)
-        widget = SEGMENT.widget()
-        st.session_state[widget["key"]] = min(SEGMENT.get(), corpus.length)
-        number = st.number_input(corpus.unit.title(), 1, corpus.length, width=130, **widget)
+        one_of = settings.number(SEGMENT.param, 1, 1, corpus.length)
+        if SEGMENT.get() > corpus.length:
+            SEGMENT.set(corpus.length)
+        number = widgets.number(corpus.unit.title(), one_of, width=130)
     used, tokenizer = _tokenizer(name)
     panes = []
     for wanted in dict.fromkeys([language, found.pivot]):
@@ -134,12 +135,8 @@ def _choose_language(found: Premiums, name: str, corpus: Corpus) -> Language:
     usual = (one for one in ranked if one != found.pivot and _counterpart(one, corpus))
     asked = matched(found.corpus, [LANGUAGE.get()])
     chosen = asked[0] if asked and asked[0].tag in by_tag else next(usual, found.pivot)
-    widget = LANGUAGE.widget()
-    st.session_state[widget["key"]] = chosen.tag
-    st.selectbox(
-        "Passage in (or choose a bar)", by_tag, format_func=lambda tag: inert(by_tag[tag].name), **widget
-    )
-    return chosen
+    options = {tag: language.name for tag, language in by_tag.items()}
+    return by_tag[widgets.select("Passage in (or choose a bar)", LANGUAGE, options, chosen.tag)]
 
 
 def _counterpart(language: Language, corpus: Corpus) -> Language | None:

@@ -1,17 +1,20 @@
 """What a learner has typed and chosen in each scene, and its tokenizers, which are never waited for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
-
-import streamlit as st
 
 from tokviz.lessons.course import Scene
 from tokviz.lessons.views import MAX_LIMIT, SMALL, STAND_INS, LessonTokenizer, small
 from tokviz.training.steps import MAX_STEPS
 from tokviz.ui.common import settings, tokenizers
 from tokviz.ui.common.settings import Scope, Setting
-from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.text_box import Frame, text_box
+
+PREDICTIONS: Setting[dict[str, str]] = settings.kept("lesson-predictions", {})
+"""What the learner predicted, by lesson."""
+FORGOTTEN: Setting[tuple[str, ...]] = settings.kept("lesson-forgotten", ())
+"""The boxes whose texts the browser is still to forget."""
 
 
 def lesson_tokenizer(name: str) -> LessonTokenizer:
@@ -45,7 +48,7 @@ class SceneInputs(NamedTuple):
     """0 until the learner moves it."""
     languages: Setting[tuple[str, ...]]
 
-    def box(self, scene: Scene, frame: Callable[[], bytes] | None = None) -> str:
+    def box(self, scene: Scene, frame: Frame | None = None) -> str:
         lines = max(scene.opening_text.count("\n") + 1, 1 if scene.view == "training" else 2)
         return text_box(self.text, lines=lines, frame=frame)
 
@@ -63,16 +66,10 @@ def scene_inputs(part: str, scene: Scene) -> SceneInputs:
     return SceneInputs(*(replace(setting, scope=Scope.LINK) for setting in made))
 
 
-def predictions() -> dict[str, str]:
-    """What the learner predicted, by lesson."""
-    found: dict[str, str] = st.session_state.setdefault("lesson-predictions", {})
-    return found
-
-
 def reset(part: str, scenes: list[Scene]) -> None:
-    predictions().pop(part, None)
+    PREDICTIONS.set({name: said for name, said in PREDICTIONS.get().items() if name != part})
     for scene in scenes:
         changed: tuple[Setting[Any], ...] = scene_inputs(part, scene)
         for setting in changed:
             setting.set(setting.default)
-    st.session_state["lesson-forget"] = [scene_inputs(part, scene).text.param for scene in scenes]
+    FORGOTTEN.set(tuple(scene_inputs(part, scene).text.param for scene in scenes))

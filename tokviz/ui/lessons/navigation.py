@@ -7,9 +7,9 @@ import streamlit as st
 
 from tokviz.lessons.course import Lesson, course
 from tokviz.paths import asset
-from tokviz.ui.common import components, links, page, settings
-from tokviz.ui.common.join import join_code
+from tokviz.ui.common import components, links, settings, shell, widgets
 from tokviz.ui.common.session import session
+from tokviz.ui.common.settings import Derived
 from tokviz.ui.lessons import inputs
 
 START, GUESS = "start", "guess"
@@ -66,15 +66,16 @@ def show_bar(place: Place) -> None:
         st.html(asset("web", "lessons", "projector.css"))
         _projector_bar(place, index)
     else:
-        with page.header("Lessons", "Predict, look, try."):
+        with shell.header("Lessons", "Predict, look, try."):
             _join()
             st.button("Projector", icon=":material/co_present:", on_click=PROJECTOR.set, args=(True,))
         _laptop_bar(place, index)
     data = {
         "at": index if projecting else None,
         "last": len(route()) - 1,
-        "forget": st.session_state.pop("lesson-forget", []),
+        "forget": inputs.FORGOTTEN.get(),
     }
+    inputs.FORGOTTEN.set(())
     with st.container(key="lesson-keys"):
         components.mount(
             "lessons/keys", data, key="lesson-keyboard", on_message=lambda to: go_to_step(to["step"])
@@ -87,16 +88,7 @@ def _laptop_bar(place: Place, index: int) -> None:
         with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
             _buttons(place, index)
     if place.lesson:
-        stages, widget = place.lesson.stages, STAGE.widget()
-        st.session_state[widget["key"]] = place.stage
-        st.segmented_control(
-            "Step",
-            stages,
-            format_func=stages.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **widget,
-        )
+        widgets.segments("Step", Derived(STAGE.param, lambda: place.stage, STAGE.set), place.lesson.stages)
 
 
 def _projector_bar(place: Place, index: int) -> None:
@@ -108,24 +100,16 @@ def _projector_bar(place: Place, index: int) -> None:
                 f'<p class="tv-caption">{stages.index(place.stage) + 1} of {len(stages)}</p>', width="content"
             )
         _buttons(place, index)
-        menu = st.popover("Menu", key="lesson-menu", on_change="rerun")
-        if menu.open:  # a closed popover's widgets would send back the lesson that they last showed
-            with menu:
-                _choose_lesson()
-                st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
-                join_code(230)
+        with st.popover("Menu", key="lesson-menu"):
+            _choose_lesson()
+            st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
+            links.join_code(230)
 
 
 def _choose_lesson() -> None:
-    key = PART.widget()["key"]
-    st.selectbox(
-        "Lesson",
-        PARTS,
-        format_func=PARTS.__getitem__,
-        key=key,
-        on_change=lambda: go(Place(st.session_state[key])),
-        label_visibility="collapsed",
-        width=480 if PROJECTOR.get() else 360,
+    lesson = Derived(PART.param, PART.get, lambda part: go(Place(part)))
+    widgets.select(
+        "Lesson", lesson, PARTS, label_visibility="collapsed", width=480 if PROJECTOR.get() else 360
     )
 
 
@@ -147,4 +131,4 @@ def _buttons(place: Place, index: int) -> None:
 def _join() -> None:
     if links.join_urls():
         with st.popover("Join", icon=":material/qr_code_2:"):
-            join_code(300)
+            links.join_code(300)

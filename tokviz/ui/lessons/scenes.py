@@ -6,7 +6,6 @@ from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from tokviz.engines import Algorithm
 from tokviz.errors import InputError, TokvizError
@@ -19,9 +18,11 @@ from tokviz.lessons.views import LessonTokenizer, Shown
 from tokviz.text import counted
 from tokviz.training.corpus import costliest
 from tokviz.training.trainers import narrate
-from tokviz.ui.common import charts, page, training
-from tokviz.ui.common.text_box import draft
-from tokviz.ui.common.token_view import frame, show_frame
+from tokviz.ui.common import charts, page, training, widgets
+from tokviz.ui.common.internals import Container
+from tokviz.ui.common.session import fragment
+from tokviz.ui.common.text_box import Draft, draft
+from tokviz.ui.common.token_view import Viewer, viewer
 from tokviz.ui.lessons import inputs
 from tokviz.ui.lessons.inputs import SceneInputs
 from tokviz.ui.lessons.navigation import PROJECTOR
@@ -31,8 +32,8 @@ _ROOM_FOR_LARGE_TYPE = 42
 _Look = Callable[[str], Shown]
 
 
-@st.fragment
-def show(scene: Scene, desk: SceneInputs, verdict: str = "") -> None:
+@fragment
+def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
     entry, remark = st.columns(2, gap="medium")
     with remark:
         lead = "Try it" if scene.name == "try" else verdict
@@ -43,16 +44,16 @@ def show(scene: Scene, desk: SceneInputs, verdict: str = "") -> None:
     with page.errors_shown():
         if scene.view == "premiums":
             with entry:
-                languages = training.choose_languages("Languages", desk.languages, most=8)
+                languages = training.choose_languages("Languages", entered.languages, most=8)
             _premiums(list(languages), _actors(scene))
         elif scene.view in views.WITH_ALL or scene.view in views.WITH_ONE:
-            _panes(scene, desk, entry, remark)
+            _panes(scene, entered, entry, remark)
         else:
             with entry:
-                text = desk.box(scene)
+                text = entered.box(scene)
             views.check(text)
             if scene.view == "training":
-                _training(Algorithm(scene.algorithm), desk, text)
+                _training(Algorithm(scene.algorithm), entered, text)
             else:
                 _CHARTS_OF_TEXT[scene.view](text, _actors(scene))
     if scene.credit:
@@ -68,11 +69,11 @@ def _actors(scene: Scene) -> list[LessonTokenizer]:
     return actors
 
 
-def _training(algorithm: Algorithm, desk: SceneInputs, text: str) -> None:
+def _training(algorithm: Algorithm, entered: SceneInputs, text: str) -> None:
     steps = training.trained(algorithm, text)
     with st.container(horizontal=True, vertical_alignment="center"):
         # Back and Next are taken: they move through the lesson.
-        index = training.choose_step(desk.step, len(steps) - 1, ("Step back", "Step on"))
+        index = training.choose_step(entered.step, len(steps) - 1, ("Step back", "Step on"))
     page.answer(narrate(algorithm, steps, index))
     left, right = st.columns(2, gap="medium")
     with left:
@@ -81,68 +82,59 @@ def _training(algorithm: Algorithm, desk: SceneInputs, text: str) -> None:
         training.candidates(algorithm, steps, index)
 
 
-def _panes(scene: Scene, desk: SceneInputs, entry: DeltaGenerator, remark: DeltaGenerator) -> None:
+def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Container) -> None:
     if scene.view in views.WITH_ALL:
         look: _Look = partial(
             views.WITH_ALL[scene.view], actors=list(map(inputs.lesson_tokenizer, scene.tokenizers))
         )
     else:
         with remark:
-            look = partial(views.WITH_ONE[scene.view], actor=_choose_actor(scene, desk), scene=scene)
+            look = partial(views.WITH_ONE[scene.view], actor=_choose_actor(scene, entered), scene=scene)
     opening = look(scene.opening_text)
+    shows = viewer(entered.text.param)
     with entry:
         # The slider's range follows the text, so there a keystroke must run the script.
-        text = desk.box(scene, frame=None if scene.view == "limit" else partial(_frame, scene, desk, look))
+        text = entered.box(scene, None if scene.view == "limit" else partial(_frame, scene, shows, look))
     if scene.view == "limit":
         views.check(text)
         with remark:
-            look = _choose_limit(desk, look(text))
+            look = _choose_limit(entered, look(text))
     with st.container(key=f"lesson-{_style(scene, len(opening.panes))}"):
-        show_frame(_frame(scene, desk, look), key=desk.text.param)
+        shows.show(_frame(scene, shows, look, draft(entered.text)))
     if opening.source:
         page.caption(opening.source)
 
 
-def _frame(scene: Scene, desk: SceneInputs, look: _Look) -> bytes:
-    current, problem = draft(desk.text), ""
+def _frame(scene: Scene, shows: Viewer, look: _Look, typed: Draft) -> bytes:
     try:
-        views.check(current.text)
-        shown = look(current.text)
+        views.check(typed.text)
+        shown, problem = look(typed.text), ""
     except TokvizError as error:
         shown, problem = Shown("", []), str(error)
-    return frame(
+    return shows.frame(
         shown.panes,
-        key=desk.text.param,
         view="tokens" if scene.show_ids else "text",
         height=290,
         compare=False,
-        source=desk.text,
-        draft=current,
+        source=typed,
         answer=shown.sentence,
         problem=problem,
     )
 
 
-def _choose_actor(scene: Scene, desk: SceneInputs) -> LessonTokenizer:
+def _choose_actor(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
     if len(scene.tokenizers) > 1:
-        st.segmented_control(
-            "Tokenizer",
-            scene.tokenizers,
-            required=True,
-            label_visibility="collapsed",
-            **desk.tokenizer.widget(),
-        )
-    actor = inputs.lesson_tokenizer(desk.tokenizer.get())
+        widgets.segments("Tokenizer", entered.tokenizer, scene.tokenizers)
+    actor = inputs.lesson_tokenizer(entered.tokenizer.get())
     if actor.note:
         page.caption(f"{actor.name}: {actor.note}")
     return actor
 
 
-def _choose_limit(desk: SceneInputs, shown: Shown) -> _Look:
+def _choose_limit(entered: SceneInputs, shown: Shown) -> _Look:
     counts = [pane.result.count for pane in shown.panes if pane.result is not None]
-    limit, widget = desk.limit.get() or max(counts[0], 1), desk.limit.widget()
-    st.session_state[widget["key"]] = limit
-    st.slider("Limit, in tokens", 1, max(*counts, limit, 2), label_visibility="collapsed", **widget)
+    limit = entered.limit.get() or max(counts[0], 1)
+    widgets.slider("Limit, in tokens", entered.limit, 1, max(*counts, limit, 2), limit)
     return lambda _: views.limited(shown, limit)
 
 

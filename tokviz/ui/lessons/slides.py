@@ -10,13 +10,13 @@ from tokviz.engines import Tokenizer
 from tokviz.lessons import guessing
 from tokviz.lessons.course import Lesson, Scene, course, options, right_answer
 from tokviz.ui.common import components, links, page, pickers, settings, tokenizers
-from tokviz.ui.common.join import join_code
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import live_token_view
 from tokviz.ui.lessons import inputs, navigation, scenes
 from tokviz.ui.lessons.navigation import PARTS, PHRASE, PROJECTOR, Place
 from tokviz.view.panes import Pane
 
+_GUESS: settings.Setting[dict[str, Any]] = settings.kept("guess", {})
 AGAINST = settings.text("against", "llama3", settings.Scope.ADDRESS)
 
 
@@ -26,7 +26,7 @@ def opening() -> None:
     with example:
         scenes.show(scene, inputs.scene_inputs(navigation.START, scene))
     with code:
-        join_code(320 if PROJECTOR.get() else 200)
+        links.join_code(320 if PROJECTOR.get() else 200)
     if PROJECTOR.get():
         page.caption("The arrow keys, or a clicker, move between steps.")
         return
@@ -49,14 +49,14 @@ def predict(lesson: Lesson) -> None:
 
 
 def _commit(lesson: Lesson, option: str) -> None:
-    inputs.predictions()[lesson.name] = option
+    inputs.PREDICTIONS.set(inputs.PREDICTIONS.get() | {lesson.name: option})
     navigation.go(Place(lesson.name, next(iter(lesson.scenes))))
 
 
 def reveal(lesson: Lesson, scene: Scene) -> None:
     verdict = ""
     if scene.name == next(iter(lesson.scenes)):
-        answer, said = right_answer(lesson.prediction), inputs.predictions().get(lesson.name)
+        answer, said = right_answer(lesson.prediction), inputs.PREDICTIONS.get().get(lesson.name)
         verdict = f"The answer: {answer}"
         verdict += "" if said is None else " (you were right)" if said == answer else f" (you said {said})"
     scenes.show(scene, inputs.scene_inputs(lesson.name, scene), verdict)
@@ -95,7 +95,7 @@ def _next_phrase() -> None:
 def _board(phrase: str, letters: list[str], name: str, tokenizer: Tokenizer) -> None:
     """The browser is told where the cuts are only once it has sent the learner's marks."""
     puzzle = zlib.crc32(f"{name}\n{phrase}".encode())
-    sent: dict[str, Any] = st.session_state.get("guess", {})
+    sent = _GUESS.get()
     marks = sent.get("marks") if sent.get("puzzle") == puzzle else None
     result = tokenizer.encode(phrase)
     score = None if marks is None else guessing.score(result, marks)
@@ -105,7 +105,7 @@ def _board(phrase: str, letters: list[str], name: str, tokenizer: Tokenizer) -> 
         "lessons/guess",
         board | {"score": score and score._asdict()},
         key="guess-board",
-        on_message=lambda message: st.session_state.update(guess=message),
+        on_message=_GUESS.set,
     )
     if score:
         live_token_view([Pane(name, result, tokenizers.title(name))], key="guess", compare=False)

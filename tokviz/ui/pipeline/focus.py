@@ -1,22 +1,28 @@
 """What the page follows: a bounded part of the text, and one place in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from tokviz.engines import Tokenizer
 from tokviz.pipeline.words import Excerpt, excerpt, most_instructive, words
-from tokviz.ui.common import components, page
-from tokviz.ui.common.workspace import FOCUS, SPECIAL
+from tokviz.ui.common import components, page, settings, widgets
+from tokviz.ui.common.settings import Derived
+from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER, SPECIAL
 
 Row = dict[str, Any]
+
+_LAST: settings.Setting[tuple[int, str] | None] = settings.kept("pipeline-last-focus", None)
 
 
 class Focus(NamedTuple):
     part: Excerpt
     at: int
     """A place in `part`."""
+
+
+Tab = Callable[[Sequence[Tokenizer], Focus], None]
 
 
 def find(text: str, tokenizer: Tokenizer) -> Focus:
@@ -33,23 +39,35 @@ def find(text: str, tokenizer: Tokenizer) -> Focus:
 
 def place_in_long_text(focus: Focus) -> None:
     """Say that only a part is followed, and let the user move it."""
-    part, key = focus.part, "pipeline-place"
+    part = focus.part
     if part.is_whole:
         return
-    st.session_state[key] = part.start + focus.at + 1
     with st.container(horizontal=True, vertical_alignment="center"):
         page.caption(
             f"Following characters {part.start + 1:,} to {part.end:,} of {part.whole_length:,}, "
             "as a text of their own."
         )
-        st.slider(
-            "Place in the text",
-            1,
-            part.whole_length,
-            key=key,
-            on_change=lambda: FOCUS.set(st.session_state[key] - 1),
-            label_visibility="collapsed",
-        )
+        place = Derived("pipeline-place", lambda: part.start + focus.at + 1, lambda at: FOCUS.set(at - 1))
+        widgets.slider("Place in the text", place, 1, part.whole_length, place.get())
+
+
+def was_moved() -> bool:
+    """Whether it points elsewhere than when this page last ran."""
+    before, now = _LAST.get(), (FOCUS.get(), FOCUS_TOKENIZER.get())
+    _LAST.set(now)
+    return before not in (None, now)
+
+
+def with_text(draw: Tab) -> Tab:
+    """A tab that has nothing to show of an empty text."""
+
+    def tab(chosen: Sequence[Tokenizer], focus: Focus) -> None:
+        if focus.part.text:
+            draw(chosen, focus)
+        else:
+            page.answer("Type or paste a text to follow it through a tokenizer.")
+
+    return tab
 
 
 def strips(rows: Sequence[Row], *, key: str, part: Excerpt | None = None, heads: Sequence[str] = ()) -> None:

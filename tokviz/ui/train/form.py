@@ -6,22 +6,19 @@ import streamlit as st
 
 from tokviz.engines import Algorithm
 from tokviz.errors import InputError
-from tokviz.files import Upload, read_lines
+from tokviz.files import read_lines
 from tokviz.text import listed
-from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, check_size, from_text, mix
+from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, mix
 from tokviz.training.recipes import MAX_SIZE, NORMALIZERS, PRE_TOKENIZERS, Recipe
 from tokviz.training.steps import MAX_STEPS
-from tokviz.ui.common import settings, training
-from tokviz.ui.common.table_input import encoding_picker
+from tokviz.ui.common import settings, training, uploads, widgets
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.train.history import Material
 
-TABS = {"steps": "Step by step", "real": "For real"}
 ALGORITHMS = {"bpe": Algorithm.BPE, "wordpiece": Algorithm.WORDPIECE, "unigram": Algorithm.UNIGRAM}
 SOURCES = {"languages": "Languages", "paste": "Paste", "upload": "Upload"}
 _USUAL = Recipe()
 
-TAB = settings.titled("train_tab", TABS)
 ALGORITHM = settings.choice("algorithm", ALGORITHMS)
 
 LINES = settings.text(
@@ -32,6 +29,8 @@ STEP = settings.number("train_step", 2, 0, MAX_STEPS)
 SOURCE = settings.choice("train_on", SOURCES)
 LANGUAGES = settings.names("train_lang", ("en",))
 PASTED = settings.text("train_text")
+FILES = uploads.files_setting("train-files")
+ENCODING = settings.kept("train-encoding", "utf-8")
 SIZE = settings.number("vocab_size", _USUAL.size, 1, MAX_SIZE)
 NORMALIZER = settings.choice("normalizer", NORMALIZERS, _USUAL.normalizer)
 PRE_TOKENIZER = settings.choice("pre_tokenizer", PRE_TOKENIZERS, _USUAL.pre_tokenizer)
@@ -44,44 +43,23 @@ Reader = Callable[[], tuple[TrainingCorpus, Material]]
 def choose_corpus() -> Reader:
     kind, content = st.columns([1, 3])
     with kind:
-        st.segmented_control(
-            "Corpus",
-            SOURCES,
-            format_func=SOURCES.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **SOURCE.widget(),
-        )
+        widgets.segments("Corpus", SOURCE, SOURCES)
     with content:
         return {"languages": _languages, "paste": _paste, "upload": _upload}[SOURCE.get()]()
 
 
 def choose_algorithm() -> Algorithm:
-    st.segmented_control(
-        "Algorithm",
-        ALGORITHMS,
-        format_func=lambda name: ALGORITHMS[name].value,
-        required=True,
-        label_visibility="collapsed",
-        **ALGORITHM.widget(),
-    )
-    return ALGORITHMS[ALGORITHM.get()]
+    return ALGORITHMS[widgets.segments("Algorithm", ALGORITHM, ALGORITHMS)]
 
 
 def choose_recipe() -> Recipe:
     algorithm = choose_algorithm()
-    st.number_input("Vocabulary size", 1, MAX_SIZE, step=250, width=160, **SIZE.widget())
+    size = widgets.number("Vocabulary size", SIZE, step=250, width=160)
     with st.popover("Options", icon=":material/tune:"):
-        st.radio("Normalizer", NORMALIZERS, format_func=NORMALIZERS.get, **NORMALIZER.widget())
-        st.radio("Pre-tokenizer", PRE_TOKENIZERS, format_func=PRE_TOKENIZERS.get, **PRE_TOKENIZER.widget())
-        st.toggle("Split numbers into single digits", **SPLIT_DIGITS.widget())
-    return Recipe(
-        algorithm,
-        SIZE.get(),
-        NORMALIZER.get(),
-        PRE_TOKENIZER.get(),
-        SPLIT_DIGITS.get(),
-    )
+        normalizer = widgets.radio("Normalizer", NORMALIZER, NORMALIZERS)
+        pre_tokenizer = widgets.radio("Pre-tokenizer", PRE_TOKENIZER, PRE_TOKENIZERS)
+        split_digits = widgets.toggle("Split numbers into single digits", SPLIT_DIGITS)
+    return Recipe(algorithm, size, normalizer, pre_tokenizer, split_digits)
 
 
 def _languages() -> Reader:
@@ -101,17 +79,13 @@ def _box() -> None:
 
 
 def _upload() -> Reader:
-    file = st.file_uploader(
-        "A text file", key="train-file", max_upload_size=MAX_BYTES // 10**6, label_visibility="collapsed"
-    )
-    with st.container(width=240):
-        encoding = encoding_picker("train-encoding")
+    files = uploads.held_files("Text files", FILES, most=MAX_BYTES)
+    encoding = uploads.choose_encoding(ENCODING, width=240)
 
     def read() -> tuple[TrainingCorpus, Material]:
-        if not file:
+        if not files:
             raise InputError("The corpus is empty. Choose a text file first.")
-        check_size(file.size)
-        lines = read_lines(Upload(file.name, file.getvalue()), encoding)
-        return from_text("\n".join(lines)), Material(file.name)
+        text = "\n".join(line for file in files for line in read_lines(file, encoding))
+        return from_text(text), Material(listed([file.name for file in files], 2))
 
     return read

@@ -10,7 +10,7 @@ from tokviz.training.corpus import TrainingCorpus
 from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run
 from tokviz.training.worker import Trained
-from tokviz.ui.common import tokenizers
+from tokviz.ui.common import settings, tokenizers
 from tokviz.ui.common.session import session
 
 KEPT = 3
@@ -49,16 +49,26 @@ class History:
     _material: Material = Material("")
     _example: bool = False
     _count: int = 0
+    _replaced: str = ""
 
     def start(
-        self, recipe: Recipe, corpus: TrainingCorpus, material: Material, *, example: bool = False
+        self,
+        recipe: Recipe,
+        corpus: TrainingCorpus,
+        material: Material,
+        *,
+        example: bool = False,
+        replacing: str = "",
     ) -> None:
-        """An `example` was not asked for, so it does not join the user's tokenizers."""
+        """An `example` was not asked for, so it does not join the user's tokenizers.
+
+        The result that is named in `replacing` goes only once the new one has come.
+        """
         if self.run:
             self.run.stop()
         self.run, self.taken, self.problem, self.started = None, None, "", True
         self.run = Run(recipe, corpus, public=bool(material.languages))
-        self._material, self._example = material, example
+        self._material, self._example, self._replaced = material, example, replacing
 
     def collect(self) -> None:
         """Take in what the run has made. The tokenizer may come before the last points of its curve."""
@@ -81,16 +91,21 @@ class History:
     def _add(self, recipe: Recipe, trained: Trained) -> None:
         self._count += 1
         tokenizer = from_bytes(f"trained-{self._count}", trained.file)
+        self.results = [result for result in self.results if result.tokenizer.name != self._replaced]
         self.results.append(Result(tokenizer, recipe, self._material, trained))
-        if len(self.results) > KEPT and is_own(oldest := self.results.pop(0)):
-            tokenizers.remove_own(oldest.tokenizer.name)
+        if self._replaced in session().own:
+            tokenizers.remove_own(self._replaced)
         if not self._example:
             with suppress(LimitError):  # the page then offers a button, which says why
                 tokenizers.add_own(tokenizer)
 
 
+_HISTORY: settings.Setting[History | None] = settings.kept("train-history", None)
+
+
 def history() -> History:
-    found: History = session().kept.setdefault("train-history", History())
+    if (found := _HISTORY.get()) is None:
+        _HISTORY.set(found := History())
     return found
 
 

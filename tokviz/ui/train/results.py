@@ -5,21 +5,27 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 import streamlit as st
 
+from tokviz.errors import TokvizError
 from tokviz.languages.premium import Premiums
 from tokviz.text import counted
 from tokviz.training.corpus import held_out_premiums, premium_verdict
+from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run
 from tokviz.training.worker import Trained
-from tokviz.ui.common import charts, page, tokenizers, training
-from tokviz.ui.common.text_box import text_box
-from tokviz.ui.common.token_view import encoded_panes, live_token_view
+from tokviz.ui.common import charts, page, pickers, settings, tokenizers, training, widgets
+from tokviz.ui.common.internals import Container
+from tokviz.ui.common.text_box import draft, text_box
+from tokviz.ui.common.token_view import encoder, live_token_view
 from tokviz.ui.common.tokenizers import Slot
 from tokviz.ui.common.workspace import TEXT
 from tokviz.ui.train import form
-from tokviz.ui.train.history import Result, history, is_own
+from tokviz.ui.train.history import KEPT, History, Result, history, is_own
 
 _ALWAYS_MEASURED = ("es", "ru", "ar", "hi", "zh")
 _MOST_MEASURED = 9
+
+_ASKED: settings.Setting[str | None] = settings.kept("train-asked", None)
+"""From a press of Train until the run starts: the result that it may replace, or "" for none."""
 
 
 def show() -> None:
@@ -28,25 +34,53 @@ def show() -> None:
     read = form.choose_corpus()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recipe = form.choose_recipe()
-        pressed = st.button("Train", type="primary", icon=":material/play_arrow:")
+        st.button("Train", type="primary", icon=":material/play_arrow:", on_click=_ASKED.set, args=("",))
         actions = st.container(horizontal=True, horizontal_alignment="right")
-    if pressed or (not past.started and form.SOURCE.get() == "languages"):
-        past.problem = ""
-        with page.errors_shown():
-            past.start(recipe, *read(), example=not pressed)
-    if past.run:
-        _progress(past.run, past.taken)
-    if past.problem:
-        page.notice(past.problem, "error")
+        pickers.ask_for_room()
+    with st.container():
+        _start_if_asked(past, recipe, read)
+        if past.run:
+            _progress(past.run, past.taken)
+        if past.problem:
+            page.notice(past.problem, "error")
+        if past.results:
+            _keep(past, actions)
     if past.results:
-        _keep(past.results[-1], actions)
         _charts(past.results)
         _try_out(
             [
-                Slot(result.tokenizer.name, result.tokenizer, note=result.material.title)
-                for result in past.results
+                Slot(one.tokenizer.name, "Your own", one.tokenizer, note=one.material.title)
+                for one in past.results
             ]
         )
+
+
+def _start_if_asked(past: History, recipe: Recipe, read: form.Reader) -> None:
+    asked = _ASKED.get()
+    if asked is None and (past.started or form.SOURCE.get() != "languages"):
+        return
+    past.problem = ""
+    if widgets.is_refused(form.SIZE):
+        past.problem = "Nothing was trained. Change the vocabulary size, and press Train again."
+    elif len(past.results) >= KEPT and asked not in [result.tokenizer.name for result in past.results]:
+        _ask_what_to_replace(past)
+        return
+    else:
+        try:
+            past.start(recipe, *read(), example=asked is None, replacing=asked or "")
+        except TokvizError as error:
+            past.problem = str(error)
+    _ASKED.set(None)
+
+
+def _ask_what_to_replace(past: History) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.notice(
+            f"{KEPT} trained tokenizers are kept, which is the limit. Which should the new one replace?"
+        )
+        for name in (result.tokenizer.name for result in past.results):
+            st.button(f"Replace {name}", on_click=_ASKED.set, args=(name,))
+        st.button("Cancel", type="tertiary", on_click=_ASKED.set, args=(None,))
 
 
 @st.fragment(run_every=0.3)
@@ -58,11 +92,12 @@ def _progress(run: Run, shown: Trained | None) -> None:
         st.button("Stop", on_click=run.stop)
 
 
-def _keep(result: Result, actions: st.delta_generator.DeltaGenerator) -> None:
+def _keep(past: History, actions: Container) -> None:
+    result, awaited = past.results[-1], bool(past.run and not past.taken)
     tokenizer = result.tokenizer
     with actions:
-        adopt = not is_own(result) and st.button("Use on every page")
-        page.download("tokenizer.json", "tokenizer.json", lambda: result.trained.file)
+        adopt = not is_own(result) and st.button("Use on every page", disabled=awaited)
+        page.download("tokenizer.json", "tokenizer.json", lambda: result.trained.file, ready=not awaited)
     if adopt:
         with page.errors_shown():
             tokenizers.add_own(tokenizer)
@@ -93,7 +128,8 @@ def _charts(kept: list[Result]) -> None:
 @st.fragment
 def _try_out(slots: list[Slot]) -> None:
     st.subheader("Try it", anchor=False)
-    live_token_view(encoded_panes(text_box(lines=2), slots), key="trained", source=TEXT)
+    text = text_box(lines=2)
+    live_token_view(encoder().panes(text, slots), key="trained", source=draft(TEXT))
 
 
 def _held_out_tokens(result: Result) -> None:

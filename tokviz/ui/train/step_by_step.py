@@ -48,15 +48,17 @@ def _corpus_length(algorithm: Algorithm, steps: Sequence[TrainingStep], index: i
         {"height": 190, "xaxis_title": "Step", "yaxis_rangemode": "tozero", "hovermode": "x unified"},
     )
     figure.add_vline(index, line={"color": charts.NEUTRAL, "dash": "dot"})
+    title = (
+        f"In {counted(len(steps) - 1, 'step')}, {algorithm} takes the corpus from {lengths[0]:,} "
+        f"to {counted(lengths[-1], 'token')}."
+    )
     charts.show(
         figure,
         key="training-steps",
-        title=f"In {counted(len(steps) - 1, 'step')}, {algorithm} takes the corpus from {lengths[0]:,} "
-        f"to {counted(lengths[-1], 'token')}.",
+        title=title,
         source=f"{algorithm}, step by step",
         rows=[
             {"step": number, "tokens": length, "vocabulary": size}
             for number, (length, size) in enumerate(zip(lengths, sizes, strict=True))
         ],
-        announce=False,
     )

@@ -8,9 +8,10 @@ import streamlit as st
 
 from tokviz.engines import Tokenizer
 from tokviz.exports import to_json
+from tokviz.files import Upload
 from tokviz.limits import check_text
 from tokviz.text import counted, well_formed
-from tokviz.ui.common import components, page, settings
+from tokviz.ui.common import components, page, settings, uploads, widgets
 from tokviz.ui.common.text_box import draft
 from tokviz.ui.common.workspace import FOCUS_TOKENIZER, TEXT
 from tokviz.unicode.cleaning import USUAL_FIXES, kinds_named
@@ -19,14 +20,7 @@ from tokviz.unicode.escapes import as_json, as_python
 from tokviz.unicode.gallery import gallery
 from tokviz.unicode.inspection import Inspection, Reading
 
-TABS = {
-    "x-ray": "X-ray",
-    "findings": "Findings",
-    "clean-up": "Clean up",
-    "normalization": "Normalization",
-    "two-strings": "Two strings",
-}
-TAB = settings.titled("unicode_tab", TABS)
+TAB = settings.choice("unicode_tab", ("x-ray", "findings", "clean-up", "normalization", "two-strings"))
 OTHER = settings.text("other")
 FIXES = settings.Setting(
     "fix",
@@ -55,11 +49,14 @@ class Inspected:
     chosen: tuple[int, int] | None = None
 
 
+_INSPECTED: settings.Setting[Inspected | None] = settings.kept("unicode-inspected", None)
+
+
 def inspected() -> Inspected:
-    known: Inspected | None = st.session_state.get("unicode-desk")
-    if known is None or known.inspection.text != TEXT.get():
-        source = carried_over(known.inspection.source, TEXT.get(), draft(TEXT).caret) if known else TEXT.get()
-        known = st.session_state["unicode-desk"] = Inspected(Inspection(source))
+    known, text = _INSPECTED.get(), TEXT.get()
+    if known is None or known.inspection.text != text:
+        source = carried_over(known.inspection.source, text, draft(TEXT).caret) if known else text
+        _INSPECTED.set(known := Inspected(Inspection(source)))
     return known
 
 
@@ -97,26 +94,28 @@ def look_at(start: int, end: int) -> None:
 
 
 def _put(source: str, steps: list[Replacement]) -> None:
-    st.session_state["unicode-desk"] = Inspected(Inspection(source, inspected().inspection.tokenizers), steps)
+    _INSPECTED.set(Inspected(Inspection(source, inspected().inspection.tokenizers), steps))
     TEXT.set(well_formed(source)[0])
 
 
 def gallery_menu() -> None:
-    if title := st.menu_button("Examples", list(gallery()), icon=":material/lightbulb:"):
-        exhibit = gallery()[title]
-        replace_text(exhibit.text, "example")
-        TAB.set(exhibit.tab)
-        if exhibit.other or OTHER.get() in {shown.other for shown in gallery().values()}:
-            OTHER.set(exhibit.other)
+    widgets.menu("Examples", gallery(), _show_example, icon=":material/lightbulb:")
+
+
+def _show_example(title: str) -> None:
+    exhibit = gallery()[title]
+    replace_text(exhibit.text, "example")
+    TAB.set(exhibit.tab.lower().replace(" ", "-"))
+    if exhibit.other or OTHER.get() in {shown.other for shown in gallery().values()}:
+        OTHER.set(exhibit.other)
 
 
 def file_popover() -> None:
-    with st.popover("Open", icon=":material/folder_open:"):
-        page.open_file("Any file, even one that is not UTF-8", _open, key="unicode-file")
+    uploads.open_popover("Any file, even one that is not UTF-8", _open)
 
 
-def _open(name: str, data: bytes) -> None:
-    replace_text(data.decode("utf-8", "surrogateescape"), "opening")
+def _open(file: Upload) -> None:
+    replace_text(file.data.decode("utf-8", "surrogateescape"), "opening")
 
 
 @st.fragment

@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from tokviz.text import counted
-from tokviz.ui.common import charts, components, page
+from tokviz.ui.common import charts, components, page, widgets
+from tokviz.ui.common.settings import Derived
 from tokviz.ui.unicode import inputs, markup
 from tokviz.ui.unicode.markup import marked, plain
 from tokviz.unicode.causes import TokenCause, explanation
@@ -140,10 +141,7 @@ def clean_up(inspection: Inspection) -> None:
     ticks, outcome = st.columns([1, 2], gap="medium")
     with ticks:
         for kind in kinds_named(present):
-            st.session_state[f"fix-{kind}"] = kind in inputs.FIXES.get()
-            st.checkbox(
-                f"{kind.remedy} ({present[kind]:,})", key=f"fix-{kind}", on_change=_toggle, args=(kind,)
-            )
+            widgets.toggle(f"{kind.remedy} ({present[kind]:,})", _fix(kind), box=True)
     with outcome:
         if cleaned.source == inspection.source:
             page.caption("Tick a fix to see what it changes.")
@@ -163,8 +161,11 @@ def _saving(before: Inspection, after: Inspection) -> str:
     )
 
 
-def _toggle(kind: Oddity) -> None:
-    inputs.FIXES.set(kinds_named({*inputs.FIXES.get()} ^ {kind}))
+def _fix(kind: Oddity) -> Derived[bool]:
+    def tick(on: bool) -> None:
+        inputs.FIXES.set(kinds_named({*inputs.FIXES.get()} - {kind} | ({kind} if on else set())))
+
+    return Derived(f"fix-{kind}", lambda: kind in inputs.FIXES.get(), tick, inputs.FIXES.scope)
 
 
 def _preview(inspection: Inspection, cleaned: Inspection) -> None:

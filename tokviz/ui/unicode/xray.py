@@ -9,7 +9,7 @@ import streamlit as st
 
 from tokviz.exports import csv_file
 from tokviz.text import counted, inert
-from tokviz.ui.common import components, page
+from tokviz.ui.common import components, page, settings, widgets
 from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER
 from tokviz.ui.unicode import inputs
 from tokviz.unicode import xray
@@ -18,14 +18,16 @@ from tokviz.unicode.findings import Finding, Oddity
 from tokviz.unicode.inspection import Inspection
 
 _WINDOW = 300
-_PIPELINE = "unicode-to-pipeline"
+_TO_PIPELINE = settings.kept("unicode-to-pipeline", False)
+_SEARCH = settings.kept("character-search", "")
 
 _MOST_OF_A_KIND = 20
 
 
 def x_ray(inspection: Inspection) -> None:
     name = inputs.explained(inspection)
-    if st.session_state.pop(_PIPELINE, False) and name:
+    if _TO_PIPELINE.get() and name:
+        _TO_PIPELINE.set(False)
         FOCUS_TOKENIZER.set(name)
         page.go("pipeline")
     components.mount("unicode/xray", _strip(inspection, name), key="xray", on_message=_receive)
@@ -41,7 +43,7 @@ def _receive(message: dict[str, Any]) -> None:
         FOCUS_TOKENIZER.set(message["tokenizer"])
     elif "pipeline" in message:
         FOCUS.set(message["pipeline"])
-        st.session_state[_PIPELINE] = True
+        _TO_PIPELINE.set(True)
 
 
 def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
@@ -78,16 +80,16 @@ def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
 def _characters(inspection: Inspection) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         page.caption(inspection.lengths_sentence())
-        query = st.text_input(
+        query = widgets.line(
             "Search the characters",
-            key="character-search",
+            _SEARCH,
             type="search",
             placeholder="A character, name, script or U+ code",
             label_visibility="collapsed",
             live=True,
             width=300,
         )
-        rows = xray.matching(inspection.characters, query or "")
+        rows = xray.matching(inspection.characters, query)
         page.download("CSV", "tokviz-characters.csv", lambda: csv_file(rows, xray.COLUMNS), key="characters")
     if not rows:
         page.caption(f"None of the {counted(len(inspection.characters), 'distinct character')} matches.")

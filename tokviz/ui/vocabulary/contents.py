@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.ui.common import charts, page, settings
+from tokviz.ui.common import charts, page, settings, widgets
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary.index import FRAGMENT, NOT_SCRIPTS, SPECIAL, by_length, by_script, index, mean_length
 from tokviz.vocabulary.overlap import Overlap, only_in, overlap
@@ -32,14 +32,7 @@ _LIGHTEST, _DARKEST, _INK = "#eef4fb", "#62a8e0", "#1b2430"
 def contents() -> None:
     if not (chosen := lists.vocabularies()):
         return
-    st.segmented_control(
-        "Chart",
-        ("script", "length"),
-        format_func="By {}".format,
-        required=True,
-        label_visibility="collapsed",
-        **CHART.widget(),
-    )
+    widgets.segments("Chart", CHART, {"script": "By script", "length": "By length"})
     (_by_script if CHART.get() == "script" else _by_length)(chosen)
 
 
@@ -131,7 +124,7 @@ def overlaps() -> None:
     (a, b), closest = max(pairs.items(), key=lambda item: item[1].jaccard)
     title = f"{a} and {b} share {closest.shared:,} entries, {closest.jaccard:.0%} of those in either"
     title += ": the most alike here." if len(chosen) > 2 else "."
-    page.answer(title)
+    heading = charts.conclusion(title)
     left, right = st.columns(2, gap="medium")
     with left:
         rows = [
@@ -146,7 +139,7 @@ def overlaps() -> None:
             source=_MEASURE,
             footer=[lists.source(chosen)],
             rows=rows,
-            announce=False,
+            heading=heading,
         )
     with right:
         _difference(chosen, pairs)
@@ -177,8 +170,10 @@ def _matrix(names: list[str], pairs: dict[tuple[str, str], Overlap]) -> go.Figur
 
 def _difference(chosen: lists.Vocabularies, pairs: dict[tuple[str, str], Overlap]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = _choose("Entries of", ONLY_IN, list(chosen))
-        second = _choose("That are not in", NOT_IN, [name for name in chosen if name != first])
+        first = widgets.select("Entries of", ONLY_IN, list(chosen), width=150)
+        second = widgets.select(
+            "That are not in", NOT_IN, [name for name in chosen if name != first], width=150
+        )
         script = lists.choose_script(chosen)
     rows = only_in(chosen[first], chosen[second])
     found = index(chosen[first])
@@ -187,10 +182,3 @@ def _difference(chosen: lists.Vocabularies, pairs: dict[tuple[str, str], Overlap
     rows = rows[found.in_script(FRAGMENT)[rows].argsort(kind="stable")]  # what can be read comes first
     note = f"{second} has {pairs[first, second].of_first:.0%} of {first}."
     lists.show(chosen, {first: rows}, key="only-in", note=note)
-
-
-def _choose(label: str, setting: settings.Setting[str], names: list[str]) -> str:
-    widget = setting.widget()
-    st.session_state[widget["key"]] = name = setting.get() if setting.get() in names else names[0]
-    st.selectbox(label, names, width=150, **widget)
-    return name

@@ -20,7 +20,7 @@ TABS = {
     "odd-entries": "Odd entries",
     "under-trained": "Under-trained",
 }
-TAB = settings.titled("vocabulary_tab", TABS)
+TAB = settings.choice("vocabulary_tab", TABS)
 
 PAGE_ROWS = 100
 SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)

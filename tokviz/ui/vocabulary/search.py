@@ -4,7 +4,7 @@ import streamlit as st
 
 from tokviz.errors import LimitError
 from tokviz.text import Ints, counted, listed
-from tokviz.ui.common import page, settings
+from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary import search
 from tokviz.vocabulary.index import index
@@ -28,9 +28,8 @@ def results() -> None:
     box = IDS if by_id else QUERY
     with st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "50256, 100-120" if by_id else r"Any text, or a piece such as Ġthe, ##ing or \xe0\xa4"
-        st.text_input("Search", type="search", live="100ms", placeholder=hint, **box.widget())
-        names = {"text": "Text", "id": "ID"}
-        st.segmented_control("Search by", names, format_func=names.__getitem__, required=True, **BY.widget())
+        widgets.line("Search", box, type="search", live="100ms", placeholder=hint)
+        widgets.segments("Search by", BY, {"text": "Text", "id": "ID"}, label_visibility="visible")
         script = lists.choose_script(chosen)
     query = box.get()
     with page.errors_shown():
@@ -57,14 +56,7 @@ def _sentence(counts: dict[str, int], query: str, script: str) -> str:
 def odd_entries() -> None:
     if not (chosen := lists.vocabularies()):
         return
-    st.pills(
-        "Kind",
-        ODDITIES,
-        format_func=lambda kind: ODDITIES[kind].title,
-        required=True,
-        label_visibility="collapsed",
-        **KIND.widget(),
-    )
+    widgets.segments("Kind", KIND, {kind: odd.title for kind, odd in ODDITIES.items()}, pills=True)
     kind, rows = KIND.get(), {}
     for place, (name, tokenizer) in enumerate(chosen.items(), start=1):
         with st.spinner(f"Checking every entry of vocabulary {place} of {len(chosen)}…"):

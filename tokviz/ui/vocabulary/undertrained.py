@@ -6,13 +6,15 @@ import plotly.graph_objects as go
 import streamlit as st
 from rich import filesize
 
+from tokviz.catalog import jobs
 from tokviz.catalog.embeddings import Embeddings
 from tokviz.catalog.hub_embeddings import Download, HubModel
 from tokviz.engines import Tokenizer
-from tokviz.errors import Cause, InputError, UnavailableError
+from tokviz.errors import InputError
 from tokviz.text import counted
-from tokviz.ui.common import charts, page, pickers, settings, tokenizers
+from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.server import permissions
+from tokviz.ui.common.session import remembered
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary import search
 from tokviz.vocabulary.index import SPECIAL
@@ -37,22 +39,21 @@ WORDS_ONLY = settings.switch("words_only", True)
 _CAVEAT = "These are candidates: only prompting the model confirms one."
 
 REPO = settings.text("weights", scope=settings.Scope.ADDRESS)
-PATH = settings.text("weights_path", scope=settings.Scope.SESSION)  # so that no link reads a file
+PATH = settings.kept("weights_path", "")  # so that no link reads a file
+_OFFERED: settings.Setting[Download | None] = settings.kept("embeddings-download", None)
 
 
 def show() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = pickers.choose_one("Tokenizer", TOKENIZER)
-        st.text_input(
+        widgets.line(
             "Reference IDs",
+            REFERENCE,
             placeholder="Such as 3, 10-16",
             help="Tokens that the model never saw in training. Bytes that UTF-8 never uses are the default.",
-            **REFERENCE.widget(),
         )
         _choose_model()
-        st.toggle(
-            "Words only", help="Hide bytes, controls, symbols and special tokens.", **WORDS_ONLY.widget()
-        )
+        widgets.toggle("Words only", WORDS_ONLY, help="Hide bytes, controls, symbols and special tokens.")
     with page.errors_shown():
         if ranking := _ranking(name):
             _result(name, ranking)
@@ -74,11 +75,8 @@ def _ranking(name: str) -> Ranking | None:
     if not (embeddings := _embeddings(tokenizer)):
         return None
     question = tokenizer.fingerprint, embeddings, embeddings.path.stat().st_mtime, references
-    if st.session_state.get("undertrained", [None])[0] != question:
-        with st.spinner("Comparing every embedding…"):
-            st.session_state["undertrained"] = question, rank(tokenizer, embeddings, references, TOP)
-    ranking: Ranking = st.session_state["undertrained"][1]
-    return ranking
+    with st.spinner("Comparing every embedding…"):
+        return remembered("undertrained", question, lambda: rank(tokenizer, embeddings, references, TOP))
 
 
 def _result(name: str, ranking: Ranking) -> None:
@@ -89,7 +87,7 @@ def _result(name: str, ranking: Ranking) -> None:
         f"The most suspect {'word' if shown is words else 'entry'} is {first}, at a distance of "
         f"{shown[0].score:.3f} from untrained tokens. The median is {ranking.median:.3f}."
     )
-    page.answer(title)
+    heading = charts.conclusion(title)
     left, right = st.columns([2, 3], gap="medium")
     with left:
         caption = f"{counted(len(shown), 'candidate')}: rank, text, score and ID"
@@ -103,7 +101,7 @@ def _result(name: str, ranking: Ranking) -> None:
             source=ranking.source,
             footer=[_CAVEAT],
             rows=ranking.rows(),
-            announce=False,
+            heading=heading,
         )
 
 
@@ -139,14 +137,11 @@ def _histogram(name: str, ranking: Ranking, score: float, label: str) -> go.Figu
 
 def _choose_model() -> None:
     with st.popover("Model", icon=":material/deployed_code:"):
-        st.text_input(
-            "A repo on the Hub",
-            placeholder="owner/name; by default, the tokenizer's",
-            width=380,
-            **REPO.widget(),
+        widgets.line(
+            "A repo on the Hub", REPO, placeholder="owner/name; by default, the tokenizer's", width=380
         )
         if permissions().paths:
-            st.text_input("Or a .safetensors file or a model's folder on this computer", **PATH.widget())
+            widgets.line("Or a .safetensors file or a model's folder on this computer", PATH)
 
 
 def _model_is_named() -> bool:
@@ -161,33 +156,29 @@ def _embeddings(tokenizer: Tokenizer) -> Embeddings | None:
         raise InputError(f"{tokenizer.name} comes without a model. Name one under Model.")
     if found := model.on_disk():
         return found
-    if not permissions().downloads:
-        raise UnavailableError(
-            Cause.NOT_ALLOWED,
-            f"The embeddings of {model.repo} are not on this server, and visitors cannot start downloads. "
-            "Ask the host to run `tokviz undertrained` for it.",
-        )
+    tokenizers.check_may_download(f"the embeddings of {model.repo}", "tokviz undertrained")
     _offer(model)
     return None
 
 
 def _offer(model: HubModel) -> None:
-    download: Download | None = st.session_state.get("embeddings-download")
+    download = _OFFERED.get()
     if download is None or download.model != model:
         page.answer(f"This needs the embedding table of {model.repo}, and no other part of the model.")
         if st.button("Check the download's size", type="primary"):
             with st.spinner("Asking the Hub…"):
-                st.session_state["embeddings-download"] = model.look_up()
+                _OFFERED.set(model.look_up())
             st.rerun()
         return
     page.answer(f"The download is {download}.")
-    if st.button(
-        f"Download {filesize.decimal(download.tensor.size)}", type="primary", icon=":material/download:"
-    ):
-        bar = st.progress(0.0, "Downloading. Leaving this tab stops it.")
-
-        def report(done: int, total: int) -> None:
-            bar.progress(done / total, f"{filesize.decimal(done)} so far. Leaving this tab stops it.")
-
-        download.run(report)
+    job = jobs.find(download)
+    if job is None:
+        label = f"Download {filesize.decimal(download.tensor.size)}"
+        if st.button(label, type="primary", icon=":material/download:"):
+            jobs.start(download)
+            st.rerun()
+    elif job.result is None:
+        tokenizers.show_download(job, key="embeddings", can_stop=True)
+    else:  # it has only just ended, or its file has been deleted since
+        jobs.forget(download)
         st.rerun()

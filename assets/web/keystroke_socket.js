@@ -1,4 +1,4 @@
-/** The direct line for keystrokes: `tokviz/ui/direct.py` is the other half, and says why there is one. */
+/** The keystroke socket: `tokviz/ui/common/keystroke_socket.py` is the other half, and says why there is one. */
 
 import { unpack } from "./view/payload.js";
 
@@ -18,10 +18,10 @@ export function connect() {
 }
 
 /**
- * Returns false if the line is down.
+ * Returns false if the socket is down.
  * @param {object} message
  */
-export function sendDirect(message) {
+export function sendKeystroke(message) {
   if (socket?.readyState !== WebSocket.OPEN) return false;
   socket.send(JSON.stringify(message));
   return true;

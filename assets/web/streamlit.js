@@ -1,0 +1,36 @@
+/** What the scripts need of Streamlit's page, which it does not document. The browser tests try each. */
+
+const CONNECTION = "data-test-connection-state";
+const SCRIPT = "data-test-script-state";
+
+const app = () => document.querySelector(`[${CONNECTION}]`);
+
+/**
+ * For as long as a component is on the page.
+ * @param {HTMLElement} root
+ * @param {() => void} listener
+ */
+export function onReconnect(root, listener) {
+  const observer = new MutationObserver(() => {
+    if (!root.isConnected) observer.disconnect();
+    else if (app()?.getAttribute(CONNECTION) === "CONNECTED") listener();
+  });
+  observer.observe(app() ?? root, { attributeFilter: [CONNECTION] });
+}
+
+/** Wait until the page shows the answer to all that the user has done, or can get none. */
+export async function caughtUp() {
+  const isBehind = () => app()?.getAttribute(CONNECTION) === "CONNECTED" && app()?.getAttribute(SCRIPT) !== "notRunning";
+  do await new Promise((resolve) => setTimeout(resolve, 50));
+  while (isBehind());
+}
+
+/**
+ * Streamlit takes single keys as shortcuts, and cannot see that a field inside a component has the focus.
+ * @param {HTMLElement} field
+ */
+export function keepKeys(field) {
+  for (const type of ["keydown", "keypress", "keyup"]) {
+    field.addEventListener(type, (event) => /** @type {KeyboardEvent} */ (event).key === "Escape" || event.stopPropagation());
+  }
+}

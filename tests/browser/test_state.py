@@ -1,0 +1,180 @@
+"""A slow server never overwrites newer input. `tests/ui/test_state.py` has the same with a prompt one."""
+
+import json
+import struct
+
+import pytest
+import tokenizers
+from playwright.sync_api import expect
+
+from scripts.harness import settle
+from tests.browser.actions import (
+    answer,
+    box,
+    choose,
+    csv_rows,
+    downloaded,
+    go_to,
+    open_tab,
+    pane,
+    press,
+    share_link,
+    slow_down,
+    upload,
+)
+from tests.tiny_model import word_tokenizer
+
+SLOW = 200
+SEVEN = ["chars", "byt5", "words", "sentences", "llama3", "mistral-7b", "bert"]
+either_speed = pytest.mark.parametrize("delay", [0, SLOW], ids=["prompt", "slow"])
+
+
+def listed(page):
+    return page.locator("[data-tokenizer]").evaluate_all("panes => panes.map(pane => pane.dataset.tokenizer)")
+
+
+@either_speed
+def test_a_word_typed_inside_a_chats_json_stays(visit, delay):
+    chat = '[{"role": "user", "content": "I lost my card."}]'
+    page = visit("/cost", cost_tab="chat", t="llama3", messages=chat)
+    slow_down(page, delay)
+    page.get_by_role("tab", name="JSON").click()
+    field = page.get_by_role("textbox", name="Messages as JSON")
+    field.evaluate("(box, at) => { box.focus(); box.setSelectionRange(at, at); }", chat.index("card"))
+    page.keyboard.type("new credit ", delay=50)
+    settle(page)
+    expect(field).to_have_value(chat.replace("card", "new credit card"))
+
+    page.get_by_role("tab", name="Messages").click()
+    page.get_by_role("textbox", name="Message 1: content").press("End")
+    page.keyboard.type(" Help", delay=30)
+    press(page, "Add a message")
+    expect(page.get_by_role("textbox", name="Message 2: content")).to_be_visible()
+    raw = page.get_by_role("textbox", name="Messages as JSON", include_hidden=True).input_value()
+    assert [message["content"] for message in json.loads(raw)] == ["I lost my new credit card. Help", ""]
+
+
+@either_speed
+def test_shares_land_in_their_rows_and_go_with_english(visit, delay):
+    shares = {"en": 40, "de": 25, "hi": 20, "ja": 15}
+    page = visit("/cost", model="openai/gpt-4o", lang=list(shares))
+    slow_down(page, delay)
+    page.get_by_role("button", name="Traffic").click()
+    page.get_by_role("textbox", name="Share, English").click()
+    page.keyboard.type("".join(f"{share}\n" for share in shares.values()), delay=40)
+    expect(page.get_by_role("row", name="Japanese")).to_contain_text("15%")
+    page.keyboard.press("Escape")
+    rows = csv_rows(downloaded(page, "CSV"))
+    assert [float(row["share"]) for row in rows[:-1]] == [share / 100 for share in shares.values()]
+
+    page.get_by_role("button", name="Remove English").click()
+    expect(answer(page)).to_contain_text("these 3 languages")
+
+
+@either_speed
+def test_the_next_tokenizer_can_be_typed_at_once(visit, delay):
+    page = visit(t="chars")
+    slow_down(page, delay)
+    page.get_by_role("combobox", name="Tokenizers").fill("byt5")
+    page.get_by_role("option", name="· byt5").click()
+    page.keyboard.type("mistral-7b\nllama3\n", delay=50)
+    expect(page.locator("[data-count]")).to_have_count(4)
+    assert listed(page) == ["chars", "byt5", "mistral-7b", "llama3"]
+
+
+def test_two_files_of_one_name_the_second_of_which_needs_room_and_a_link_without_them(visit):
+    page = visit(t=SEVEN, text="one")
+    slow_down(page, SLOW)
+    page.get_by_role("button", name="Own tokenizer").click()
+    for word in ("one", "two"):
+        upload(page, "tokenizer.json", word_tokenizer(["?", word]))
+        press(page, "Add tokenizer")
+    expect(page.get_by_text("Which should tokenizer (2).json (yours) replace?")).to_be_attached()
+    page.keyboard.press("Escape")
+    assert listed(page) == [*SEVEN, "tokenizer.json (yours)"]
+    choose(page, "Tokenizer to replace", "byt5")
+    expect(pane(page, "tokenizer (2).json (yours)")).to_be_visible()
+    expect(pane(page, "tokenizer.json (yours)")).to_be_visible()
+
+    link = share_link(page)
+    expect(page.get_by_text("The link cannot hold tokenizer.json (yours) and tokenizer (2)")).to_be_visible()
+    page.goto(link)
+    expect(page.get_by_text("which a link cannot hold")).to_be_visible()
+    page.go_back()
+    expect(pane(page, "tokenizer (2).json (yours)")).to_have_attribute("data-count", "1")
+
+
+def test_a_link_to_the_opening_text_opens_on_it_in_a_tab_that_holds_another(visit):
+    page = visit(t="chars")
+    slow_down(page, SLOW)
+    opening, link = box(page).input_value(), share_link(page)
+    page.keyboard.press("Escape")
+    box(page).fill("mine")
+    page.goto(link)
+    settle(page)
+    expect(box(page)).to_have_value(opening)
+
+
+def test_train_keeps_its_corpus_refuses_a_size_gives_the_newest_run_and_asks_at_the_fourth(visit):
+    page = visit("/train", train_tab="real", train_on="upload", t="chars")
+    slow_down(page, SLOW)
+    upload(page, "mine.txt", b"one line\nand another\n")
+    go_to(page, "Compare")
+    go_to(page, "Train")
+    size, train = (
+        page.get_by_role("spinbutton", name="Vocabulary size"),
+        page.get_by_test_id("stBaseButton-primary"),
+    )
+    size.fill("50000")
+    train.click()
+    expect(page.get_by_text("Nothing was trained")).to_be_visible()
+    for number in (1, 2, 3):
+        size.fill(str(256 + number))
+        train.click()
+        if number == 2:
+            assert (
+                tokenizers.Tokenizer.from_buffer(downloaded(page, "tokenizer.json")).get_vocab_size() == 258
+            )
+        expect(page.get_by_text(f"trained-{number} is now one of")).to_be_visible()
+    train.click()
+    expect(page.get_by_text("Which should the new one replace?")).to_be_visible()
+
+
+def test_audit_keeps_its_files_and_choices(visit):
+    page = visit("/audit", t=["byt5", "chars"], audit_tab="outliers", row_limit=1)
+    slow_down(page, SLOW)
+    for name, other_page in (("a.txt", True), ("b.txt", False)):
+        page.get_by_role("button", name="Use your own data").click()
+        upload(page, name, "né".encode())
+        page.keyboard.press("Escape")
+        if other_page:
+            go_to(page, "Compare")
+            go_to(page, "Audit")
+    page.get_by_role("combobox", name="Tokenizer", exact=True).click()
+    page.get_by_role("option", name="chars").click()
+    open_tab(page, "Migration")
+    open_tab(page, "Outliers")
+    expect(answer(page)).to_contain_text("2 of 2 rows pass 1 token with chars")
+
+
+@either_speed
+def test_slide_pressed_straight_after_choosing_languages_has_them(visit, delay):
+    page = visit("/languages", t="llama3")
+    slow_down(page, delay)
+    page.evaluate("""() => {
+        const fill = CanvasRenderingContext2D.prototype.fillText;
+        window.written = [];
+        CanvasRenderingContext2D.prototype.fillText = function (...all) {
+            written.push(all[0]); fill.apply(this, all);
+        };
+    }""")
+    place = page.get_by_role("button", name="Slide (PNG)").bounding_box()
+    page.get_by_role("combobox", name="Languages").fill("Tamil")
+    page.get_by_role("option", name="Tamil").click()
+    page.keyboard.press("Escape")
+    with page.expect_download() as download:
+        page.mouse.click(place["x"] + 20, place["y"] + 20, delay=100)
+    assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)
+    assert page.get_by_role("button", name="Slide (PNG)").bounding_box() == place
+    assert answer(page).inner_text() in " ".join(page.evaluate("written"))
+    expect(page.locator(".barlayer .point")).to_have_count(2)

@@ -1,0 +1,95 @@
+"""Each use of what Streamlit does not document, on its real objects, so that an upgrade cannot break one."""
+
+import asyncio
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import streamlit as st
+from streamlit.runtime import Runtime, RuntimeConfig
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
+from streamlit.runtime.memory_session_storage import MemorySessionStorage
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.testing.v1 import AppTest
+
+from tokviz.paths import asset
+from tokviz.ui.common import internals
+
+
+def test_a_fragments_own_run_is_told_from_a_whole_one():
+    def script():
+        import dataclasses
+
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        from tokviz.ui.common import internals
+
+        run = get_script_run_ctx()
+        assert "fragment_ids_this_run" in [field.name for field in dataclasses.fields(run)]
+        whole, run.fragment_ids_this_run = internals.in_fragment_rerun(), ["one"]
+        st.session_state.told = (
+            whole,
+            internals.in_fragment_rerun(),
+            isinstance(st.container(), internals.Container),
+        )
+        run.fragment_ids_this_run = None
+
+    assert AppTest.from_function(script, default_timeout=60).run().session_state.told == (False, True, True)
+
+
+def test_streamlits_copy_of_an_upload_is_freed():
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        from tokviz.ui.common import internals
+
+        if files := st.file_uploader("Files", accept_multiple_files=True):
+            internals.free_uploads([files[0].file_id])
+            run = get_script_run_ctx()
+            held = run.uploaded_file_mgr.get_files(run.session_id, [file.file_id for file in files])
+            st.session_state.held = [file.name for file in held]
+
+    app = AppTest.from_function(script, default_timeout=60).run()
+    app.file_uploader[0].set_value([(name, b"x", "text/plain") for name in ("taken", "waiting")]).run()
+    assert app.session_state.held == ["waiting"]
+
+
+def test_a_session_is_dropped_once_it_has_expired(monkeypatch, tmp_path):
+    async def dropped(seconds):
+        monkeypatch.setattr(Runtime, "_instance", None)
+        (script := tmp_path / "app.py").touch()
+        stores = MemoryMediaFileStorage("/media"), MemoryUploadedFileManager("/upload")
+        config = RuntimeConfig(
+            script_path=str(script),
+            media_file_storage=stores[0],
+            uploaded_file_manager=stores[1],
+            session_storage=MemorySessionStorage(ttl_seconds=seconds),
+        )
+        await (runtime := Runtime(config)).start()
+        runtime.disconnect_session(runtime.connect_session(SimpleNamespace(client_context=None), {}))
+        count = internals.drop_expired_sessions()
+        runtime.stop()
+        await runtime.stopped
+        return count
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright keeps an event loop running in this one
+        assert [thread.submit(asyncio.run, dropped(seconds)).result() for seconds in (600, 0)] == [0, 1]
+
+
+def test_a_connection_to_a_socket_made_elsewhere_sends_at_once():
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        internals.send_at_once()
+        with socket.create_connection(listening.getsockname()), listening.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_streamlits_page_has_every_name_that_the_styles_and_scripts_use():
+    ours = "".join(file.read_text(encoding="utf-8") for file in asset("web").rglob("*.*"))
+    names = set(re.findall(r'data-testid="(\w+)"|"(data-test-[\w-]+)"|aria-label\^?="([\w ]+)"', ours))
+    theirs = b"".join(file.read_bytes() for file in (Path(st.__file__).parent / "static").rglob("*.js"))
+    assert len(names) > 15
+    assert [name for name in map("".join, names) if name.encode() not in theirs] == []

@@ -1,0 +1,155 @@
+"""A visitor without a browser. The app's own components are stood in for by their data and their messages."""
+
+import html
+import json
+import re
+import struct
+import time
+from functools import partial
+from unittest.mock import patch
+from urllib.parse import parse_qs, urlsplit
+
+from streamlit.testing.v1 import AppTest
+
+from tokviz.ui.common.widgets import tabs
+
+SCRIPT = """
+import runpy
+import streamlit as st
+from tokviz.ui.common import page, shell
+for call in st.session_state.pop("calls", []):
+    call()
+with shell.around_page():
+    runpy.run_path(page.path(st.session_state["page"]))
+"""
+
+
+class Visit:
+    def __init__(self, name, *, online=False, **params):
+        self.online = online
+        self.app = AppTest.from_string(SCRIPT, default_timeout=120)
+        self.app.query_params.update({k: v if isinstance(v, list) else str(v) for k, v in params.items()})
+        self.go(name)
+
+    @property
+    def session(self):
+        return self.app.session_state["tokviz"]
+
+    def go(self, name):
+        self.app.session_state["page"] = self.page = name
+        return self.run()
+
+    def run(self, *calls):
+        """`calls` are made as callbacks are: in the session, before the page."""
+        self.app.session_state["calls"] = calls
+        self.mounted, self._tabs = {}, None
+        with (
+            patch.dict("os.environ", HF_HUB_OFFLINE="0" if self.online else "1"),
+            patch("tokviz.ui.common.components.mount", self._mount),
+            patch("tokviz.ui.common.widgets.tabs", self._note_tabs),
+            patch("streamlit.page_link"),
+        ):
+            faults = self.app.run().exception
+        assert not [(fault.stack_trace[-2:], fault.message) for fault in faults]
+        return self
+
+    def _note_tabs(self, setting, parts, *arguments, **look):
+        self._tabs = self._tabs or (setting, parts)
+        tabs(setting, parts, *arguments, **look)
+
+    def _mount(self, module, data, *, key, on_message=None, **layout):
+        if isinstance(data, bytes):
+            (size,) = struct.unpack_from("<I", data)
+            data = json.loads(data[4 : 4 + size])
+        self.mounted[key] = json.loads(json.dumps(data)), on_message
+
+    def download(self, label):
+        """The file, or None while a press would wait for it."""
+        key, data = next((key, data) for key, (data, _) in self.mounted.items() if data.get("label") == label)
+        return self.session.downloads[key]() if data["ready"] else None
+
+    def data(self, key):
+        return self.mounted[key][0]
+
+    def send(self, key, message):
+        receive = self.mounted[key][1]
+        return self.run(lambda: receive(message))
+
+    def type(self, text, box="text"):
+        return self.send(f"box-{box}", {"base": None, "revision": repr(text), "insert": text, "caret": 0})
+
+    def text(self, box="text"):
+        return self.session.boxes[box].draft.text
+
+    def enter(self, grid, row, column, value):
+        return self.send(
+            f"grid-{grid}", {"edits": [[self.data(f"grid-{grid}")["done"] + 1, row, column, value]]}
+        )
+
+    def panes(self, view="compare"):
+        """Each pane's count, or else its error."""
+        return {one["name"]: one.get("count", one["error"]) for one in self.data(f"view-{view}")["panes"]}
+
+    @property
+    def said(self):
+        return html.unescape("\n".join(re.sub("<.*?>", "", one.proto.body) for one in self.app.get("html")))
+
+    def wait_for(self, words):
+        """Run again, as the page does by itself while it waits for a download or for training."""
+        deadline = time.monotonic() + 30
+        while words not in self.said:
+            assert time.monotonic() < deadline, self.said
+            time.sleep(0.05)
+            self.run()
+        return self
+
+    def widget(self, label):
+        """The first whose label begins so."""
+        found = (node for node in self.app.main if node.type != "tab" and hasattr(node, "run"))
+        return next(node for node in found if getattr(node, "label", "").startswith(label))
+
+    def set(self, label, value):
+        self.widget(label).set_value(value)
+        return self.run()
+
+    def press(self, label):
+        self.widget(label).click()
+        return self.run()
+
+    def upload(self, label, *files):
+        return self.set(label, [(name, data, "application/octet-stream") for name, data in files])
+
+    def open(self, popover):
+        """By its key."""
+        self.app.session_state[popover] = True
+        return self.run()
+
+    def link(self):
+        self.open("share")
+        return parse_qs(urlsplit(self.widget("Link to this view").value).query, keep_blank_values=True)
+
+    def tab(self, title):
+        """Streamlit's tester cannot press a tab, so this does what the press would."""
+        name = next(name for name, (its, _) in self._tabs[1].items() if its == title)
+        return (
+            self
+            if self.session.values[self._tabs[0].param] == name
+            else self.run(partial(self._tabs[0].set, name))
+        )
+
+    def tabs(self):
+        """Open each of the page's tabs in turn."""
+        if not self._tabs:
+            yield None
+            return
+        for title, _ in self._tabs[1].values():
+            self.tab(title)
+            yield title
+
+    def misread(self):
+        """The elements in which the browser would read the user's markup as markup."""
+        protos = [getattr(node, "proto", None) for node in self.app.main]
+        fields = [getattr(proto, field, "") for proto in protos for field in ("body", "label", "help")]
+        fields += [figure.proto.spec for figure in self.app.get("plotly_chart")]
+        literal = {node.proto.body for node in self.app.text}
+        return [field for field in fields if "<img src=x" in str(field) and field not in literal]

@@ -1,0 +1,50 @@
+"""Every use of what Streamlit does not document. `tests/ui/test_internals.py` tries each on a real runtime.
+
+`assets/web/streamlit.js` does the same for its page.
+"""
+
+import gc
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+
+from streamlit.delta_generator import DeltaGenerator as Container
+from streamlit.navigation.page import StreamlitPage as Page
+from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+__all__ = ["Container", "Page", "drop_expired_sessions", "free_uploads", "in_fragment_rerun", "send_at_once"]
+
+
+def in_fragment_rerun() -> bool:
+    """Whether a fragment is running without the rest of its page."""
+    run = get_script_run_ctx()
+    return bool(run and run.fragment_ids_this_run)
+
+
+def free_uploads(file_ids: Iterable[str]) -> None:
+    """Streamlit keeps its own copy of a file until its cross is clicked or the session ends."""
+    if run := get_script_run_ctx():
+        for file_id in file_ids:
+            run.uploaded_file_mgr.remove_file(run.session_id, file_id)  # type: ignore[attr-defined]
+
+
+def drop_expired_sessions() -> int:
+    """How many were dropped. Left alone, Streamlit drops them only when another visitor leaves.
+
+    Call it on the event loop, as the store has no lock.
+    """
+    store = Runtime.instance()._session_mgr._session_storage._cache  # type: ignore[attr-defined]
+    return len(store.expire())
+
+
+def send_at_once() -> None:
+    """Turn off Nagle's algorithm, which holds the end of an answer back for up to 40 ms.
+
+    asyncio does that only for sockets that it made itself, and Streamlit has no setting for it and does not
+    hand its socket out. Connections inherit the option from the listening socket.
+    """
+    for candidate in gc.get_objects():
+        if type(candidate) is socket.socket:
+            with suppress(OSError):  # not a TCP socket, or closed
+                candidate.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
