@@ -18,7 +18,7 @@ from scripts import reference
 from tokviz.catalog import catalog
 from tokviz.languages import tags
 from tokviz.languages.corpus import FORMAT
-from tokviz.languages.counts import Counts, Sizes, count_apart, counts_file, pattern_of, sizes
+from tokviz.languages.counts import Counts, Sizes, count_apart, counts_file, sizes
 from tokviz.languages.tags import Language
 
 # Those that Unicode's locale data does not name, or does not tell apart.
@@ -71,7 +71,7 @@ def main(folder: str, *names: str) -> None:
     )
     for fingerprint, tokenizer in {tokenizer.fingerprint: tokenizer for tokenizer in loaded}.items():
         counts = [count_apart(tokenizer, segments) for segments in texts]
-        write_arrays(fingerprint, counts, pattern=pattern_of(tokenizer))
+        write_arrays(fingerprint, counts, pattern=tokenizer.file_variant)
         print(f"{tokenizer.name}: {sum(int(count.tokens.sum()) for count in counts):,} tokens", flush=True)
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Move(NamedTuple):
@@ -22,19 +22,27 @@ def to(home: str = "", /, **names: object) -> Move:
     return Move(home, names)
 
 
+def _all_six_stages(tokenizer: Any, text: str, *, special: bool = False, bos_eos: bool = False) -> Any:
+    """A released program may take them by place, so those that the tokenizer lacks are there too."""
+    from tokviz.engines import StageName
+    from tokviz.pipeline.stages import tokenizer_stages
+
+    return tokenizer_stages(tokenizer, text, special=special, bos_eos=bos_eos, names=StageName)
+
+
 MOVED = {
     "analysis": to(),
     "analysis.audit": to("audit"),
     "analysis.audit.batch": to("audit.batch"),
     "analysis.audit.dataset": to("audit.dataset"),
     "analysis.audit.figures": to("audit.figures"),
-    "analysis.audit.lookup": to("audit.batch"),
+    "analysis.audit.lookup": to("text"),
     "analysis.audit.migration": to("audit.figures"),
     "analysis.audit.outliers": to("audit.figures"),
     "analysis.audit.records": to("audit.report"),
     "analysis.audit.report": to("audit.report"),
     "analysis.audit.robustness": to("audit.robustness"),
-    "analysis.audit.round_trip": to("audit.scanner", RoundTrip="RoundTripChecker"),
+    "analysis.audit.round_trip": to("engines.round_trip", RoundTrip="RoundTripChecker"),
     "analysis.audit.rows": to("audit.run"),
     "analysis.audit.run": to("audit.run"),
     "analysis.audit.scanner": to("audit.scanner", Scan="BatchScan"),
@@ -66,13 +74,18 @@ MOVED = {
     "analysis.inspection": to("unicode.inspection"),
     "analysis.normalization": to("unicode.forms"),
     "analysis.premium": to("languages.premium"),
-    "analysis.shipped": to("languages.counts"),
+    "analysis.shipped": to("languages.counts", pattern_of=lambda tokenizer: tokenizer.file_variant),
     "analysis.tally": to("languages.counts", Counter="TokenCounter", Tally="CorpusCounts"),
     "analysis.truncation": to("cost.context"),
     "analysis.two_strings": to("unicode.confusables", compare="compare_strings"),
     "analysis.vocabulary": to("vocabulary"),
     "analysis.vocabulary.card": to("vocabulary.card", Table="EmbeddingTable"),
-    "analysis.vocabulary.index": to("vocabulary.index", Entry="VocabularyEntry"),
+    "analysis.vocabulary.index": to(
+        "vocabulary.index",
+        Entry="VocabularyEntry",
+        has_entries=lambda tokenizer: tokenizer.has_entries,
+        meaning=lambda tokenizer, token_id: tokenizer.entry_bytes(token_id),
+    ),
     "analysis.vocabulary.makeup": to("vocabulary.index"),
     "analysis.vocabulary.models": to("vocabulary.undertrained"),
     "analysis.vocabulary.odd": to("vocabulary.odd", Oddity="OddEntries"),
@@ -114,13 +127,22 @@ MOVED = {
     "explain.lessons.predictions": to("lessons.course", answer="right_answer"),
     "explain.lessons.stand_ins": to("lessons.views", Actor="LessonTokenizer"),
     "explain.lessons.views": to("lessons.views"),
-    "explain.on_sentencepiece": to("pipeline.on_sentencepiece"),
-    "explain.on_tiktoken": to("pipeline.on_tiktoken"),
-    "explain.on_tokenizers": to("pipeline.on_tokenizers"),
+    "explain.on_sentencepiece": to(
+        trace_bpe=lambda tokenizer, word: tokenizer.trace(word),
+        trace_unigram=lambda tokenizer, word, before: tokenizer.trace(word, before),
+    ),
+    "explain.on_tiktoken": to(
+        split=lambda tokenizer, text: tokenizer.pattern_matches(text),
+        trace=lambda tokenizer, word: tokenizer.trace(word),
+    ),
+    "explain.on_tokenizers": to("engines.tokenizers_trace", Part="ModelInput"),
     "explain.readings": to("pipeline.decoding", Reading="Decoded"),
-    "explain.round_trip": to("pipeline.round_trip"),
-    "explain.settings_in_words": to("pipeline.stages"),
-    "explain.stages": to("pipeline.stages"),
+    "explain.round_trip": to("pipeline.decoding"),
+    "explain.settings_in_words": to(
+        normalizing=lambda tokenizer: tokenizer.stages().get("Normalizer", []),
+        pre_tokenizing=lambda tokenizer: tokenizer.stages().get("Pre-tokenizer", []),
+    ),
+    "explain.stages": to("pipeline.stages", tokenizer_stages=_all_six_stages),
     "explain.tracing": to("pipeline.words"),
     "explain.training": to("training"),
     "explain.training.bpe": to("training.trainers", train="train_bpe", SIMPLIFIES="BPE_SIMPLIFIES"),

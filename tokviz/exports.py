@@ -88,7 +88,7 @@ def result_record(name: str, result: Tokenization) -> dict[str, Any]:
         "fingerprint": result.fingerprint,
         "count": result.count,
         "lost": result.lost,
-        "tokens": [token._asdict() for token in result],
+        "tokens": [token._asdict() | {"id": result.shown_id(token.id)} for token in result],
         "dropped": result.dropped.tolist(),
     }
 
@@ -100,8 +100,18 @@ def tokens_json(text: str, results: Mapping[str, Tokenization]) -> str:
 def tokens_csv(results: Mapping[str, Tokenization]) -> bytes:
     columns = ("tokenizer", "index", "id", "piece", "kind", "start", "end", "text", "fingerprint")
     rows = (
-        (name, index, *token, result.text[token.start : token.end], result.fingerprint)
+        (
+            name,
+            index,
+            result.shown_id(token_id),
+            piece,
+            kind,
+            start,
+            end,
+            result.text[start:end],
+            result.fingerprint,
+        )
         for name, result in results.items()
-        for index, token in enumerate(result)
+        for index, (token_id, piece, kind, start, end) in enumerate(result)
     )
     return csv_file((dict(zip(columns, row, strict=True)) for row in rows), columns)

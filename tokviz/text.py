@@ -1,10 +1,11 @@
 """Text as bytes and as arrays of code points."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tokviz.errors import InputError
 
@@ -118,3 +119,24 @@ def strung(sizes: Sequence[int], picks: Ints) -> tuple[Ints, Ints]:
     lengths = table.take(picks)
     shifts = (table.cumsum(dtype=np.int32).take(picks) - lengths.cumsum(dtype=np.int32)).repeat(lengths)
     return shifts + np.arange(len(shifts), dtype=np.int32), lengths
+
+
+class Lookup:
+    """A table that is filled in on demand. Threads may share one: at worst, two compute the same entry.
+
+    >>> Lookup(10, lambda key: key * key)[np.array([3, 2, 3])].tolist()
+    [9, 4, 9]
+    """
+
+    def __init__(self, size: int, compute: Callable[[int], object], dtype: DTypeLike = np.int32) -> None:
+        self._compute = compute
+        self._values = np.zeros(size, dtype=dtype)
+        self._known = np.zeros(size, dtype=bool)
+
+    def __getitem__(self, keys: NDArray[np.integer]) -> NDArray[Any]:
+        places = keys.astype(np.intp, copy=False)  # once, rather than in each `take`
+        if not (known := self._known.take(places)).all():
+            new = np.unique(places[~known])
+            self._values[new] = [self._compute(key) for key in new.tolist()]
+            self._known[new] = True
+        return self._values.take(places)

@@ -74,6 +74,8 @@ class Tokenization:
     vocabulary: Vocabulary = field(repr=False)
     replaced_surrogates: int = field(default=0, repr=False)
     """How many lone surrogates of the input are U+FFFD in `text`."""
+    has_ids: bool = field(default=True, repr=False)
+    """If not, `ids` are only keys to `vocabulary`, and must not be shown: see `shown_id`."""
 
     @property
     def count(self) -> int:
@@ -108,6 +110,10 @@ class Tokenization:
         ids = self.ids.tolist()
         spelled = {token_id: self.vocabulary.piece(token_id) for token_id in set(ids)}
         return [spelled[token_id] for token_id in ids]
+
+    def shown_id(self, token_id: int) -> int | None:
+        """An ID as a page or an export gives it: None where the tokenizer's own are not known."""
+        return token_id if self.has_ids else None
 
     def lost_mask(self) -> Mask:
         """Which characters, whitespace aside, are unknown or dropped."""

@@ -3,12 +3,14 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tokviz.explain.stages import tokenizer_stages as released_stages
 
 from tests.support import texts
-from tokviz.pipeline.decoding import read
-from tokviz.pipeline.round_trip import round_trip
+from tokviz.engines import StageName
+from tokviz.pipeline.decoding import read, round_trip
 from tokviz.pipeline.stages import tokenizer_stages
 from tokviz.pipeline.words import excerpt, most_instructive, word_at, words
+from tokviz.vocabulary.card import card
 
 
 def stages(tokenizer, text, **switches):
@@ -32,8 +34,31 @@ def test_berts_stages(load):
     assert found["Back to text"].summary == "It loses capitals and diacritics."
 
 
+@pytest.mark.parametrize(
+    ("name", "lacks"),
+    [
+        ("bert", []),
+        ("cl100k", ["Normalizer"]),
+        ("mistral-7b", ["Normalizer"]),
+        ("byt5", ["Normalizer", "Pre-tokenizer"]),
+        ("chars", ["Normalizer", "Pre-tokenizer", "Special tokens"]),
+        ("words", ["Normalizer", "Special tokens", "Back to text"]),
+    ],
+)
+def test_only_the_stages_that_it_has(load, name, lacks):
+    assert list(stages(load(name), "a")) == [stage for stage in StageName if stage not in lacks]
+    assert [stage.name for stage in released_stages(load(name), "a")] == list(StageName)
+
+
+@pytest.mark.parametrize("name", ["bert", "t5", "xlm-r", "gpt2", "smollm2", "words"])
+def test_a_card_describes_a_stage_as_the_pipeline_does(load, name):
+    found, said = card(load(name), None), stages(load(name), "a", names=StageName)
+    for phrases, stage in ((found.normalizer, "Normalizer"), (found.pre_tokenizer, "Pre-tokenizer")):
+        assert all(phrase in said[stage].summary.lower() for phrase in phrases.lower().split(", "))
+
+
 def test_a_stage_that_does_nothing_says_so(load):
-    found = stages(load("cl100k"), "it's 12345")
+    found = stages(load("cl100k"), "it's 12345", names=StageName)
     assert found["Normalizer"][1:3] == ("None: the text goes on as it is.", [])
     assert shown(found["Pre-tokenizer"]) == ["it", "'s", " ", "123", "45"]
     assert found["Special tokens"].summary == "It adds none."

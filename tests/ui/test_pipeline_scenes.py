@@ -11,7 +11,7 @@ from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm
 from tokviz.pipeline.words import NoSteps, trace, words
 from tokviz.training.recipes import Recipe, train
-from tokviz.ui.pipeline.scene import in_byte_letters, label, spelling
+from tokviz.ui.pipeline.scene import label
 from tokviz.ui.pipeline.word import diagram, sentence
 
 
@@ -37,7 +37,7 @@ def test_the_opening_step_shows_the_tokens_and_nothing_overlaps(load, name, text
         tokens = sorted(
             (box["start"], box["label"]) for box, look in boxes if "token" in look and "unknown" not in look
         )
-        expected = [label(spelling(tokenizer, i)) for i in word.ids if i != tokenizer.unknown_id]
+        expected = [label(tokenizer.token_label(i)) for i in word.ids if i != tokenizer.unknown_id]
         assert [shown for _, shown in tokens] == expected
         for (one, _), (other, _) in combinations(boxes, 2):
             assert one["row"] != other["row"] or one["end"] <= other["start"] or other["end"] <= one["start"]
@@ -66,5 +66,5 @@ def test_a_rank_cannot_be_taken_for_an_id(load):
 def test_byte_letters_are_explained_only_where_they_are_shown(load):
     file = train(Recipe(Algorithm.UNIGRAM, 300), ["a a"]).to_str().encode()
     for tokenizer in (from_bytes("own", file), load("gpt2"), load("t5")):
-        shown = [spelling(tokenizer, token_id) for token_id in tokenizer.ids("a a").tolist()]
-        assert in_byte_letters(tokenizer) == ("Ġ" in str(shown)) == (tokenizer.name == "own")
+        shown = [tokenizer.token_label(token_id) for token_id in tokenizer.ids("a a").tolist()]
+        assert bool(tokenizer.label_note) == ("Ġ" in str(shown)) == (tokenizer.name == "own")

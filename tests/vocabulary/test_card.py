@@ -25,7 +25,7 @@ from tokviz.vocabulary.card import card, embedding_table
         ("bert", "source", "huggingface.co/google-bert/bert-base-uncased"),
         ("bert-cased", "normalizer", "Removes controls, spaces out Chinese characters"),
         ("t5", "algorithm", "Unigram"),
-        ("t5", "normalizer", "Character map nmt_nfkc, collapses spaces"),
+        ("t5", "normalizer", "Applies the character map nmt_nfkc, collapses spaces"),
         ("t5", "unseen_characters", "They become <unk>"),
         ("words", "digits", "1234567"),
         ("chars", "digits", "1 | 2 | 3 | 4 | 5 | 6 | 7"),

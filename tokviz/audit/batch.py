@@ -1,14 +1,14 @@
 """Some rows end to end as arrays, with their words: all that does not depend on the tokenizer."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import regex
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from tokviz.text import Ints, code_points, runs, well_formed
+from tokviz.text import Ints, Lookup, code_points, runs, well_formed
 
 _UNSPACED_SCRIPTS = ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan", "Yi")
 _UNSPACED = "[" + "".join(rf"\p{{Script={script}}}" for script in _UNSPACED_SCRIPTS) + "ーｰ]"
@@ -20,27 +20,6 @@ _PATTERNS = {
     _WORD: regex.compile(r"[\p{L}\p{M}\p{Nd}]"),
     _SPACE: regex.compile(r"\p{White_Space}"),
 }
-
-
-class Lookup:
-    """Threads may share one: at worst, two of them work out the same entry.
-
-    >>> Lookup(10, lambda key: key * key)[np.array([3, 2, 3])].tolist()
-    [9, 4, 9]
-    """
-
-    def __init__(self, size: int, compute: Callable[[int], object], dtype: DTypeLike = np.int32) -> None:
-        self._compute = compute
-        self._values = np.zeros(size, dtype=dtype)
-        self._known = np.zeros(size, dtype=bool)
-
-    def __getitem__(self, keys: NDArray[np.integer]) -> NDArray[Any]:
-        places = keys.astype(np.intp, copy=False)  # once, rather than in each `take`
-        if not (known := self._known.take(places)).all():
-            new = np.unique(places[~known])
-            self._values[new] = [self._compute(key) for key in new.tolist()]
-            self._known[new] = True
-        return self._values.take(places)
 
 
 _CLASSES = Lookup(

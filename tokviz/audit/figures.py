@@ -102,7 +102,7 @@ def figures(audit: Audit, name: str, limit: int, group: int | None = None) -> Fi
         tokens_per_word=totals.tokens_among_words / totals.words if totals.words else None,
         words_split=totals.split_words / totals.words if totals.words else None,
         lost=totals.lost / totals.solid,
-        rows_not_decoded=totals.altered if size else None,
+        rows_not_decoded=totals.altered if tally.tokenizer.has_vocabulary else None,
         vocabulary_used=None if uses is None else len(uses) / size,
         renyi_efficiency=None if uses is None or not total else renyi_efficiency(uses, size),
     )

@@ -1,5 +1,9 @@
-"""Each engine wraps one library, or computes a baseline, and turns text into a `Tokenization`."""
+"""Each engine wraps one library, or computes a baseline, and turns text into a `Tokenization`.
 
-from tokviz.engines.base import Algorithm, Tokenizer
+An engine also describes itself, so nothing outside this package asks which class it is. One with a vocabulary
+extends `Tokenizer`; one that knows only where its tokens lie extends `baselines.SpanTokenizer`.
+"""
 
-__all__ = ["Algorithm", "Tokenizer"]
+from tokviz.engines.base import Algorithm, StageName, Tokenizer
+
+__all__ = ["Algorithm", "StageName", "Tokenizer"]

@@ -1,4 +1,7 @@
-"""What every tokenizer can do, whichever library is behind it."""
+"""What every tokenizer can do, whichever library is behind it, and what it says about itself.
+
+Each description has a default that is safe for any engine, so an engine overrides only what it knows better.
+"""
 
 import io
 import operator
@@ -7,15 +10,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tokviz.engines.pre_tokens import PreToken, at_spaces, between_specials
 from tokviz.engines.spans import Spans, spans_of_bytes
 from tokviz.errors import InputError
 from tokviz.limits import check_text
 from tokviz.text import Ints, readable, well_formed
 from tokviz.tokenization import Change, Kind, Tokenization, Vocabulary
+
+if TYPE_CHECKING:
+    from tokviz.engines.bpe import BpeTrace
+    from tokviz.engines.unigram import UnigramTrace
+    from tokviz.engines.wordpiece import WordPieceTrace
+
+Trace: TypeAlias = "BpeTrace | WordPieceTrace | UnigramTrace"
 
 
 class Algorithm(StrEnum):
@@ -29,19 +41,49 @@ class Algorithm(StrEnum):
     SENTENCES = "Sentences"
 
 
+class StageName(StrEnum):
+    NORMALIZER = "Normalizer"
+    PRE_TOKENIZER = "Pre-tokenizer"
+    MODEL = "Model"
+    SPECIAL_TOKENS = "Special tokens"
+    IDS = "IDs"
+    DECODER = "Back to text"
+
+
+_RULES: dict[str, str] = {
+    Algorithm.BYTES: "each byte of UTF-8 is one token",
+    Algorithm.CHARACTERS: "each character is one token",
+    Algorithm.WORDS: "each word or mark is one token",
+    Algorithm.SENTENCES: "each sentence is one token",
+    Algorithm.WORD_LEVEL: "each word is looked up whole, and is unknown if it has no entry",
+}
+
+
 class Tokenizer(ABC):
     """A loaded tokenizer. It never changes after loading, so threads and users can share it."""
 
     name: str
     fingerprint: str
     """The SHA-256 of the tokenizer's file; for a baseline, of its definition."""
-    algorithm: Algorithm
+    algorithm: str
+    """An `Algorithm`, or the engine's own name for its method."""
     size: int
     """One more than the highest ID. Some vocabularies leave gaps below it: see `has`."""
     special_tokens: Mapping[str, int] = {}
     unknown_id: int | None = None
     bos_ids: tuple[int, ...] = ()
     eos_ids: tuple[int, ...] = ()
+
+    has_ids = True
+    """Whether its IDs may be shown. Without them, it still numbers a text's tokens, for its own use."""
+    file_variant = ""
+    """Any setting that changes its tokens and is not in the file, and so not in `fingerprint`."""
+    label_note = ""
+    """What a reader must know in order to read `token_label`."""
+    lossless_except: str | None = None
+    """Where every text decodes back to itself: "", or the one character that does not."""
+    decodes_token_by_token = False
+    """Whether a token decodes in one way at the start of a text, and in one way everywhere else."""
 
     def __repr__(self) -> str:
         return f"<Tokenizer {self.name}: {self.algorithm}, {self.size:,} entries>"
@@ -65,9 +107,8 @@ class Tokenizer(ABC):
             ids = np.concatenate([as_ids(self.bos_ids), ids, as_ids(self.eos_ids)])
             starts, ends = (np.pad(edge, margin, constant_values=(0, len(text))) for edge in (starts, ends))
             kinds = np.pad(kinds, margin, constant_values=Kind.SPECIAL.code)
-        return Tokenization(
-            self.name, self.fingerprint, text, ids, starts, ends, kinds, dropped, vocabulary, replaced
-        )
+        arrays = ids, starts, ends, kinds, dropped
+        return Tokenization(self.name, self.fingerprint, text, *arrays, vocabulary, replaced, self.has_ids)
 
     def ids(self, text: str, *, special: bool = False) -> Ints:
         """The IDs alone: quicker than `encode`, and with no limit on length."""
@@ -117,6 +158,90 @@ class Tokenizer(ABC):
     def changes(self, text: str) -> list[Change]:
         """What this tokenizer's normalizer rewrites in a text."""
         return []
+
+    # Cached properties, so that an engine may also set them as plain attributes.
+    @cached_property
+    def has_vocabulary(self) -> bool:
+        """Whether an ID means the same in every text, and so can be decoded."""
+        return self.size > 0
+
+    @cached_property
+    def has_entries(self) -> bool:
+        """Whether that vocabulary is stored, and so is worth listing."""
+        return self.has_vocabulary
+
+    @cached_property
+    def has_raw_pieces(self) -> bool:
+        """Whether its entries are plain bytes, with no spelling of their own such as `▁the`."""
+        return self.algorithm == Algorithm.BYTES
+
+    @cached_property
+    def words_stand_alone(self) -> bool:
+        """Whether a word's tokens provably do not depend on other words, so that an edit is local."""
+        return False
+
+    @cached_property
+    def fixed_rule(self) -> str:
+        """For a model that has no choices to `trace`: what it does, as a clause."""
+        return _RULES.get(self.algorithm, "")
+
+    @cached_property
+    def caveat(self) -> str:
+        """A sentence to show beside its tokens."""
+        return "IDs count up by first use." if self.has_ids and not self.has_vocabulary else ""
+
+    def stages(self) -> dict[str, list[str]]:
+        """The stages that it has, in order, each with any phrases for what it does, such as `lowercases`."""
+        normalizer, pre_tokenizer = self._normalizer_steps(), self._pre_tokenizer_steps()
+        present = {
+            StageName.NORMALIZER: normalizer,
+            StageName.PRE_TOKENIZER: pre_tokenizer,
+            StageName.MODEL: True,
+            StageName.SPECIAL_TOKENS: self.special_tokens or self.bos_ids or self.eos_ids,
+            StageName.IDS: self.has_ids,
+            StageName.DECODER: self.has_vocabulary,
+        }
+        steps = {StageName.NORMALIZER: normalizer, StageName.PRE_TOKENIZER: pre_tokenizer}
+        return {name: steps.get(name, []) for name, has in present.items() if has}
+
+    def split_patterns(self) -> list[str]:
+        """The regular expressions that its pre-tokenizer splits by."""
+        return []
+
+    def normalizer_changes(self, result: Tokenization) -> list[Change]:
+        """All that its normalizer did to a result's text, whitespace included."""
+        return result.changed
+
+    def pre_tokens(self, result: Tokenization, special: bool) -> Iterable[PreToken]:
+        """A result's tokens, in the parts that its model got one at a time."""
+        return between_specials(result, self.special_tokens.values(), self._split_stretch)
+
+    def trace(self, word: str, before: str = "") -> "Trace | None":
+        """Its model's steps on a pre-token's `text`, replayed. None if it has none to show."""
+        return None
+
+    def token_label(self, token_id: int) -> str | bytes:
+        """An entry for a reader: with its word markers, but bytes as what they stand for, never `Ġ`."""
+        piece, data = self.piece(token_id), self.token_bytes(token_id)
+        return data if self.has_raw_pieces or (piece.startswith("<0x") and len(data) == 1) else piece
+
+    def entry_bytes(self, token_id: int) -> bytes:
+        """An entry, spelled alike in every vocabulary: `Ġthe`, `▁the` and BERT's `the` are ` the`."""
+        return self.token_bytes(token_id)
+
+    def piece_bytes(self, piece: str) -> bytes | None:
+        """What a piece stands for, where its spelling hides that, as `Ã©` does."""
+        return None
+
+    def _normalizer_steps(self) -> list[str]:
+        return [] if type(self).changes is Tokenizer.changes else ["rewrites some characters"]
+
+    def _pre_tokenizer_steps(self) -> list[str]:
+        return []
+
+    def _split_stretch(self, stretch: PreToken) -> Iterable[PreToken]:
+        """The pre-tokens of some text that has no special token."""
+        return at_spaces(stretch)
 
     @abstractmethod
     def _piece(self, token_id: int) -> str: ...
@@ -177,6 +302,11 @@ class _AsIs:
 
     def changes(self, text: str) -> list[Change]:
         return []
+
+
+def steps_taken(steps: Mapping[str, object]) -> list[str]:
+    """Of phrases and the settings that switch them on, the phrases that apply."""
+    return [phrase for phrase, applies in steps.items() if applies]
 
 
 def as_ids(values: Sequence[int]) -> Ints:

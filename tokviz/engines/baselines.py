@@ -1,17 +1,20 @@
-"""Four tokenizers that need no file: bytes, characters, words and sentences."""
+"""Tokenizers that need no file: bytes, characters, words and sentences, and a base for others like them."""
 
 import hashlib
 import sys
+from abc import abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar
 
 import numpy as np
 import regex
 
 from tokviz.engines.base import Algorithm, Tokenizer, as_ids
+from tokviz.engines.pre_tokens import PreToken, from_tokens
 from tokviz.engines.spans import Spans, spans_of_bytes, spans_of_offsets
 from tokviz.errors import InputError
 from tokviz.text import Ints, code_points, readable
-from tokviz.tokenization import Change, Vocabulary
+from tokviz.tokenization import Change, Tokenization, Vocabulary
 
 
 def _fingerprint(definition: str) -> str:
@@ -26,6 +29,7 @@ class ByteTokenizer(Tokenizer):
     _SPECIALS: ClassVar = ("<pad>", "</s>", "<unk>")
     size = len(_SPECIALS) + 256
     eos_ids = (1,)
+    lossless_except = ""
 
     def __init__(self) -> None:
         self.special_tokens = {spelling: index for index, spelling in enumerate(self._SPECIALS)}
@@ -58,6 +62,8 @@ class CharacterTokenizer(Tokenizer):
     name, algorithm = "chars", Algorithm.CHARACTERS
     fingerprint = _fingerprint("Unicode code point")
     size = sys.maxunicode + 1
+    has_entries = False
+    lossless_except = ""
 
     def has(self, token_id: int) -> bool:
         return super().has(token_id) and not 0xD800 <= token_id <= 0xDFFF
@@ -76,14 +82,24 @@ class CharacterTokenizer(Tokenizer):
         return code_points(text), Spans(starts, starts + 1, as_ids([]).reshape(0, 2)), self
 
 
-class PatternTokenizer(Tokenizer):
-    """Each match of a pattern is a token. It has no vocabulary: IDs count up by first use in each text."""
+class SpanTokenizer(Tokenizer):
+    """An engine that knows only where its tokens lie: it has no IDs, no vocabulary and no trace.
+
+    >>> class Pairs(SpanTokenizer):
+    ...     name = fingerprint = algorithm = "pairs"
+    ...
+    ...     def _offsets(self, text):
+    ...         return [(at, at + 2) for at in range(0, len(text), 2)]
+    >>> Pairs().encode("hello").pieces
+    ['he', 'll', 'o']
+    """
 
     size = 0
+    has_ids = False
 
-    def __init__(self, name: str, algorithm: Algorithm, pattern: str) -> None:
-        self.name, self.algorithm, self.fingerprint = name, algorithm, _fingerprint(pattern)
-        self._pattern = regex.compile(pattern)
+    @abstractmethod
+    def _offsets(self, text: str) -> list[tuple[int, int]]:
+        """Each token's start and end in code points, in order. What they leave out counts as dropped."""
 
     def _piece(self, token_id: int) -> str:
         raise self._no_vocabulary()
@@ -95,23 +111,48 @@ class PatternTokenizer(Tokenizer):
         raise self._no_vocabulary()
 
     def _no_vocabulary(self) -> InputError:
+        reason = "numbers its tokens by first use in each text" if self.has_ids else "has no known IDs"
+        outcome = "its IDs cannot" if self.has_ids else "none can"
         return InputError(
-            f"{self.name} numbers its tokens by first use in each text, so its IDs cannot be decoded. "
-            "Choose a tokenizer with a vocabulary."
+            f"{self.name} {reason}, so {outcome} be decoded. Choose a tokenizer with a vocabulary."
         )
 
     def _ids(self, text: str, special: bool) -> Ints:
         return self._cut(text, special)[0]
 
     def _cut(self, text: str, special: bool) -> tuple[Ints, Spans, Vocabulary]:
-        offsets = [match.span() for match in self._pattern.finditer(text)]
+        offsets = self._offsets(text)
         numbers: dict[str, int] = {}
         ids = as_ids([numbers.setdefault(text[start:end], len(numbers)) for start, end in offsets])
         spans = spans_of_offsets(np.array(offsets, dtype=np.int32).reshape(-1, 2), len(text))
         return ids, spans, _FirstUse(list(numbers))
 
 
+class PatternTokenizer(SpanTokenizer):
+    """Each match of a pattern is a token. It has no vocabulary: IDs count up by first use in each text."""
+
+    has_ids = True
+
+    def __init__(self, name: str, algorithm: Algorithm, pattern: str) -> None:
+        self.name, self.algorithm, self.fingerprint = name, algorithm, _fingerprint(pattern)
+        self._pattern = regex.compile(pattern)
+
+    def pre_tokens(self, result: Tokenization, special: bool) -> Iterable[PreToken]:
+        return [from_tokens(token.piece, [token]) for token in result]
+
+    def split_patterns(self) -> list[str]:
+        return [self._pattern.pattern]
+
+    def _pre_tokenizer_steps(self) -> list[str]:
+        return ["splits by a pattern"]
+
+    def _offsets(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in self._pattern.finditer(text)]
+
+
 class _FirstUse:
+    """The vocabulary of one text."""
+
     def __init__(self, pieces: list[str]) -> None:
         self._pieces = pieces
 

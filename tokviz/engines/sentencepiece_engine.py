@@ -1,24 +1,35 @@
 """BPE and Unigram models on `sentencepiece`: Mistral 7B, T5, and `.model` files."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
 import numpy as np
+import regex
 import sentencepiece
+from numpy.typing import NDArray
 from sentencepiece import sentencepiece_model_pb2
 
 from tokviz.engines.alignment import align
-from tokviz.engines.base import Algorithm, Tokenizer
+from tokviz.engines.base import Algorithm, Tokenizer, steps_taken
+from tokviz.engines.bpe import BpeTrace, Rule, merge_all
 from tokviz.engines.normalizer import Normalizer
+from tokviz.engines.pre_tokens import PreToken, at_markers
 from tokviz.engines.spans import Spans, spans_of_offsets, spell
+from tokviz.engines.unigram import UNKNOWN_PENALTY, ScoredPiece, Unigram, UnigramTrace
 from tokviz.text import Ints, well_formed
-from tokviz.tokenization import Change, Vocabulary
+from tokviz.tokenization import Change, Tokenization, Vocabulary
 
 MARKER = "▁"
 _ALGORITHMS = {1: Algorithm.UNIGRAM, 2: Algorithm.BPE, 3: Algorithm.WORD_LEVEL, 4: Algorithm.CHARACTERS}
+_NORMAL = sentencepiece_model_pb2.ModelProto.SentencePiece.NORMAL
+_USER_DEFINED = sentencepiece_model_pb2.ModelProto.SentencePiece.USER_DEFINED
+# A symbol that the model's makers added by hand scores this for each byte after its first, so it always wins.
+_USER_DEFINED_BONUS = 0.1
 
 
 class SentencePieceTokenizer(Tokenizer):
+    decodes_token_by_token = True
+
     def __init__(self, name: str, fingerprint: str, data: bytes) -> None:
         self.name, self.fingerprint = name, fingerprint
         self.processor = processor = sentencepiece.SentencePieceProcessor(model_proto=data)
@@ -31,6 +42,10 @@ class SentencePieceTokenizer(Tokenizer):
         self.eos_ids = (processor.eos_id(),) if processor.eos_id() >= 0 else ()
         self._normalizer = Normalizer(lambda text: processor.normalize(text).replace(MARKER, " "))
         self._spelling = cache(self.token_bytes)
+        normalizer, trainer = self.proto.normalizer_spec, self.proto.trainer_spec
+        rewrites = normalizer.precompiled_charsmap or normalizer.remove_extra_whitespaces
+        if trainer.byte_fallback and not rewrites and not trainer.treat_whitespace_as_suffix:
+            self.lossless_except = MARKER  # typed out, it comes back as a space
 
     def _piece(self, token_id: int) -> str:
         return str(self.processor.id_to_piece(token_id))
@@ -83,3 +98,112 @@ class SentencePieceTokenizer(Tokenizer):
     def _decode(self, ids: list[int], joined: str) -> str:
         # The library would print nothing for a special token.
         return joined.removeprefix(" ") if self.proto.normalizer_spec.add_dummy_prefix else joined
+
+    @cached_property
+    def words_stand_alone(self) -> bool:
+        """Never for Unigram, which rounds its sums over the whole text."""
+        pieces = (entry.piece.replace(MARKER, " ") for entry in self.proto.pieces)
+        return (
+            self.algorithm is Algorithm.BPE
+            and not self.proto.normalizer_spec.precompiled_charsmap
+            and not any(" " in piece.lstrip(" ") for piece in pieces)
+            and self.processor.piece_to_id(MARKER) != self.unknown_id
+        )
+
+    def normalizer_changes(self, result: Tokenization) -> list[Change]:
+        """Its normalizer is also what collapses spaces."""
+        spaces = [span for span in result.dropped.tolist() if result.text[slice(*span)].isspace()]
+        others = [change for change in result.changed if not any(a <= change.start < b for a, b in spaces)]
+        return sorted(others + [Change(start, end, "") for start, end in spaces])
+
+    def trace(self, word: str, before: str = "") -> BpeTrace | UnigramTrace | None:
+        if self.algorithm is Algorithm.BPE:
+            return self._model.merges(word)
+        return self._model.best_path(word, before) if self.algorithm is Algorithm.UNIGRAM else None
+
+    @cached_property
+    def _model(self) -> "_Model":
+        return _Model(self.processor, self.proto)
+
+    def _normalizer_steps(self) -> list[str]:
+        spec = self.proto.normalizer_spec
+        return steps_taken(
+            {
+                f"applies the character map {spec.name}": spec.precompiled_charsmap,
+                "collapses spaces": spec.remove_extra_whitespaces,
+            }
+        )
+
+    def _pre_tokenizer_steps(self) -> list[str]:
+        spec = self.proto.normalizer_spec
+        return steps_taken(
+            {
+                f"marks spaces with {MARKER}": spec.escape_whitespaces,
+                f"adds one {MARKER} at the start": spec.add_dummy_prefix,
+            }
+        )
+
+    def _split_stretch(self, stretch: PreToken) -> Iterable[PreToken]:
+        pieces = self.processor.encode(stretch.text, return_type=str)  # an unknown token's piece is its text
+        spellings = [
+            self.token_bytes(token.id) if self.processor.is_byte(token.id) else piece.encode()
+            for token, piece in zip(stretch.tokens, pieces, strict=False)
+        ]
+        return at_markers(stretch.tokens, spellings, MARKER)
+
+
+class _Model:
+    """What the library does to a word, replayed: merges in order of score, or the best path."""
+
+    def __init__(
+        self, processor: sentencepiece.SentencePieceProcessor, proto: sentencepiece_model_pb2.ModelProto
+    ) -> None:
+        self._processor, self._entries = processor, proto.pieces
+        self._byte_fallback = proto.trainer_spec.byte_fallback
+        self._longest = max(len(entry.piece) for entry in proto.pieces)
+        costs = sorted(-entry.score for entry in proto.pieces if entry.type == _NORMAL)
+        self._costs: NDArray[np.float32] = np.array(costs, dtype=np.float32)
+        defined = sorted((e.piece for e in proto.pieces if e.type == _USER_DEFINED), key=len, reverse=True)
+        self._symbol = regex.compile("|".join([*map(regex.escape, defined), "."]), regex.DOTALL)
+
+    def merges(self, word: str) -> BpeTrace:
+        """There is no list of merges: neighbours that spell an entry may join, the highest score first."""
+        symbols: list[int] = []
+        missing = ""
+        for symbol in self._symbol.findall(word):
+            if entry := self._lookup(symbol):
+                symbols.append(entry.id)
+                continue
+            missing += symbol
+            if symbols[-1:] != [self._processor.unk_id()]:  # unknown neighbours share one token
+                symbols += self._spell_unknown(symbol)
+        return merge_all(symbols, self._rule, missing=missing)
+
+    def best_path(self, word: str, before: str) -> UnigramTrace:
+        score = _float32(-float(self._costs.max(initial=0)) - UNKNOWN_PENALTY)
+        unknown = ScoredPiece(self._processor.unk_id(), score)
+        return Unigram(self._lookup, self._longest, unknown, self._spell_unknown, _float32).trace(
+            word, before
+        )
+
+    def _rule(self, left: int, right: int) -> Rule | None:
+        first, second = self._entries[left], self._entries[right]
+        if first.type == second.type == _NORMAL and (joined := self._lookup(first.piece + second.piece)):
+            return Rule(int(np.searchsorted(self._costs, np.float32(-joined.score))), joined.id)
+        return None
+
+    def _lookup(self, piece: str) -> ScoredPiece | None:
+        token_id = self._processor.piece_to_id(piece)
+        entry = self._entries[token_id]
+        if entry.type == _USER_DEFINED:
+            return ScoredPiece(token_id, _float32(_USER_DEFINED_BONUS * (len(piece.encode()) - 1)))
+        return ScoredPiece(token_id, entry.score) if entry.type == _NORMAL else None
+
+    def _spell_unknown(self, text: str) -> list[int]:
+        if self._byte_fallback:
+            return [self._processor.piece_to_id(f"<0x{byte:02X}>") for byte in text.encode()]
+        return [self._processor.unk_id()]
+
+
+def _float32(value: float) -> float:
+    return float(np.float32(value))

@@ -1,12 +1,16 @@
 """Byte-level BPE on `tiktoken`: OpenAI's encodings, Llama 3 and 4, Tekken, and `.tiktoken` files."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 
 import numpy as np
+import regex
 import tiktoken
 
 from tokviz.engines.base import Algorithm, Tokenizer, as_ids
+from tokviz.engines.bpe import BpeTrace, Rule, merge_all
+from tokviz.engines.pre_tokens import PreToken, at_spans
 from tokviz.engines.spans import Spans, spans_of_bytes
 from tokviz.errors import InputError
 from tokviz.text import Ints, readable
@@ -14,9 +18,16 @@ from tokviz.tokenization import Vocabulary
 
 Splitter = Callable[[str], Iterator[str]]
 
+_NEVER_ASSIGNED = "\uffff"
+_META_PART = 400_000
+_META_RUN = 25_000
+_RUN = re.compile(r"\s++|\S++")
+
 
 class TiktokenTokenizer(Tokenizer):
     algorithm = Algorithm.BPE
+    has_raw_pieces = True
+    lossless_except = ""
 
     def __init__(
         self,
@@ -33,7 +44,7 @@ class TiktokenTokenizer(Tokenizer):
         self.size = encoding.n_vocab
         # tiktoken's README names these three attributes as the way to extend an encoding.
         self.ranks = encoding._mergeable_ranks
-        self.pattern = encoding._pat_str
+        self.pattern = self.file_variant = encoding._pat_str
         self.special_tokens = encoding._special_tokens
         self._all_special = set(self.special_tokens)
         self._lengths = np.zeros(self.size, dtype=np.int32)
@@ -43,6 +54,37 @@ class TiktokenTokenizer(Tokenizer):
 
     def has(self, token_id: int) -> bool:
         return super().has(token_id) and bool(self._lengths[token_id])
+
+    def split_patterns(self) -> list[str]:
+        return [self.pattern]
+
+    def pattern_matches(self, text: str) -> list[tuple[int, int]]:
+        """The library does not tell them, so `regex` finds them again."""
+        # `regex` may know a newer Unicode, and see a letter where tiktoken sees an unassigned code point.
+        probe = _unassigned_only()
+        masks = dict.fromkeys(map(ord, probe.decode(probe.encode_ordinary(text))), _NEVER_ASSIGNED)
+        return [match.span() for match in regex.finditer(self.pattern, text.translate(masks)) if match[0]]
+
+    def trace(self, word: str, before: str = "") -> BpeTrace:
+        """There is no list of merges: neighbours that spell an entry may join, and its ID is their rank."""
+        ranks, data = self.ranks, word.encode()
+
+        def rule(left: int, right: int) -> Rule | None:
+            joined = ranks.get(self.token_bytes(left) + self.token_bytes(right))
+            return None if joined is None else Rule(joined - self._first_id, joined)
+
+        return merge_all([ranks[bytes([byte])] for byte in data], rule, whole=ranks.get(data))
+
+    @cached_property
+    def _first_id(self) -> int:
+        """Tekken's special tokens come first, and push every ID above its rank."""
+        return min(self.ranks.values())
+
+    def _pre_tokenizer_steps(self) -> list[str]:
+        return ["splits by a pattern", "reads bytes"]
+
+    def _split_stretch(self, stretch: PreToken) -> Iterable[PreToken]:
+        return at_spans(stretch, self.pattern_matches(stretch.text))
 
     def _piece(self, token_id: int) -> str:
         return readable(self._token_bytes(token_id))
@@ -72,9 +114,10 @@ class TiktokenTokenizer(Tokenizer):
         return ids, spans_of_bytes(text.encode(), lengths), self
 
 
-_META_PART = 400_000
-_META_RUN = 25_000
-_RUN = re.compile(r"\s++|\S++")
+@cache
+def _unassigned_only() -> tiktoken.Encoding:
+    single_bytes = {bytes([byte]): byte for byte in range(256)}
+    return tiktoken.Encoding("probe", pat_str=r"\p{Cn}", mergeable_ranks=single_bytes, special_tokens={})
 
 
 def split_like_meta(text: str) -> Iterator[str]:

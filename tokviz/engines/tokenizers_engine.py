@@ -3,21 +3,24 @@
 import json
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+import regex
 import tokenizers
 
+from tokviz.engines import tokenizers_trace
 from tokviz.engines.alignment import align
-from tokviz.engines.base import Algorithm, Tokenizer, as_ids
+from tokviz.engines.base import Algorithm, Tokenizer, Trace, as_ids
 from tokviz.engines.normalizer import Normalizer
+from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.spans import Spans, Spelling, spans_of_bytes, spans_of_offsets, spell
 from tokviz.errors import InputError
 from tokviz.text import Ints, well_formed
-from tokviz.tokenization import Change, Vocabulary
+from tokviz.tokenization import Change, Tokenization, Vocabulary
 
 # A byte-level vocabulary spells each byte as one printable character: its own, or the next from U+0100.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -28,6 +31,20 @@ _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 # The library takes up to 400 bytes of memory a character, so long texts go through it one at a time.
 _LONG_TEXT = 200_000
 _LONG_TEXT_LOCK = threading.Lock()
+
+# Steps that act on one grapheme at a time, and those that always split before a space.
+_LOCAL = {
+    "BertNormalizer",
+    "Lowercase",
+    "StripAccents",
+    "NFC",
+    "NFD",
+    "NFKC",
+    "NFKD",
+    "Precompiled",
+    "Digits",
+}
+_SPLITTERS = {"BertPreTokenizer", "Whitespace", "WhitespaceSplit", "Metaspace", "ByteLevel"}
 
 
 class HuggingFaceTokenizer(Tokenizer):
@@ -51,6 +68,9 @@ class HuggingFaceTokenizer(Tokenizer):
         self.word_marker = _word_marker(steps)
         self.continuation = getattr(model, "continuing_subword_prefix", None) or ""
         self.word_end = getattr(model, "end_of_word_suffix", None) or ""
+        self.decodes_token_by_token = not self.word_end  # with that mark, the token before matters
+        if self.byte_level and self.algorithm is not Algorithm.BPE:  # these models step through the letters
+            self.label_note = "This vocabulary writes each byte of UTF-8 as one letter: Ġ is a space."
 
         self._encoders = {special: _encoder(backend, special) for special in (False, True)}
         self._normalizer = Normalizer(self._normalize)
@@ -135,6 +155,57 @@ class HuggingFaceTokenizer(Tokenizer):
 
     def _decode(self, ids: list[int], joined: str) -> str:
         return str(self.backend.decode(ids, skip_special_tokens=False))
+
+    @cached_property
+    def words_stand_alone(self) -> bool:
+        steps = [*self.steps("normalizer"), *self.steps("pre_tokenizer")]
+        return (
+            all(step["type"] in _LOCAL | _SPLITTERS for step in steps)
+            and all(step.get("split", True) and step.get("use_regex", True) for step in steps)
+            and any(step["type"] in _SPLITTERS for step in self.steps("pre_tokenizer"))
+            and not any(one.rstrip or regex.search(r"\S[\s▁]", one.content) for one in self._added.values())
+        )
+
+    def split_patterns(self) -> list[str]:
+        splits = (step for step in self.steps("pre_tokenizer") if step["type"] == "Split")
+        return [pattern for step in splits for pattern in step["pattern"].values()]
+
+    def pre_tokens(self, result: Tokenization, special: bool) -> Iterable[PreToken]:
+        return tokenizers_trace.pre_tokens(self, result, special)
+
+    def trace(self, word: str, before: str = "") -> "Trace | None":
+        match self.algorithm:
+            case Algorithm.BPE:
+                return tokenizers_trace.trace_bpe(self, word)
+            case Algorithm.WORDPIECE:
+                return tokenizers_trace.trace_wordpiece(self, word)
+            case Algorithm.UNIGRAM:
+                return tokenizers_trace.trace_unigram(self, word, before)
+        return None
+
+    def token_label(self, token_id: int) -> str | bytes:
+        in_bytes = self.byte_level and self.algorithm is Algorithm.BPE
+        return self.token_bytes(token_id) if in_bytes else super().token_label(token_id)
+
+    def entry_bytes(self, token_id: int) -> bytes:
+        data = self.token_bytes(token_id)
+        if self.word_end and self._piece(token_id).endswith(self.word_end):
+            return data + b" "
+        if marker := self.continuation:
+            piece = self._piece(token_id)
+            return data if piece.startswith(marker) and piece != marker else b" " + data
+        whole_words = self.algorithm is Algorithm.WORD_LEVEL
+        return b" " + data if whole_words and not (self.byte_level or self.word_marker) else data
+
+    def piece_bytes(self, piece: str) -> bytes | None:
+        token_id = self.backend.token_to_id(piece) if self.byte_level else None
+        return None if token_id is None else self.token_bytes(token_id)
+
+    def _normalizer_steps(self) -> list[str]:
+        return tokenizers_trace.in_words(self.steps("normalizer"))
+
+    def _pre_tokenizer_steps(self) -> list[str]:
+        return tokenizers_trace.in_words(self.steps("pre_tokenizer"))
 
 
 def _unchanged_spans(data: bytes, spelling: Spelling) -> Spans | None:

@@ -137,7 +137,7 @@ def shipped(tokenizer: Tokenizer | str) -> Shipped | None:
     if not counts_file(tokenizer.fingerprint).is_file():
         return None
     # A rank file has one fingerprint whichever pattern the user chose for it.
-    same = pattern_of(tokenizer) == _arrays(tokenizer.fingerprint)["pattern"]
+    same = tokenizer.file_variant == _arrays(tokenizer.fingerprint)["pattern"]
     return Shipped(tokenizer.fingerprint) if same else None
 
 
@@ -147,10 +147,6 @@ def shipped_sizes(code: str) -> Sizes:
 
 def counts_file(key: str) -> Path:
     return asset("corpora", "flores200", f"{key}.npz")
-
-
-def pattern_of(tokenizer: Tokenizer) -> str:
-    return getattr(tokenizer, "pattern", "")
 
 
 def _fingerprint(entry: Entry) -> str:

@@ -1,15 +1,19 @@
-"""IDs as people copy them, and what they mean to a tokenizer, which need not be the one that made them."""
+"""From IDs back to text: IDs as people copy them, what any tokenizer reads in them, and what is lost."""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from tokviz.engines import Tokenizer
+from tokviz.engines.round_trip import decoded_text
 from tokviz.errors import InputError
 from tokviz.limits import check_text
-from tokviz.text import listed
+from tokviz.text import counted, listed
+from tokviz.tokenization import Tokenization
+from tokviz.unicode.forms import effects_of
 
 _EXAMPLE = "Give whole numbers, such as [9906, 1917]."
 _NUMBER = re.compile(r"(-?[0-9]{1,40}(?:\.[0-9]{0,20})?(?:e[+-]?[0-9]{1,2})?)[nL]?")
@@ -35,7 +39,13 @@ _WRAPPING = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 
-_NAMED = 5
+_MOST_NAMED = 5
+_LOSSES = {
+    "folds case": "capitals",
+    "strips accents": "diacritics",
+    "removes characters": "invisible characters",
+    "turns characters into spaces": "invisible characters",
+}
 
 
 def parse_ids(text: str) -> list[int]:
@@ -141,7 +151,64 @@ def read(tokenizer: Tokenizer, ids: Sequence[int], limit: int | None = None) -> 
     text = tokenizer.decode(token_id for token_id in ids[:limit] if token_id not in absent)
     if not absent:
         return Decoded(text, "")
-    names = listed(list(map(str, absent)), _NAMED)
+    names = listed(list(map(str, absent)), _MOST_NAMED)
     gaps = ", with gaps" if any(0 <= token_id < tokenizer.size for token_id in absent) else ""
     lacks = f"It has no ID {names}" if len(absent) == 1 else f"It lacks the IDs {names}"
     return Decoded(text, f"{lacks}: its IDs run from 0 to {tokenizer.size - 1}{gaps}.")
+
+
+class Stretch(NamedTuple):
+    original: str
+    returned: str
+
+
+class RoundTrip(NamedTuple):
+    stretches: list[Stretch]
+    """The two texts side by side: stretches that agree take turns with those that differ."""
+    losses: list[str]
+    """In words, such as `capitals`. Empty if the text returns exactly."""
+
+
+def round_trip(tokenizer: Tokenizer, text: str, *, special: bool = False) -> RoundTrip:
+    """Encode and decode an excerpt. The comparison is too slow for a long text.
+
+    >>> import tokviz
+    >>> round_trip(tokviz.load("llama3"), "Größe  🦊").losses
+    []
+    """
+    result = tokenizer.encode(text, special=special)
+    if (returned := decoded_text(tokenizer, result)) is None:
+        raise InputError(f"{tokenizer.name} has no vocabulary, so its tokens cannot be decoded.")
+    if returned == result.text:
+        return RoundTrip([Stretch(returned, returned)], [])
+    unknown = "" if tokenizer.unknown_id is None else tokenizer.piece(tokenizer.unknown_id)
+    stretches = _compared(result.text, returned, unknown)
+    return RoundTrip(stretches, list(dict.fromkeys(_losses(result, stretches))) or ["the exact spelling"])
+
+
+def _compared(original: str, returned: str, unknown: str) -> list[Stretch]:
+    # The letters of `[UNK]` must not be matched with letters of the text.
+    unit = re.compile(f"{re.escape(unknown)}|." if unknown else ".", re.DOTALL)
+    ours, theirs = unit.findall(original), unit.findall(returned)
+    edits = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    return [Stretch("".join(ours[a:b]), "".join(theirs[c:d])) for _, a, b, c, d in edits]
+
+
+def _losses(result: Tokenization, stretches: list[Stretch]) -> Iterator[str]:
+    erased: set[int] = set()
+    for start, end, replacement in result.changed:
+        if not (source := result.text[start:end]).isspace():
+            for effect in effects_of(source, replacement):
+                yield _LOSSES.get(effect, "the form of some characters")
+            erased.update(() if replacement else range(start, end))
+    if lost := set(result.lost_mask().nonzero()[0].tolist()) - erased:
+        yield counted(len(lost), "unknown character")
+    if any(original.count("\n") > returned.count("\n") for original, returned in stretches):
+        yield "line breaks"
+    if any(_spacing(original) != _spacing(returned) for original, returned in stretches):
+        yield "spacing"
+
+
+def _spacing(text: str) -> list[str]:
+    """The whitespace, with a line break as the space that it usually becomes."""
+    return [char.replace("\n", " ") for char in text if char.isspace()]

@@ -1,34 +1,15 @@
 """A text at each stage of a tokenizer, from its bytes to its IDs and back."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tokviz.engines import Algorithm, Tokenizer
-from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
-from tokviz.engines.tiktoken_engine import TiktokenTokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+from tokviz.engines import StageName, Tokenizer
+from tokviz.engines.pre_tokens import PreToken
 from tokviz.errors import InputError
-from tokviz.pipeline.round_trip import Stretch, round_trip
-from tokviz.pipeline.words import PreToken, words
+from tokviz.pipeline.decoding import Stretch, round_trip
 from tokviz.text import counted, listed
-from tokviz.tokenization import Change, Kind, Token, Tokenization
+from tokviz.tokenization import Kind, Token, Tokenization
 from tokviz.unicode.characters import code
-
-_BY_PATTERN = "splits by a pattern"
-_STEPS = {
-    "BertPreTokenizer": "splits at spaces and punctuation",
-    "Digits": "sets digits apart",
-    "Lowercase": "lowercases",
-    "Precompiled": "applies SentencePiece's table",
-    "Prepend": "adds a prefix",
-    "Punctuation": "sets punctuation apart",
-    "Replace": "replaces some text",
-    "Split": _BY_PATTERN,
-    "Strip": "trims spaces",
-    "StripAccents": "strips accents",
-    "Whitespace": "splits at spaces and punctuation",
-    "WhitespaceSplit": "splits at spaces",
-}
 
 
 class Item(NamedTuple):
@@ -68,49 +49,82 @@ def text_stages(text: str) -> list[Stage]:
     ]
 
 
+def stage_names(tokenizers: Iterable[Tokenizer]) -> list[str]:
+    """The stages that any of these tokenizers has, in order.
+
+    >>> import tokviz
+    >>> print(*stage_names([tokviz.load("chars"), tokviz.load("words")]), sep=", ")
+    Pre-tokenizer, Model, IDs, Back to text
+    """
+    names: list[str] = list(StageName)
+    present: set[str] = set()
+    for tokenizer in tokenizers:
+        place = 0
+        for name in tokenizer.stages():
+            if name not in names:  # an engine's own stage follows the one before it
+                names.insert(place, name)
+            place = names.index(name) + 1
+            present.add(name)
+    return [name for name in names if name in present]
+
+
 def tokenizer_stages(
-    tokenizer: Tokenizer, text: str, *, special: bool = False, bos_eos: bool = False
+    tokenizer: Tokenizer,
+    text: str,
+    *,
+    special: bool = False,
+    bos_eos: bool = False,
+    names: Iterable[str] | None = None,
 ) -> list[Stage]:
+    """The stages that the tokenizer has. Given `names`, as for a comparison, one that it lacks says so."""
+    own = tokenizer.stages()
     result = tokenizer.encode(text, special=special)
     framed = tokenizer.encode(text, special=special, bos_eos=bos_eos)
-    return [
-        _normalizer(tokenizer, result),
-        _pre_tokenizer(tokenizer, words(tokenizer, text, special=special)),
-        _model(tokenizer, result),
-        _special_tokens(tokenizer, framed, added=framed.count - result.count),
-        _ids(tokenizer, framed),
-        _back_to_text(tokenizer, text, special),
-    ]
+
+    def stage(name: str) -> Stage:
+        does = own.get(name, [])
+        match name:
+            case StageName.NORMALIZER:
+                return _normalizer(tokenizer, result, does)
+            case StageName.PRE_TOKENIZER:
+                return _pre_tokenizer(list(tokenizer.pre_tokens(result, special)), does)
+            case StageName.MODEL:
+                return _model(tokenizer, result)
+            case StageName.SPECIAL_TOKENS:
+                return _special_tokens(tokenizer, framed, added=framed.count - result.count)
+            case StageName.IDS:
+                return _ids(tokenizer, framed)
+            case StageName.DECODER:
+                return _back_to_text(tokenizer, text, special)
+        return Stage(name, f"It {listed(does)}." if does else "None.", [])
+
+    return [stage(name) for name in (own if names is None else names)]
 
 
-def _normalizer(tokenizer: Tokenizer, result: Tokenization) -> Stage:
-    changes = list(result.changed)
-    if isinstance(tokenizer, SentencePieceTokenizer):  # its normalizer is also what collapses spaces
-        spaces = [span for span in result.dropped.tolist() if result.text[slice(*span)].isspace()]
-        changes = [change for change in changes if not any(a <= change.start < b for a, b in spaces)]
-        changes += [Change(start, end, "") for start, end in spaces]
-    items = [Item(new, start, end, was=result.text[start:end]) for start, end, new in sorted(changes)]
-    if not (does := normalizing(tokenizer)):
-        return Stage("Normalizer", "None: the text goes on as it is.", items)
+def _normalizer(tokenizer: Tokenizer, result: Tokenization, does: list[str]) -> Stage:
+    changes = tokenizer.normalizer_changes(result)
+    items = [Item(new, start, end, was=result.text[start:end]) for start, end, new in changes]
+    if not does:
+        return Stage(StageName.NORMALIZER, "None: the text goes on as it is.", items)
     outcome = counted(len(items), "change") if items else "No character rewritten"
-    return Stage("Normalizer", f"{outcome}. It {listed(does)}.", items)
+    return Stage(StageName.NORMALIZER, f"{outcome}. It {listed(does)}.", items)
 
 
-def _pre_tokenizer(tokenizer: Tokenizer, found: list[PreToken]) -> Stage:
-    if not (does := pre_tokenizing(tokenizer)):
-        return Stage("Pre-tokenizer", "None: the model gets the text whole.", [])
+def _pre_tokenizer(found: list[PreToken], does: list[str]) -> Stage:
+    if not does:
+        return Stage(StageName.PRE_TOKENIZER, "None: the model gets the text whole.", [])
     parts = sum(not word.before for word in found)
     outcome = "No split" if parts <= 1 else f"{parts:,} parts, which no token may cross"
     outcome += " (shown word by word)" if parts < len(found) else ""
     items = [Item(word.text, word.start, word.end) for word in found]
-    return Stage("Pre-tokenizer", f"{outcome}. It {listed(does)}.", items)
+    return Stage(StageName.PRE_TOKENIZER, f"{outcome}. It {listed(does)}.", items)
 
 
 def _model(tokenizer: Tokenizer, result: Tokenization) -> Stage:
     summary = f"{tokenizer.algorithm}: {counted(result.count, 'token')}"
     if result.lost_characters:
         summary += f", with {counted(result.lost_characters, 'character')} unknown or dropped"
-    return Stage("Model", f"{summary}.", _pieces(tokenizer, result))
+    return Stage(StageName.MODEL, f"{summary}.", _pieces(tokenizer, result))
 
 
 def _special_tokens(tokenizer: Tokenizer, framed: Tokenization, added: int) -> Stage:
@@ -122,79 +136,31 @@ def _special_tokens(tokenizer: Tokenizer, framed: Tokenization, added: int) -> S
         summary = f"None added; for its model it would add {listed(marks)}." if marks else "It adds none."
     if read := len(specials) - added:
         summary += f" {read:,} read from the text."
-    return Stage("Special tokens", summary, _pieces(tokenizer, specials))
+    return Stage(StageName.SPECIAL_TOKENS, summary, _pieces(tokenizer, specials))
 
 
 def _ids(tokenizer: Tokenizer, framed: Tokenization) -> Stage:
-    source = f"out of {tokenizer.size:,}" if tokenizer.size else "numbered by first use"
+    if not tokenizer.has_ids:
+        return Stage(StageName.IDS, "Not known.", [])
+    source = f"out of {tokenizer.size:,}" if tokenizer.has_vocabulary else "numbered by first use"
     items = [Item(str(token.id), token.start, token.end, kind=token.kind) for token in framed]
-    return Stage("IDs", f"{counted(framed.count, 'ID')}, {source}. The model sees nothing else.", items)
+    return Stage(
+        StageName.IDS, f"{counted(framed.count, 'ID')}, {source}. The model sees nothing else.", items
+    )
 
 
 def _back_to_text(tokenizer: Tokenizer, text: str, special: bool) -> Stage:
     try:
         trip = round_trip(tokenizer, text, special=special)
     except InputError as error:
-        return Stage("Back to text", str(error), [])
+        return Stage(StageName.DECODER, str(error), [])
     summary = f"It loses {listed(trip.losses)}." if trip.losses else "Exactly the original."
-    return Stage("Back to text", summary, [], trip.stretches)
+    return Stage(StageName.DECODER, summary, [], trip.stretches)
 
 
 def _pieces(tokenizer: Tokenizer, tokens: Iterable[Token]) -> list[Item]:
-    raw = isinstance(tokenizer, TiktokenTokenizer) or tokenizer.algorithm is Algorithm.BYTES
+    raw = tokenizer.has_raw_pieces and tokenizer.has_vocabulary
     return [
         Item(tokenizer.token_bytes(token.id) if raw else token.piece, token.start, token.end, kind=token.kind)
         for token in tokens
     ]
-
-
-def normalizing(tokenizer: Tokenizer) -> list[str]:
-    """Each thing that the normalizer does, as a phrase such as `lowercases`. Empty if there is none."""
-    if isinstance(tokenizer, HuggingFaceTokenizer):
-        return _of_stage(tokenizer, "normalizer")
-    if isinstance(tokenizer, SentencePieceTokenizer):
-        spec = tokenizer.proto.normalizer_spec
-        table = f"applies SentencePiece's {spec.name} table"
-        return _those({table: spec.precompiled_charsmap, "collapses spaces": spec.remove_extra_whitespaces})
-    return []
-
-
-def pre_tokenizing(tokenizer: Tokenizer) -> list[str]:
-    if isinstance(tokenizer, HuggingFaceTokenizer):
-        return _of_stage(tokenizer, "pre_tokenizer")
-    if isinstance(tokenizer, SentencePieceTokenizer):
-        spec = tokenizer.proto.normalizer_spec
-        return _those({"writes spaces as ▁": spec.escape_whitespaces, "adds one ▁": spec.add_dummy_prefix})
-    by_pattern = tokenizer.algorithm in (Algorithm.WORDS, Algorithm.SENTENCES)
-    return _those({_BY_PATTERN: by_pattern or isinstance(tokenizer, TiktokenTokenizer)})
-
-
-def _of_stage(tokenizer: HuggingFaceTokenizer, stage: str) -> list[str]:
-    return list(dict.fromkeys(phrase for step in tokenizer.steps(stage) for phrase in _of_step(step)))
-
-
-def _of_step(step: dict[str, Any]) -> list[str]:
-    match step["type"]:
-        case "BertNormalizer":
-            accents = step["lowercase"] if step["strip_accents"] is None else step["strip_accents"]
-            return _those(
-                {
-                    "lowercases": step["lowercase"],
-                    "strips accents": accents,
-                    "removes controls": step["clean_text"],
-                    "spaces out Chinese": step["handle_chinese_chars"],
-                }
-            )
-        case "ByteLevel":
-            spelling = "writes each byte as a letter (Ġ is a space)"
-            return _those({_BY_PATTERN: step.get("use_regex"), spelling: True})
-        case "Metaspace":
-            return _those(
-                {"splits at spaces": step["split"], f"marks spaces with {step['replacement']}": True}
-            )
-        case other:
-            return [_STEPS.get(other, f"applies {other}")]
-
-
-def _those(phrases: dict[str, object]) -> list[str]:
-    return [phrase for phrase, applies in phrases.items() if applies]

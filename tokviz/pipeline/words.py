@@ -3,42 +3,26 @@
 The steps are replayed, and count only if the library agrees.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
 
-from tokviz.engines import Algorithm, Tokenizer
+from tokviz.engines import Tokenizer
 from tokviz.engines.bpe import BpeTrace
-from tokviz.engines.sentencepiece_engine import MARKER, SentencePieceTokenizer
-from tokviz.engines.tiktoken_engine import TiktokenTokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.unigram import UnigramTrace
 from tokviz.engines.wordpiece import WordPieceTrace
-from tokviz.pipeline import on_sentencepiece, on_tiktoken, on_tokenizers
-from tokviz.tokenization import Token, Tokenization
 from tokviz.unicode.graphemes import boundaries
 
 MAX_EXCERPT = 300
 
 # Where a word ends and a space follows, tokenizers cut anyway. Failing that, any grapheme's edge will do.
 _WORD_END = regex.compile(r"(?<=\S) (?=\S)")
-
-_SPACED = regex.compile(r"\s*\S+|\s+")
 _PLAIN_WORD = regex.compile(r"\s?[\p{L}\p{M}]+\p{P}?")
 _EASILY_DRAWN = 16
 
 Steps = BpeTrace | WordPieceTrace | UnigramTrace
-
-_RULES = {
-    Algorithm.BYTES: "each byte of UTF-8 is one token",
-    Algorithm.CHARACTERS: "each character is one token",
-    Algorithm.WORDS: "each word or mark is one token",
-    Algorithm.SENTENCES: "each sentence is one token",
-    Algorithm.WORD_LEVEL: "each word is looked up whole, and is unknown if it has no entry",
-}
 
 
 class Excerpt(NamedTuple):
@@ -79,22 +63,6 @@ def _edges(text: str, low: int, high: int) -> list[int]:
     return [low + edge for edge in found or boundaries(part)[1:-1].tolist()]
 
 
-class PreToken(NamedTuple):
-    text: str
-    """As the model gets it: normalized, and with any word marker."""
-    start: int
-    end: int
-    tokens: list[Token]
-    reserved: bool = False
-    """A special or added token, which is picked out before the model runs."""
-    before: str = ""
-    """Where the model gets several words in one go: those that came before this one."""
-
-    @property
-    def ids(self) -> list[int]:
-        return [token.id for token in self.tokens]
-
-
 def words(tokenizer: Tokenizer, text: str, *, special: bool = False) -> list[PreToken]:
     """The pre-tokenizer's parts. One that holds several marked words is divided where its tokens are.
 
@@ -102,22 +70,7 @@ def words(tokenizer: Tokenizer, text: str, *, special: bool = False) -> list[Pre
     >>> [word.text for word in words(tokviz.load("mistral-7b"), "Two words.")]
     ['▁Two', '▁words.']
     """
-    result = tokenizer.encode(text, special=special)
-    if isinstance(tokenizer, HuggingFaceTokenizer):
-        return list(_of_tokenizers(tokenizer, result, special))
-    if tokenizer.algorithm in (Algorithm.WORDS, Algorithm.SENTENCES):
-        return [_word(token.piece, [token]) for token in result]
-    found: list[PreToken] = []
-    for stretch in _between_specials(tokenizer, result):
-        if stretch.reserved:
-            found.append(stretch)
-        elif isinstance(tokenizer, SentencePieceTokenizer):
-            found += _of_sentencepiece(tokenizer, stretch)
-        elif isinstance(tokenizer, TiktokenTokenizer):
-            found += _by_spans(stretch, on_tiktoken.split(tokenizer, stretch.text))
-        else:
-            found += _by_spans(stretch, [match.span() for match in _SPACED.finditer(stretch.text)])
-    return found
+    return list(tokenizer.pre_tokens(tokenizer.encode(text, special=special), special))
 
 
 def word_at(found: Sequence[PreToken], at: int) -> PreToken:
@@ -136,69 +89,6 @@ def most_instructive(found: Sequence[PreToken], text: str) -> PreToken:
     return max(found, key=merit)
 
 
-def _word(text: str, tokens: list[Token], *, reserved: bool = False, before: str = "") -> PreToken:
-    return PreToken(text, tokens[0].start, max(token.end for token in tokens), tokens, reserved, before)
-
-
-def _between_specials(tokenizer: Tokenizer, result: Tokenization) -> Iterator[PreToken]:
-    specials, start = set(tokenizer.special_tokens.values()), 0
-    tokens: list[Token] = []
-    for token in result:
-        if token.id not in specials:
-            tokens.append(token)
-            continue
-        yield PreToken(result.text[start : token.start], start, token.start, tokens)
-        yield _word(token.piece, [token], reserved=True)
-        start, tokens = token.end, []
-    yield PreToken(result.text[start:], start, len(result.text), tokens)
-
-
-def _by_spans(stretch: PreToken, spans: list[tuple[int, int]]) -> Iterator[PreToken]:
-    starts = [token.start - stretch.start for token in stretch.tokens]
-    for start, end in spans:
-        tokens = stretch.tokens[bisect_left(starts, start) : bisect_left(starts, end)]
-        yield PreToken(stretch.text[start:end], stretch.start + start, stretch.start + end, tokens)
-
-
-def _of_sentencepiece(tokenizer: SentencePieceTokenizer, stretch: PreToken) -> Iterator[PreToken]:
-    processor = tokenizer.processor
-    pieces = processor.encode(stretch.text, return_type=str)  # an unknown token's piece is its text
-    spellings = [
-        tokenizer.token_bytes(token.id) if processor.is_byte(token.id) else piece.encode()
-        for token, piece in zip(stretch.tokens, pieces, strict=False)
-    ]
-    return _at_markers(stretch.tokens, spellings, MARKER)
-
-
-def _of_tokenizers(
-    tokenizer: HuggingFaceTokenizer, result: Tokenization, special: bool
-) -> Iterator[PreToken]:
-    tokens, used = result.tokens, 0
-    for part in on_tokenizers.split(tokenizer, result.text, special):
-        own = tokens[used : used + len(part.spellings)]
-        used += len(own)
-        if not own:  # the vocabulary has nothing for it, not even an unknown token
-            yield PreToken(part.text, part.start, part.end, [])
-        elif on_tokenizers.is_divisible(tokenizer, part):
-            yield from _at_markers(own, part.spellings, tokenizer.word_marker)
-        else:
-            yield _word(part.text, own, reserved=part.reserved)
-
-
-def _at_markers(tokens: list[Token], spellings: list[bytes], marker: str) -> Iterator[PreToken]:
-    """No merge and no best path crosses the edge of a token, so the words between can be traced alone."""
-    mark, before = marker.encode(), ""
-    cuts = [
-        at
-        for at, (left, right) in enumerate(pairwise(spellings), 1)
-        if right.startswith(mark) and not left.endswith(mark)
-    ]
-    for first, last in pairwise([0, *cuts, len(tokens)] if tokens else []):
-        text = b"".join(spellings[first:last]).decode()
-        yield _word(text, tokens[first:last], before=before)
-        before += text
-
-
 class NoSteps(NamedTuple):
     reason: str
     untraceable: bool = False
@@ -209,16 +99,17 @@ def trace(tokenizer: Tokenizer, word: PreToken) -> Steps | NoSteps:
     """The steps from a word to its tokens, or why there are none to show.
 
     >>> import tokviz
-    >>> from tokviz.pipeline.words import words
     >>> llama = tokviz.load("llama3")
     >>> [llama.piece(step.merge.made.id) for step in trace(llama, words(llama, "strawberry")[0]).steps]
     ['er', 'st', 'str', 'err', 'aw', 'erry', 'berry']
     """
     if word.reserved:
         return NoSteps(f"{tokenizer.name} reserves this token, and picks it out before its model runs.")
-    steps = _replay(tokenizer, word)
+    steps = tokenizer.trace(word.text, word.before)
+    if steps is None and tokenizer.fixed_rule:
+        return NoSteps(f"{tokenizer.name} has no choices to make: {tokenizer.fixed_rule}.")
     if steps is None:
-        return NoSteps(f"{tokenizer.name} has no choices to make: {_RULES[tokenizer.algorithm]}.")
+        return NoSteps(f"{tokenizer.name} does not tell how it arrives at its tokens.")
     if steps.ids != word.ids:
         return NoSteps(
             f"{tokenizer.name} cannot be traced on this word: the standard {tokenizer.algorithm} steps "
@@ -226,20 +117,3 @@ def trace(tokenizer: Tokenizer, word: PreToken) -> Steps | NoSteps:
             untraceable=True,
         )
     return steps
-
-
-def _replay(tokenizer: Tokenizer, word: PreToken) -> Steps | None:
-    match tokenizer, tokenizer.algorithm:
-        case TiktokenTokenizer() as known, _:
-            return on_tiktoken.trace(known, word.text)
-        case SentencePieceTokenizer() as known, Algorithm.BPE:
-            return on_sentencepiece.trace_bpe(known, word.text)
-        case SentencePieceTokenizer() as known, Algorithm.UNIGRAM:
-            return on_sentencepiece.trace_unigram(known, word.text, word.before)
-        case HuggingFaceTokenizer() as known, Algorithm.BPE:
-            return on_tokenizers.trace_bpe(known, word.text)
-        case HuggingFaceTokenizer() as known, Algorithm.WORDPIECE:
-            return on_tokenizers.trace_wordpiece(known, word.text)
-        case HuggingFaceTokenizer() as known, Algorithm.UNIGRAM:
-            return on_tokenizers.trace_unigram(known, word.text, word.before)
-    return None

@@ -11,6 +11,7 @@ import regex
 import unicodedata2
 
 from tokviz.engines import Tokenizer
+from tokviz.engines.round_trip import decoded_text
 from tokviz.text import code_points, covered, is_space, listed
 from tokviz.tokenization import Change, Tokenization
 from tokviz.unicode.graphemes import graphemes
@@ -126,7 +127,7 @@ def form_counts(tokenizer: Tokenizer, result: Tokenization, forms: Mapping[str, 
     for text in set(forms.values()) - set(counts):
         ids = tokenizer.ids(text)
         # IDs that count up by first use say nothing about another text.
-        counts[text] = FormCount(len(ids), tokenizer.size > 0 and np.array_equal(ids, result.ids))
+        counts[text] = FormCount(len(ids), tokenizer.has_vocabulary and np.array_equal(ids, result.ids))
     return {form: counts[text] for form, text in forms.items()}
 
 
@@ -139,7 +140,7 @@ def own_normalizer(tokenizer: Tokenizer, result: Tokenization) -> OwnNormalizer:
         effects.update(dict.fromkeys(effects_of(before, after), count))
     dropped = covered(result.dropped[:, 0], result.dropped[:, 1], len(text))
     effects["drops whitespace"] = int(np.count_nonzero(dropped & is_space(code_points(text))))
-    decoded = tokenizer.decode(result.ids.tolist()) if tokenizer.size else None
+    decoded = decoded_text(tokenizer, result)
     return OwnNormalizer(
         dict((+effects).most_common()), decoded, None if decoded is None else decoded == text
     )

@@ -24,7 +24,8 @@ class Cell(NamedTuple):
 
     start: int
     end: int
-    ids: list[int]
+    ids: list[int | None]
+    """None for each, where the tokenizer has no IDs."""
     texts: list[str]
     """What each stands for; in hex, if that is not whole characters."""
     unknown: bool
@@ -97,7 +98,8 @@ def cells(result: Tokenization, start: int, end: int) -> list[Cell]:
         begun, inside = decoder.getstate()[0], None
         if begun and start < token.end <= end and result.text[token.end - 1].encode().startswith(begun):
             last = inside = place(token.end - 1) + len(begun)
-        cell = Cell(first, last, [token.id], [_spelling(token.piece, data)], token.kind is Kind.UNKNOWN)
+        ids, texts = [result.shown_id(token.id)], [_spelling(token.piece, data)]
+        cell = Cell(first, last, ids, texts, token.kind is Kind.UNKNOWN)
         if found and (first < found[-1].end or first == last or found[-1].start == found[-1].end):
             cell = _joined(found.pop(), cell)
         found.append(cell)

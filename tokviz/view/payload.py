@@ -84,13 +84,14 @@ def _tokens(result: Tokenization, start: int, end: int) -> tuple[dict[str, Any],
     last = int(result.starts.searchsorted(np.int32(end), side="right"))
     ids, entries = np.unique(result.ids[first:last], return_inverse=True)
     columns = entries, result.starts[first:last], result.ends[first:last], result.kinds[first:last]
-    dropped = result.dropped
+    dropped, known = result.dropped, _entries(result.vocabulary, ids.tolist())
     description = {
         "count": result.count,
         "loss": loss(result),
         "first": first,
         "sent": len(entries),
-        "entries": _entries(result.vocabulary, ids.tolist()),
+        "has_ids": result.has_ids,
+        "entries": known if result.has_ids else [(None, *entry[1:]) for entry in known],
         "dropped": dropped[(dropped[:, 1] > start) & (dropped[:, 0] < end)].tolist(),
         "changed": result.changes_between(start, end),
     }

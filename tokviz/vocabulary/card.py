@@ -1,17 +1,14 @@
 """What a tokenizer's file says about it, and what it does when tried."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tokviz.catalog.entries import Entry
-from tokviz.engines import Algorithm, Tokenizer
-from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
-from tokviz.engines.tiktoken_engine import TiktokenTokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+from tokviz.engines import Algorithm, StageName, Tokenizer
 from tokviz.errors import TokvizError
 from tokviz.text import counted, readable
-from tokviz.vocabulary.index import DIGITS, FRAGMENT, has_entries, index, special_ids
+from tokviz.vocabulary.index import DIGITS, FRAGMENT, index, special_ids
 
 NUMBER = "1234567"
 BYTES_PER_PARAMETER = 2
@@ -19,33 +16,12 @@ BYTES_PER_PARAMETER = 2
 _UTF8_BYTES = {*range(0xC0), *range(0xC2, 0xF5)}
 # Cuneiform signs: old enough for every library's Unicode tables, and too rare to be in most vocabularies.
 _RARE_LETTERS = [chr(point) for point in range(0x12000, 0x1236F)]
-_STEP_NAMES = {
-    "BertPreTokenizer": "splits at whitespace and punctuation",
-    "Whitespace": "splits at whitespace and punctuation",
-    "WhitespaceSplit": "splits at whitespace",
-    "Metaspace": "marks word starts",
-    "Split": "splits by a pattern",
-    "Punctuation": "splits at punctuation",
-    "Digits": "splits off digits",
-    "Precompiled": "SentencePiece's character map",
-    "Lowercase": "lowercases",
-    "StripAccents": "strips accents",
-    "Strip": "trims whitespace",
-    "Replace": "replaces a pattern",
-    "Prepend": "adds a prefix",
-}
-_BERT_STEPS = {
-    "clean_text": "removes controls",
-    "handle_chinese_chars": "spaces out Chinese characters",
-    "lowercase": "lowercases",
-    "strip_accents": "strips accents",
-}
 
 
 class Card(NamedTuple):
     algorithm: str
     entries: int
-    """Special tokens included; 0 where IDs count up by first use."""
+    """Special tokens included; 0 where there is no vocabulary."""
     normalizer: str
     pre_tokenizer: str
     pattern: str
@@ -67,16 +43,15 @@ class EmbeddingTable(NamedTuple):
 
 def card(tokenizer: Tokenizer, entry: Entry | None) -> Card:
     """`entry` is where it came from; None for a user's own file."""
-    listed = has_entries(tokenizer)
-    normalizer, pre_tokenizer, patterns = _stages(tokenizer)
+    stages = tokenizer.stages()
     return Card(
         algorithm=str(tokenizer.algorithm),
-        entries=len(index(tokenizer).ids) if listed else tokenizer.size,
-        normalizer=_sentence(normalizer),
-        pre_tokenizer=_sentence(pre_tokenizer),
-        pattern="\n".join(patterns),
+        entries=len(index(tokenizer).ids) if tokenizer.has_entries else tokenizer.size,
+        normalizer=_sentence(stages.get(StageName.NORMALIZER, [])),
+        pre_tokenizer=_sentence(stages.get(StageName.PRE_TOKENIZER, [])),
+        pattern="\n".join(tokenizer.split_patterns()),
         special_tokens=tuple(map(tokenizer.piece, sorted(special_ids(tokenizer)))),
-        unseen_characters=_unseen(tokenizer) if listed else "None is unseen: there is no stored vocabulary",
+        unseen_characters=_unseen(tokenizer),
         digits=_digits(tokenizer),
         source=entry.source if entry else "your own",
         licence=entry.licence if entry else "not stated in the file",
@@ -94,34 +69,9 @@ def _sentence(steps: list[str]) -> str:
     return text[0].upper() + text[1:]
 
 
-def _stages(tokenizer: Tokenizer) -> tuple[list[str], list[str], list[str]]:
-    """The normalizer's steps, the pre-tokenizer's, and its patterns."""
-    if isinstance(tokenizer, TiktokenTokenizer):
-        return [], ["splits by a pattern", "reads bytes"], [tokenizer.pattern]
-    if isinstance(tokenizer, SentencePieceTokenizer):
-        spec = tokenizer.proto.normalizer_spec
-        normalizer = [f"character map {spec.name}"] if spec.precompiled_charsmap else []
-        normalizer += ["collapses spaces"] if spec.remove_extra_whitespaces else []
-        return normalizer, ["marks spaces with ▁"] + ["adds one at the start"] * spec.add_dummy_prefix, []
-    if isinstance(tokenizer, HuggingFaceTokenizer):
-        splits = tokenizer.steps("pre_tokenizer")
-        patterns = [text for step in splits if step["type"] == "Split" for text in step["pattern"].values()]
-        normalizer = [name for step in tokenizer.steps("normalizer") for name in _step(step)]
-        return normalizer, [name for step in splits for name in _step(step)], patterns
-    return [], [], []
-
-
-def _step(step: dict[str, Any]) -> list[str]:
-    if step["type"] == "BertNormalizer":
-        # Left unset, accents go when capitals do.
-        on = step | ({"strip_accents": step["lowercase"]} if step["strip_accents"] is None else {})
-        return [name for setting, name in _BERT_STEPS.items() if on[setting]]
-    if step["type"] == "ByteLevel":
-        return ["splits by GPT-2's pattern"] * step.get("use_regex", False) + ["reads bytes"]
-    return [_STEP_NAMES.get(step["type"], step["type"])]
-
-
 def _unseen(tokenizer: Tokenizer) -> str:
+    if not tokenizer.has_entries:
+        return "None is unseen: there is no stored vocabulary" if tokenizer.has_ids else "Not known"
     found = index(tokenizer)
     if found.in_script(FRAGMENT).any():
         single = {found.meanings[row][0] for row in np.flatnonzero(found.meanings.sizes == 1)}
@@ -149,7 +99,7 @@ def _digits(tokenizer: Tokenizer) -> str:
         return f"{NUMBER} cannot be encoded"
     parts = [readable(result.vocabulary.token_bytes(token.id)).strip() for token in result]
     cut = " | ".join(filter(None, parts)) or "nothing"
-    if not has_entries(tokenizer):
+    if not tokenizer.has_entries:
         return cut
     found = index(tokenizer)
     numbers = (found.meanings[row].strip() for row in np.flatnonzero(found.in_script(DIGITS)))

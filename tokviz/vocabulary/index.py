@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tokviz.engines import Algorithm, Tokenizer
+from tokviz.engines import Tokenizer
 from tokviz.engines.base import as_ids
-from tokviz.engines.baselines import CharacterTokenizer
 from tokviz.engines.per_tokenizer import per_tokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 from tokviz.errors import InputError
 from tokviz.text import Ints, Mask, code_points, readable
 from tokviz.unicode import characters
@@ -118,37 +116,16 @@ class VocabularyEntry(NamedTuple):
     length: int
 
 
-def has_entries(tokenizer: Tokenizer) -> bool:
-    """Whether there is a stored vocabulary to look into."""
-    return tokenizer.size > 0 and not isinstance(tokenizer, CharacterTokenizer)
-
-
-def meaning(tokenizer: Tokenizer, token_id: int) -> bytes:
-    """An entry, spelled alike in every vocabulary: `Ġthe`, `▁the` and BERT's `the` are ` the`."""
-    data = tokenizer.token_bytes(token_id)
-    if not isinstance(tokenizer, HuggingFaceTokenizer):
-        return data
-    if tokenizer.word_end and tokenizer.piece(token_id).endswith(tokenizer.word_end):
-        return data + b" "
-    if marker := tokenizer.continuation:
-        piece = tokenizer.piece(token_id)
-        return data if piece.startswith(marker) and piece != marker else b" " + data
-    whole_words = tokenizer.algorithm is Algorithm.WORD_LEVEL
-    return b" " + data if whole_words and not (tokenizer.byte_level or tokenizer.word_marker) else data
-
-
 def special_ids(tokenizer: Tokenizer) -> set[int]:
     return {i for i in (*tokenizer.special_tokens.values(), tokenizer.unknown_id) if i is not None}
 
 
 @per_tokenizer
 def index(tokenizer: Tokenizer) -> Index:
-    if not has_entries(tokenizer):
-        raise InputError(
-            f"{tokenizer.name} is a rule, with no stored vocabulary. Choose a model's tokenizer."
-        )
+    if not tokenizer.has_entries:
+        raise InputError(f"{tokenizer.name} has no stored vocabulary. Choose a model's tokenizer.")
     ids, special = list(filter(tokenizer.has, range(tokenizer.size))), special_ids(tokenizer)
-    meanings = [tokenizer.token_bytes(i) if i in special else meaning(tokenizer, i) for i in ids]
+    meanings = [tokenizer.token_bytes(i) if i in special else tokenizer.entry_bytes(i) for i in ids]
     texts = [data.decode("utf-8", "surrogateescape") for data in meanings]
     scripts, names = scripts_of(texts)
     scripts[np.isin(ids, list(special))] = names.index(SPECIAL)

@@ -15,7 +15,7 @@ from tokviz.engines.per_tokenizer import per_tokenizer
 from tokviz.text import Ints
 from tokviz.unicode.findings.damage import mojibake
 from tokviz.unicode.scan import Scan
-from tokviz.vocabulary.index import FRAGMENT, index, meaning
+from tokviz.vocabulary.index import FRAGMENT, index
 
 _BATCH = 2_000
 _NEIGHBOURS = 3
@@ -72,7 +72,7 @@ def _stands_alone(tokenizer: Tokenizer, letter: str) -> bool:
 
 
 def _spelled(tokenizer: Tokenizer, text: str) -> bytes:
-    return b"".join(meaning(tokenizer, token_id) for token_id in tokenizer.ids(text).tolist())
+    return b"".join(map(tokenizer.entry_bytes, tokenizer.ids(text).tolist()))
 
 
 class OddEntries(NamedTuple):

@@ -7,7 +7,6 @@ import numpy as np
 
 from tokviz.engines import Tokenizer
 from tokviz.engines.per_tokenizer import per_tokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 from tokviz.errors import InputError
 from tokviz.text import Ints, well_formed
 from tokviz.unicode.characters import read_back, spelled_out
@@ -83,10 +82,8 @@ def _readings(tokenizer: Tokenizer, query: str) -> set[bytes]:
     texts = {query, re.sub("^Ġ|▁", " ", query), re.sub("^##(?=[^#])", "", query)}
     readings = {as_meant(query), *(text.encode() for text in texts)}
     # Alone, `é` is far more likely the letter than the piece for byte e9.
-    if isinstance(tokenizer, HuggingFaceTokenizer) and tokenizer.byte_level and len(query) > 1:
-        token_id = tokenizer.backend.token_to_id(query)
-        if token_id is not None:
-            readings.add(tokenizer.token_bytes(token_id))
+    if len(query) > 1 and (data := tokenizer.piece_bytes(query)) is not None:
+        readings.add(data)
     return readings
 
 

@@ -21,7 +21,7 @@ export function describe(cell) {
   const facts = [element("bdi", "whose", tokens.name)];
   for (let index = first; index < first + Math.min(count, MOST_TOKENS); index++) {
     const { id, piece, bytes, kind } = tokens.token(index);
-    const parts = [fact("ID", String(id)), fact("piece", spelledOut(piece))];
+    const parts = [...(id === null ? [] : [fact("ID", String(id))]), fact("piece", spelledOut(piece))];
     parts.push(kind === "text" ? fact("bytes", bytes) : element("span", "fact", `${kind} token`));
     facts.push(element("span", `token t${tokens.tint(index)}`, ...parts));
   }

@@ -18,7 +18,7 @@ export function drawChips(tokens, start, end) {
   const stop = end === tokens.excerpt.length ? tokens.sent : tokens.startingFrom(end);
   for (let index = tokens.startingFrom(start); index < stop; index++) {
     const token = tokens.token(index);
-    const drawn = chip(`t${tokens.tint(index)}`, token.piece, String(token.id), token.bytes);
+    const drawn = chip(`t${tokens.tint(index)}`, token.piece, String(token.id ?? ""), token.bytes);
     if (token.kind !== "text") drawn.classList.add(token.kind);
     drawn.classList.add(...flagClasses(tokens.flagsOf(token.start, token.end) & MUTED));
     cells.push({ tokens, start: token.start, end: token.end, first: index, count: 1, clusters: [], element: drawn });

@@ -17,18 +17,14 @@ export class Pane {
   #note = element("p", "note");
   #state = element("div", "state");
   #copy;
+  #copyIds;
   #retry;
   #stateKey = "";
 
   /** @param {Actions} actions */
   constructor({ copy, retry }) {
-    this.#copy = element(
-      "div",
-      "copy",
-      "Copy",
-      button("IDs", (pressed) => copy("ids", pressed), "link"),
-      button("pieces", (pressed) => copy("pieces", pressed), "link"),
-    );
+    this.#copyIds = button("IDs", (pressed) => copy("ids", pressed), "link");
+    this.#copy = element("div", "copy", "Copy", this.#copyIds, button("pieces", (pressed) => copy("pieces", pressed), "link"));
     this.#retry = retry;
     const head = element("div", "head", element("div", "names", this.#title, this.#name), this.#figures, this.#note);
     this.body = element("div", "body");
@@ -44,6 +40,7 @@ export class Pane {
     setChildren(this.#name, [new Text(title && title !== name ? name : "")]);
     setChildren(this.#note, [new Text(note)]);
     this.#copy.hidden = !tokens?.count;
+    this.#copyIds.hidden = !tokens?.hasIds;
     setChildren(this.#figures, tokens ? figures(tokens) : []);
     this.#showState(pane);
   }

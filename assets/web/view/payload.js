@@ -44,6 +44,7 @@ export class Tokens {
     /** @type {string} */ this.name = pane.name;
     /** @type {string} */ this.lang = pane.lang;
     /** @type {number} */ this.count = pane.count;
+    /** @type {boolean} */ this.hasIds = pane.has_ids;
     /** @type {number} */ this.first = pane.first;
     /** @type {number} */ this.sent = pane.sent;
     /** @type {string} */ this.standing = pane.standing;
@@ -51,7 +52,7 @@ export class Tokens {
     /** @type {string} */ this.mutedLabel = pane.muted_label;
     /** @type {Set<number>} */ this.cuts = new Set(pane.cuts);
     /** @type {[number, number, string][]} */ this.changed = pane.changed;
-    /** @type {[number, string, string][]} */ this.entries = pane.entries;
+    /** @type {[number | null, string, string][]} */ this.entries = pane.entries;
     const column = (/** @type {number} */ at) => numbers.subarray(at * this.sent, (at + 1) * this.sent);
     this.entryOf = column(0);
     this.starts = column(1);

@@ -9,7 +9,7 @@ from tokviz.engines.bpe import BpeTrace, Merge, Node
 from tokviz.engines.unigram import Edge, Segmentation, UnigramTrace
 from tokviz.engines.wordpiece import WordPieceTrace
 from tokviz.text import counted
-from tokviz.ui.pipeline.scene import Chip, Diagram, Looks, Words, chip, spelling, tint, token_tint
+from tokviz.ui.pipeline.scene import Chip, Diagram, Looks, Words, chip, tint, token_tint
 
 _HEADING_ROWS = 0.8
 _LEVEL_ROWS = 1.25
@@ -77,7 +77,7 @@ def _head_with_characters(scene: Diagram, tokenizer: Tokenizer, trace: BpeTrace)
 
 
 def _beginning(tokenizer: Tokenizer, trace: BpeTrace) -> str:
-    in_bytes = all(isinstance(spelling(tokenizer, leaf.id), bytes) for leaf in trace.leaves)
+    in_bytes = all(isinstance(tokenizer.token_label(leaf.id), bytes) for leaf in trace.leaves)
     symbols = counted(len(trace.leaves), "byte" if in_bytes else "symbol")
     start = "BPE starts" if trace.whole is None else "Without its look-up of the whole word, BPE would start"
     return f"{start} from {symbols}. A pair's rank is how early in training it was learnt."
@@ -106,7 +106,7 @@ def _ending(trace: BpeTrace) -> str:
 def _looked_up(tokenizer: Tokenizer, trace: BpeTrace, whole: int) -> Diagram:
     """An entry that merging would never reach: the only step is the look-up."""
     scene = merge_tree(tokenizer, replace(trace, steps=[], roots=[], whole=None))
-    scene.box(chip(spelling(tokenizer, whole)), 0, scene.columns, scene.rows, {0: "bar token t0"})
+    scene.box(chip(tokenizer.token_label(whole)), 0, scene.columns, scene.rows, {0: "bar token t0"})
     scene.steps = []
     otherwise = f"Merges alone would stop at {len(trace.roots)} tokens."
     scene.final_step(tokenizer, [whole], f"The whole word is an entry, so nothing is merged. {otherwise}")
@@ -123,7 +123,7 @@ def _rank(merge: Merge) -> str:
 
 
 def _chip(tokenizer: Tokenizer, node: Node, look: str = "", note: str = "") -> Chip:
-    return chip(spelling(tokenizer, node.id), look, note)
+    return chip(tokenizer.token_label(node.id), look, note)
 
 
 def matches(tokenizer: Tokenizer, trace: WordPieceTrace) -> Diagram:

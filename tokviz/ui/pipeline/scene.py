@@ -7,8 +7,7 @@ from typing import Any
 
 import regex
 
-from tokviz.engines import Algorithm, Tokenizer
-from tokviz.engines.tiktoken_engine import TiktokenTokenizer
+from tokviz.engines import Tokenizer
 from tokviz.tokenization import Kind
 
 Label = list[str]
@@ -34,23 +33,6 @@ def label(shown: str | bytes) -> Label:
         part.encode("utf-8", "surrogateescape").hex(" ").upper() if at % 2 else part
         for at, part in enumerate(_STRAY_BYTES.split(text))
     ]
-
-
-def spelling(tokenizer: Tokenizer, token_id: int) -> str | bytes:
-    """An entry with its word markers, but a byte vocabulary's as the text that it stands for, never `Ġ`."""
-    piece = tokenizer.piece(token_id)
-    in_bytes = (
-        isinstance(tokenizer, TiktokenTokenizer)
-        or tokenizer.algorithm is Algorithm.BYTES
-        or (tokenizer.algorithm is Algorithm.BPE and getattr(tokenizer, "byte_level", False))
-        or (piece.startswith("<0x") and len(tokenizer.token_bytes(token_id)) == 1)
-    )
-    return tokenizer.token_bytes(token_id) if in_bytes else piece
-
-
-def in_byte_letters(tokenizer: Tokenizer) -> bool:
-    """Whether `Ġ` and its kin are shown after all, because WordPiece and Unigram step through them."""
-    return tokenizer.algorithm is not Algorithm.BPE and getattr(tokenizer, "byte_level", False)
 
 
 def chip(shown: str | bytes, look: str = "", note: str = "") -> Chip:
@@ -98,7 +80,7 @@ class Diagram:
 
     def final_step(self, tokenizer: Tokenizer, ids: list[int], *words: str | Chip) -> None:
         table: list[Words] = [
-            [chip(spelling(tokenizer, token_id), token_tint(tokenizer, token_id, at)), str(token_id)]
+            [chip(tokenizer.token_label(token_id), token_tint(tokenizer, token_id, at)), str(token_id)]
             for at, token_id in enumerate(ids)
         ]
         self.step(*words, heading="Tokens and their IDs", table=table, chosen=-1)

@@ -4,19 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from tokviz.engines import Tokenizer
-from tokviz.pipeline.decoding import parse_ids, read
-from tokviz.pipeline.round_trip import round_trip
-from tokviz.pipeline.stages import Item, Stage, text_stages, tokenizer_stages
+from tokviz.engines import StageName, Tokenizer
+from tokviz.pipeline.decoding import parse_ids, read, round_trip
+from tokviz.pipeline.stages import Item, Stage, stage_names, text_stages, tokenizer_stages
 from tokviz.pipeline.words import Excerpt, excerpt, word_at, words
 from tokviz.text import counted, inert, listed
 from tokviz.ui.common import page, pickers, settings, tokenizers
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.workspace import BOS_EOS, SPECIAL
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import chip, spelling, tint, token_tint
+from tokviz.ui.pipeline.scene import chip, tint, token_tint
 
-_TINTED = ("Model", "Special tokens", "IDs")
+_TINTED = (StageName.MODEL, StageName.SPECIAL_TOKENS, StageName.IDS)
 
 IDS = settings.text("ids")
 
@@ -27,13 +26,14 @@ _IDS_AS_TEXT = 2_000
 
 def stages(chosen: Sequence[Tokenizer], focus: Focus) -> None:
     text, special = focus.part.text, SPECIAL.get()
-    columns = [tokenizer_stages(one, text, special=special, bos_eos=BOS_EOS.get()) for one in chosen]
+    names, bos_eos = stage_names(chosen), BOS_EOS.get()
+    columns = [tokenizer_stages(one, text, special=special, bos_eos=bos_eos, names=names) for one in chosen]
     spans = [_word_span(tokenizer, focus) for tokenizer in chosen]
     counts = [
-        f"{counted(len(stage.items), 'ID')} with {tokenizer.name}"
+        f"{counted(len(stage.items), 'ID' if tokenizer.has_ids else 'token')} with {tokenizer.name}"
         for tokenizer, stages in zip(chosen, columns, strict=True)
         for stage in stages
-        if stage.name == "IDs"
+        if stage.name == (StageName.IDS if tokenizer.has_ids else StageName.MODEL)
     ]
     size = len(text.encode())
     page.answer(f"{counted(size, 'byte')} {'becomes' if size == 1 else 'become'} {listed(counts)}.")
@@ -70,11 +70,12 @@ def ids_to_text(maker: Tokenizer, part: Excerpt) -> None:
     """Until the user pastes IDs, they are those that `maker` gives the beginning of the text."""
     pickers.choose_tokenizers()
     ready = {maker.name: maker} | tokenizers.ready()
-    readers = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.size}
+    readers = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_vocabulary}
     if others := [name for name in ready if name not in readers]:
         page.caption(f"Left out, for want of a vocabulary: {listed(others)}.")
     beginning = excerpt(part.text, 0, _EXAMPLE_CHARACTERS).text
-    example = maker.ids(beginning, special=SPECIAL.get()).tolist()
+    maker = maker if maker.has_ids else next(iter(readers.values()), maker)
+    example = maker.ids(beginning, special=SPECIAL.get()).tolist() if maker.has_ids else []
     pasted = text_box(
         IDS, "IDs", lines=1, placeholder=f"Paste IDs in any form, such as {example or [9906, 1917]}"
     )
@@ -127,7 +128,9 @@ def _piece(tokenizer: Tokenizer, index: int, token_id: int) -> dict[str, object]
     if not tokenizer.has(token_id):
         return {"chips": [chip("none", "unknown", str(token_id))]}
     return {
-        "chips": [chip(spelling(tokenizer, token_id), token_tint(tokenizer, token_id, index), str(token_id))]
+        "chips": [
+            chip(tokenizer.token_label(token_id), token_tint(tokenizer, token_id, index), str(token_id))
+        ]
     }
 
 

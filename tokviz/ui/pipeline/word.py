@@ -6,15 +6,16 @@ import streamlit as st
 
 from tokviz.engines import Tokenizer
 from tokviz.engines.bpe import BpeTrace
+from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.wordpiece import WordPieceTrace
-from tokviz.pipeline.words import NoSteps, PreToken, Steps, trace, word_at, words
+from tokviz.pipeline.words import NoSteps, Steps, trace, word_at, words
 from tokviz.text import counted
 from tokviz.tokenization import Token
 from tokviz.ui.common import components, page
 from tokviz.ui.common.workspace import SPECIAL
 from tokviz.ui.pipeline.diagrams import lattice, matches, merge_tree
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import Chip, Diagram, chip, in_byte_letters, is_right_to_left, spelling, tint
+from tokviz.ui.pipeline.scene import Chip, Diagram, chip, is_right_to_left, tint
 
 _LONGEST_QUOTE = 30
 
@@ -35,14 +36,15 @@ def show(tokenizers: Sequence[Tokenizer], focus: Focus) -> None:
                 "backwards": is_right_to_left(focus.part.text),
             }
             strips([{"hint": "Choose a word", "cells": [cell]}], key=f"words-{side}", part=focus.part)
-            if in_byte_letters(tokenizer):
-                page.caption("This vocabulary writes each byte of UTF-8 as one letter: Ġ is a space.")
+            if tokenizer.label_note:
+                page.caption(tokenizer.label_note)
             _show_word(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
 
 
 def _group(tokenizer: Tokenizer, word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:
     def token_chip(index: int, token: Token) -> Chip:
-        return chip(spelling(tokenizer, token.id) if tokenizer.size else token.piece, tint(index, token.kind))
+        shown = tokenizer.token_label(token.id) if tokenizer.has_vocabulary else token.piece
+        return chip(shown, tint(index, token.kind))
 
     source = focus.part.text[word.start : word.end]
     chips = [token_chip(*numbered) for numbered in enumerate(word.tokens)] or [chip(source, "struck")]

@@ -43,7 +43,8 @@ def show() -> None:
             for name, found in cards.items()
         ]
         page.download("JSON", "tokviz-cards.json", lambda: to_json({"width": width, "cards": records}))
-    st.html(f'<div class="tv-panels tv-cards">{"".join(_card(n, cards[n], tables[n]) for n in cards)}</div>')
+    drawn = (_card(name, cards[name], tables[name], chosen[name].has_ids) for name in cards)
+    st.html(f'<div class="tv-panels tv-cards">{"".join(drawn)}</div>')
     page.caption("The table's size is at 16 bits a number. A model with a separate output table has two.")
 
 
@@ -55,8 +56,9 @@ def _sentence(tables: dict[str, EmbeddingTable], width: int) -> str:
     return f"At a width of {width:,}, the embedding table takes {' and '.join(parts)}."
 
 
-def _card(name: str, found: Card, table: EmbeddingTable) -> str:
-    size = counted(found.entries, "entry", "entries") if found.entries else "numbered by first use"
+def _card(name: str, found: Card, table: EmbeddingTable, has_ids: bool) -> str:
+    no_vocabulary = "numbered by first use" if has_ids else "no known IDs"
+    size = counted(found.entries, "entry", "entries") if found.entries else no_vocabulary
     specials = found.special_tokens
     some_specials = " ".join(map(chip, specials[:_SPECIALS_SHOWN]))
     if len(specials) > _SPECIALS_SHOWN:

@@ -9,7 +9,7 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
 from tokviz.ui.common import charts, page, settings, tokenizers
-from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, has_entries, index
+from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, index
 from tokviz.vocabulary.search import visible
 
 TABS = {
@@ -33,9 +33,9 @@ Vocabularies = Mapping[str, Tokenizer]
 def vocabularies() -> Vocabularies:
     """The chosen tokenizers that have entries, indexed. It says why any is left out."""
     ready = tokenizers.ready()
-    found = {name: tokenizer for name, tokenizer in ready.items() if has_entries(tokenizer)}
-    if rules := [name for name in ready if name not in found]:
-        page.notice(f"Left out, as a rule with no stored vocabulary: {listed(rules)}.")
+    found = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_entries}
+    if others := [name for name in ready if name not in found]:
+        page.notice(f"Left out, with no stored vocabulary: {listed(others)}.")
     if not found:
         page.answer("Choose a model's tokenizer above.")
     with st.spinner("Reading the vocabularies…"):

@@ -1,22 +1,70 @@
-"""What Hugging Face's `tokenizers` does to a word, read from the settings of its model."""
+"""What a `tokenizer.json` does, read from its settings: its steps in words, its pre-tokens and its traces."""
 
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from tokviz.engines import Algorithm
+from tokviz.engines.base import Algorithm, steps_taken
 from tokviz.engines.bpe import BpeTrace, Rule, merge_all
 from tokviz.engines.per_tokenizer import per_tokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+from tokviz.engines.pre_tokens import PreToken, at_markers, from_tokens
 from tokviz.engines.unigram import UNKNOWN_PENALTY, ScoredPiece, Unigram, UnigramTrace
 from tokviz.engines.wordpiece import WordPieceTrace, match_longest
+from tokviz.tokenization import Tokenization
+
+if TYPE_CHECKING:
+    from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
+
+_PHRASES = {
+    "BertPreTokenizer": "splits at whitespace and punctuation",
+    "Digits": "splits off digits",
+    "Lowercase": "lowercases",
+    "Precompiled": "applies SentencePiece's character map",
+    "Prepend": "adds a prefix",
+    "Punctuation": "splits at punctuation",
+    "Replace": "replaces a pattern",
+    "Split": "splits by a pattern",
+    "Strip": "trims whitespace",
+    "StripAccents": "strips accents",
+    "Whitespace": "splits at whitespace and punctuation",
+    "WhitespaceSplit": "splits at whitespace",
+}
 
 
-class Part(NamedTuple):
+def in_words(steps: list[dict[str, Any]]) -> list[str]:
+    """
+    >>> in_words([{"type": "NFD"}, {"type": "Lowercase"}])
+    ['applies NFD', 'lowercases']
+    """
+    return list(dict.fromkeys(phrase for step in steps for phrase in steps_taken(_phrases(step))))
+
+
+def _phrases(step: dict[str, Any]) -> dict[str, object]:
+    match step["type"]:
+        case "BertNormalizer":
+            return {
+                "removes controls": step["clean_text"],
+                "spaces out Chinese characters": step["handle_chinese_chars"],
+                "lowercases": step["lowercase"],
+                # Left unset, accents go when capitals do.
+                "strips accents": step["lowercase" if step["strip_accents"] is None else "strip_accents"],
+            }
+        case "ByteLevel":
+            return {
+                "splits by GPT-2's pattern": step.get("use_regex"),
+                "writes each byte as a letter (Ġ is a space)": True,
+            }
+        case "Metaspace":
+            return {"splits at spaces": step["split"], f"marks spaces with {step['replacement']}": True}
+        case other:
+            return {_PHRASES.get(other, f"applies {other}"): True}
+
+
+class ModelInput(NamedTuple):
     """What the pre-tokenizer hands to the model, or an added token."""
 
     text: str
@@ -27,17 +75,30 @@ class Part(NamedTuple):
     reserved: bool
 
 
-def split(tokenizer: HuggingFaceTokenizer, text: str, special: bool) -> Iterator[Part]:
-    seen = _spies(tokenizer)[special].encode(text)
+def pre_tokens(tokenizer: "HuggingFaceTokenizer", result: Tokenization, special: bool) -> Iterator[PreToken]:
+    tokens, used = result.tokens, 0
+    for part in split(tokenizer, result.text, special):
+        own = tokens[used : used + len(part.spellings)]
+        used += len(own)
+        if not own:  # the vocabulary has nothing for it, not even an unknown token
+            yield PreToken(part.text, part.start, part.end, [])
+        elif is_divisible(tokenizer, part):
+            yield from at_markers(own, part.spellings, tokenizer.word_marker)
+        else:
+            yield from_tokens(part.text, own, reserved=part.reserved)
+
+
+def split(tokenizer: "HuggingFaceTokenizer", text: str, special: bool) -> Iterator[ModelInput]:
+    seen = _probes(tokenizer)[special].encode(text)
     for token_id, part, (start, end) in zip(seen.ids, seen.tokens, seen.offsets, strict=True):
         data, reserved = part.encode(), token_id != 0
         spans = [(0, len(data))] if reserved else [t.offsets for t in tokenizer.backend.model.tokenize(part)]
         # Unigram gives every byte of a fallback the span of the whole run: only the first keeps it.
         spellings = [data[slice(*span)] * (spans[at - 1 : at] != [span]) for at, span in enumerate(spans)]
-        yield Part(part, start, end, spellings, reserved)
+        yield ModelInput(part, start, end, spellings, reserved)
 
 
-def is_divisible(tokenizer: HuggingFaceTokenizer, part: Part) -> bool:
+def is_divisible(tokenizer: "HuggingFaceTokenizer", part: ModelInput) -> bool:
     """Whether a stretch of a part's tokens would come out the same alone."""
     return (
         tokenizer.algorithm in (Algorithm.BPE, Algorithm.UNIGRAM)
@@ -48,7 +109,7 @@ def is_divisible(tokenizer: HuggingFaceTokenizer, part: Part) -> bool:
     )
 
 
-def trace_bpe(tokenizer: HuggingFaceTokenizer, word: str) -> BpeTrace:
+def trace_bpe(tokenizer: "HuggingFaceTokenizer", word: str) -> BpeTrace:
     model, (pairs, ranks) = tokenizer.backend.model, _merges(tokenizer)
     symbols: list[int] = []
     missing = ""
@@ -76,7 +137,7 @@ def trace_bpe(tokenizer: HuggingFaceTokenizer, word: str) -> BpeTrace:
     return merge_all(symbols, rule, whole=whole, missing=missing)
 
 
-def trace_wordpiece(tokenizer: HuggingFaceTokenizer, word: str) -> WordPieceTrace:
+def trace_wordpiece(tokenizer: "HuggingFaceTokenizer", word: str) -> WordPieceTrace:
     model = tokenizer.backend.model
     return match_longest(
         word,
@@ -87,7 +148,7 @@ def trace_wordpiece(tokenizer: HuggingFaceTokenizer, word: str) -> WordPieceTrac
     )
 
 
-def trace_unigram(tokenizer: HuggingFaceTokenizer, word: str, before: str) -> UnigramTrace:
+def trace_unigram(tokenizer: "HuggingFaceTokenizer", word: str, before: str) -> UnigramTrace:
     model, (scores, longest, byte_fallback) = tokenizer.backend.model, _scores(tokenizer)
     unknown = -1 if tokenizer.unknown_id is None else tokenizer.unknown_id
 
@@ -104,7 +165,7 @@ def trace_unigram(tokenizer: HuggingFaceTokenizer, word: str, before: str) -> Un
     return Unigram(lookup, longest, fallback, spell_unknown).trace(word, before)
 
 
-def _in_bytes(tokenizer: HuggingFaceTokenizer, text: str) -> list[int]:
+def _in_bytes(tokenizer: "HuggingFaceTokenizer", text: str) -> list[int]:
     ids = [tokenizer.backend.model.token_to_id(f"<0x{byte:02X}>") for byte in text.encode()]
     return [] if None in ids else ids
 
@@ -114,7 +175,7 @@ def _pair(left: int, right: int) -> int:
 
 
 @per_tokenizer
-def _merges(tokenizer: HuggingFaceTokenizer) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+def _merges(tokenizer: "HuggingFaceTokenizer") -> tuple[NDArray[np.int64], NDArray[np.intp]]:
     """The pairs in sorted order, and their ranks: arrays, because Gemma has half a million."""
     saved = json.loads(tokenizer.backend.model.__getstate__())
     ids = saved["vocab"]
@@ -124,7 +185,7 @@ def _merges(tokenizer: HuggingFaceTokenizer) -> tuple[NDArray[np.int64], NDArray
 
 
 @per_tokenizer
-def _scores(tokenizer: HuggingFaceTokenizer) -> tuple[NDArray[np.float64], int, bool]:
+def _scores(tokenizer: "HuggingFaceTokenizer") -> tuple[NDArray[np.float64], int, bool]:
     """The score of each ID, the length of the longest entry, and whether the model falls back on bytes."""
     saved = json.loads(tokenizer.backend.model.__getstate__())
     entries = saved["vocab"]
@@ -132,12 +193,12 @@ def _scores(tokenizer: HuggingFaceTokenizer) -> tuple[NDArray[np.float64], int, 
 
 
 @per_tokenizer
-def _spies(tokenizer: HuggingFaceTokenizer) -> dict[bool, tokenizers.Tokenizer]:
+def _probes(tokenizer: "HuggingFaceTokenizer") -> dict[bool, tokenizers.Tokenizer]:
     """The tokenizer with a model that knows nothing, and so reports each part whole, as one unknown token."""
-    backend, spies = tokenizer.backend, {}
+    backend, probes = tokenizer.backend, {}
     for special in (False, True):
-        spies[special] = spy = tokenizers.Tokenizer(tokenizers.models.Unigram([("\uffff", 0.0)], 0))
-        spy.normalizer, spy.pre_tokenizer = backend.normalizer, backend.pre_tokenizer
-        spy.add_tokens([token for _, token in sorted(backend.get_added_tokens_decoder().items())])
-        spy.encode_special_tokens = not special
-    return spies
+        probes[special] = probe = tokenizers.Tokenizer(tokenizers.models.Unigram([("\uffff", 0.0)], 0))
+        probe.normalizer, probe.pre_tokenizer = backend.normalizer, backend.pre_tokenizer
+        probe.add_tokens([token for _, token in sorted(backend.get_added_tokens_decoder().items())])
+        probe.encode_special_tokens = not special
+    return probes
