@@ -11,7 +11,7 @@ from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm
 from tokviz.pipeline.words import NoSteps, trace, words
 from tokviz.training.recipes import Recipe, train
-from tokviz.ui.pipeline.scene import label
+from tokviz.ui.common.chips import label
 from tokviz.ui.pipeline.word import diagram, sentence
 
 

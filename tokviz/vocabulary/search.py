@@ -80,7 +80,11 @@ def by_id(tokenizer: Tokenizer, ranges: Sequence[range], script: str = "") -> In
 def _readings(tokenizer: Tokenizer, query: str) -> set[bytes]:
     """Every way to take a query, as bytes. It is always also taken as it stands."""
     texts = {query, re.sub("^Ġ|▁", " ", query), re.sub("^##(?=[^#])", "", query)}
-    readings = {as_meant(query), *(text.encode() for text in texts)}
+    readings = {
+        as_meant(query),
+        as_meant(query.removeprefix("◌") or query),
+        *(text.encode() for text in texts),
+    }
     # Alone, `é` is far more likely the letter than the piece for byte e9.
     if len(query) > 1 and (data := tokenizer.piece_bytes(query)) is not None:
         readings.add(data)

@@ -1,11 +1,11 @@
 /** Draws a scene from `tokviz/ui/pipeline/scene.py`, and dresses its shapes for any step. */
 
 import { element } from "../dom.js";
-import { drawChip } from "./chips.js";
+import { drawChip } from "../view/chip.js";
 
 /**
  * @typedef {[number, string][]} Looks
- * @typedef {import("./chips.js").Chip & { start: number, end: number, row: number, looks: Looks }} Box
+ * @typedef {import("../view/chip.js").Chip & { start: number, end: number, row: number, looks: Looks }} Box
  * @typedef {{ columns: number, rows: number, backwards: boolean, boxes: Box[], lines: { path: string, looks: Looks }[] }} Picture
  */
 

@@ -1,13 +1,14 @@
 /** Steps through a scene, forward and back or playing. Nothing here asks the server. */
 
 import { button, element } from "../dom.js";
-import { drawWords, scrollable } from "./chips.js";
+import { drawChip } from "../view/chip.js";
 import { drawFigure } from "./figure.js";
+import { scrollable } from "./strips.js";
 
 export const styles = ["pipeline/chips.css", "pipeline/stepper.css", "pipeline/figure.css"];
 
 /**
- * @typedef {(string | import("./chips.js").Chip)[]} Words
+ * @typedef {(string | import("../view/chip.js").Chip)[]} Words
  * @typedef {{ words: Words, at: number | null, heading: string, table: Words[], chosen: number }} Step
  * @typedef {import("./figure.js").Picture & { name: string, focus: number, steps: Step[], opening: number }} Scene
  */
@@ -115,4 +116,9 @@ function drawTable({ heading, table, chosen }) {
     return element("tr", at === chosen ? "chosen" : "", ...cells);
   });
   return [element("table", "", element("caption", "", heading), element("tbody", "", ...rows))];
+}
+
+/** @param {Words} words */
+function drawWords(words) {
+  return words.map((word) => (typeof word === "string" ? word : drawChip(word)));
 }

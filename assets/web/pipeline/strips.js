@@ -1,13 +1,13 @@
 /** Named rows, each with a sentence, running text or a strip of chips for one or two tokenizers. */
 
 import { button, element } from "../dom.js";
+import { drawChip } from "../view/chip.js";
 import { spelledOut } from "../view/clusters.js";
-import { drawChip, scrollable } from "./chips.js";
 
 export const styles = ["pipeline/chips.css", "pipeline/strips.css"];
 
 /**
- * @typedef {{ chips: import("./chips.js").Chip[], at?: number, lit?: boolean, backwards?: boolean }} Group
+ * @typedef {{ chips: import("../view/chip.js").Chip[], at?: number, lit?: boolean, backwards?: boolean }} Group
  * @typedef {[original: string, returned: string]} Stretch
  * @typedef {{ title: string, summary?: string, text?: string, trip?: Stretch[], groups?: Group[], backwards?: boolean }} Cell
  * @typedef {{ rows: { name?: string, hint?: string, cells: Cell[] }[], heads: string[] }} Sheet
@@ -123,4 +123,13 @@ function centre(strip) {
   // Of something wider than the strip, the beginning is shown.
   const spare = Math.max(0, frame.width - (last.right - first.left)) / 2;
   strip.scrollLeft += first.left - frame.left - spare;
+}
+
+/**
+ * Let the keyboard reach something that scrolls, and give it a name.
+ * @param {HTMLElement} region
+ * @param {string} name
+ */
+export function scrollable(region, name) {
+  return Object.assign(region, { tabIndex: 0, role: "group", ariaLabel: name });
 }

@@ -12,6 +12,8 @@
 const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
 const HIDDEN = "[\\p{Default_Ignorable_Code_Point}\\p{Cc}\\p{Zl}\\p{Zp}\\p{Noncharacter_Code_Point}\\ufff9-\\ufffc]";
 const IS_HIDDEN = new RegExp(HIDDEN, "u");
+/** As in `tokviz/unicode/characters.py`, but a character that is newer than the browser is left to the font. */
+const UNSEEN = new RegExp(`${HIDDEN}|[\\p{Zs}\\p{Cf}\\p{Co}\\u2800]`, "gu");
 const EMOJI = /^(?:\p{RGI_Emoji}|\p{Emoji}[\ufe0e\ufe0f]\u20e3?|(?:\p{Extended_Pictographic}[\p{EMod}\ufe0f]?\u200d)+\p{Extended_Pictographic})/v;
 /** Scripts whose shaping a drawn label would interrupt. */
 const SHAPED = /[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]$/;
@@ -20,10 +22,10 @@ const SHAPED = /[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]$/;
 const PLAIN_MARKS = { " ": "space", "\t": "tab", "\n": "newline" };
 /** @type {Record<number, string>} */
 const NAMES = {
-  0: "NUL", 7: "BEL", 8: "BS", 11: "VT", 12: "FF", 13: "CR", 27: "ESC", 127: "DEL", 133: "NEL", 173: "SHY",
-  847: "CGJ", 1564: "ALM", 8203: "ZWSP", 8204: "ZWNJ", 8205: "ZWJ", 8206: "LRM", 8207: "RLM", 8232: "LS",
-  8233: "PS", 8234: "LRE", 8235: "RLE", 8236: "PDF", 8237: "LRO", 8238: "RLO", 8288: "WJ", 8294: "LRI",
-  8295: "RLI", 8296: "FSI", 8297: "PDI", 65279: "BOM",
+  0: "NUL", 7: "BEL", 8: "BS", 11: "VT", 12: "FF", 13: "CR", 27: "ESC", 127: "DEL", 133: "NEL", 160: "NBSP",
+  173: "SHY", 847: "CGJ", 1564: "ALM", 8203: "ZWSP", 8204: "ZWNJ", 8205: "ZWJ", 8206: "LRM", 8207: "RLM",
+  8234: "LRE", 8235: "RLE", 8236: "PDF", 8237: "LRO", 8238: "RLO", 8239: "NNBSP", 8288: "WJ", 8294: "LRI",
+  8295: "RLI", 8296: "FSI", 8297: "PDI", 65038: "VS15", 65039: "VS16", 65279: "BOM",
 };
 
 /** @param {string} character */
@@ -40,7 +42,7 @@ const nameOf = (character) => NAMES[character.codePointAt(0) ?? 0] ?? codePoint(
  */
 export function spelledOut(piece) {
   const plain = piece.replaceAll(" ", "·").replaceAll("\n", "↵").replaceAll("\t", "⇥");
-  return plain.replace(new RegExp(`${HIDDEN}|\\p{Zs}`, "gu"), (character) => `⟨${nameOf(character)}⟩`);
+  return plain.replace(UNSEEN, (character) => `⟨${nameOf(character)}⟩`);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { cellsOf } from "./cells.js";
-import { spelledOut } from "./clusters.js";
+import { drawChip } from "./chip.js";
 import { flagClasses } from "./draw_text.js";
 import { MUTED } from "./payload.js";
 
@@ -41,6 +41,7 @@ export function drawChips(tokens, start, end) {
  * @param {string} bytes
  */
 function chip(classes, piece, id, bytes) {
-  const parts = [element("bdi", "piece", spelledOut(piece)), element("span", "id", id), element("span", "bytes", bytes)];
-  return element("span", `cell chip ${classes}`, ...parts);
+  const drawn = drawChip({ label: [piece], look: `cell ${classes}` });
+  drawn.append(element("span", "id", id), element("span", "bytes", bytes));
+  return drawn;
 }

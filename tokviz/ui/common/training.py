@@ -1,6 +1,5 @@
 """What Train and Lessons both show: a small trainer's steps, and premiums on the UDHR."""
 
-import html
 from collections.abc import Mapping
 
 import plotly.graph_objects as go
@@ -10,10 +9,11 @@ from tokviz.engines import Algorithm
 from tokviz.languages.corpus import declaration
 from tokviz.languages.premium import Premiums
 from tokviz.paths import asset
-from tokviz.text import counted, inert
+from tokviz.text import counted
 from tokviz.training.steps import TrainingStep, recut
 from tokviz.training.trainers import TRAINERS
 from tokviz.ui.common import charts, page
+from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.settings import Setting
 from tokviz.ui.common.token_view import live_token_view
 from tokviz.view.panes import Pane
@@ -49,11 +49,11 @@ def vocabulary(step: TrainingStep, start: TrainingStep) -> None:
     learnt = set(step.vocabulary) - set(start.vocabulary)
     items = [
         f'<li class="{"tv-chosen" if piece == chosen else "tv-learnt" if piece in learnt else ""}">'
-        f"{_piece(piece)}</li>"
+        f"{chip_html(piece)}</li>"
         for piece in step.vocabulary
     ]
     if chosen and chosen not in step.vocabulary:
-        items.append(f'<li class="tv-chosen"><del>{_piece(chosen)}</del></li>')
+        items.append(f'<li class="tv-chosen"><del>{chip_html(chosen)}</del></li>')
     st.html(
         f'<p class="tv-caption">Vocabulary: {counted(len(step.vocabulary), "piece")}</p>'
         f'<ul class="tv-pieces" tabindex="0" aria-label="Vocabulary">{"".join(items)}</ul>'
@@ -75,16 +75,12 @@ def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> N
     for rank, candidate in enumerate(steps[max(index, 1)].candidates):
         made = bool(index and not rank)
         verb = "pruned" if algorithm is Algorithm.UNIGRAM else "merged"
-        name = " + ".join(map(_piece, candidate.parts)) + (f" ← {verb}" if made else "")
+        name = " + ".join(map(chip_html, candidate.parts)) + (f" ← {verb}" if made else "")
         figure = f"<td>{candidate.score:{spelling}}</td>" if score else ""
         cells = f"<td>{name}</td><td>{candidate.seen:,}</td>{figure}"
         rows.append(f'<tr class="{"tv-chosen" if made else ""}">{cells}</tr>')
     heads = "".join(f"<th>{head}</th>" for head in (first, "Seen", score) if head)
     st.html(f'<table class="tv-candidates"><tr>{heads}</tr>{"".join(rows)}</table>')
-
-
-def _piece(piece: str) -> str:
-    return f"<bdi>{html.escape(inert(piece))}</bdi>"
 
 
 def premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
@@ -112,7 +108,7 @@ def premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
 def choose_languages(
     label: str, setting: Setting[tuple[str, ...]], most: int | None = None
 ) -> dict[str, str]:
-    """Some of the Declaration's translations: their names, by tag."""
+    """Some of the UDHR's translations: their names, by tag."""
     source = declaration()
     names = {language.tag: language.name for language in source.languages.values() if not language.fault}
     matches = filter(None, map(source.match, setting.get()))  # a link may spell them otherwise

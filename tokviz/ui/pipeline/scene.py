@@ -1,6 +1,5 @@
-"""Chips, and a picture of them that changes step by step. Stepping needs nothing from the server."""
+"""A picture of chips that changes step by step. Stepping needs nothing from the server."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,34 +8,14 @@ import regex
 
 from tokviz.engines import Tokenizer
 from tokviz.tokenization import Kind
-
-Label = list[str]
-"""Text and hex by turns: the odd places hold bytes that are only part of a character."""
-Chip = dict[str, Any]
+from tokviz.ui.common.chips import Chip, chip
 
 _TINTS = 5
-_STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 _RIGHT_TO_LEFT = regex.compile(r"\P{Bidi_Class=L}*?[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
 Looks = dict[int, str]
 """The CSS classes that a shape has from each step on. Before the first, and under `gone`, it is not shown."""
 Words = list[str | Chip]
-
-
-def label(shown: str | bytes) -> Label:
-    r"""
-    >>> label(b" \xf0\x9f")
-    [' ', 'F0 9F', '']
-    """
-    text = shown if isinstance(shown, str) else shown.decode("utf-8", "surrogateescape")
-    return [
-        part.encode("utf-8", "surrogateescape").hex(" ").upper() if at % 2 else part
-        for at, part in enumerate(_STRAY_BYTES.split(text))
-    ]
-
-
-def chip(shown: str | bytes, look: str = "", note: str = "") -> Chip:
-    return {"label": label(shown), "look": look, "note": note}
 
 
 def tint(index: int, kind: Kind = Kind.TEXT) -> str:

@@ -10,10 +10,11 @@ from tokviz.pipeline.stages import Item, Stage, stage_names, text_stages, tokeni
 from tokviz.pipeline.words import Excerpt, excerpt, word_at, words
 from tokviz.text import counted, inert, listed
 from tokviz.ui.common import page, pickers, settings, tokenizers
+from tokviz.ui.common.chips import chip
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.workspace import BOS_EOS, SPECIAL
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import chip, tint, token_tint
+from tokviz.ui.pipeline.scene import tint, token_tint
 
 _TINTED = (StageName.MODEL, StageName.SPECIAL_TOKENS, StageName.IDS)
 

@@ -12,10 +12,11 @@ from tokviz.pipeline.words import NoSteps, Steps, trace, word_at, words
 from tokviz.text import counted
 from tokviz.tokenization import Token
 from tokviz.ui.common import components, page
+from tokviz.ui.common.chips import Chip, chip
 from tokviz.ui.common.workspace import SPECIAL
 from tokviz.ui.pipeline.diagrams import lattice, matches, merge_tree
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import Chip, Diagram, chip, is_right_to_left, tint
+from tokviz.ui.pipeline.scene import Diagram, is_right_to_left, tint
 
 _LONGEST_QUOTE = 30
 

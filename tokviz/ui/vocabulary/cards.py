@@ -7,8 +7,9 @@ from tokviz.catalog import resolve
 from tokviz.exports import to_json
 from tokviz.text import counted
 from tokviz.ui.common import page, settings, tokenizers
+from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.session import session
-from tokviz.ui.vocabulary.lists import chip, escaped, extremes, heading
+from tokviz.ui.vocabulary.lists import escaped, extremes, heading
 from tokviz.vocabulary.card import NUMBER, Card, EmbeddingTable, card, embedding_table
 
 _WIDEST = 65_536
@@ -60,7 +61,7 @@ def _card(name: str, found: Card, table: EmbeddingTable, has_ids: bool) -> str:
     no_vocabulary = "numbered by first use" if has_ids else "no known IDs"
     size = counted(found.entries, "entry", "entries") if found.entries else no_vocabulary
     specials = found.special_tokens
-    some_specials = " ".join(map(chip, specials[:_SPECIALS_SHOWN]))
+    some_specials = " ".join(map(chip_html, specials[:_SPECIALS_SHOWN]))
     if len(specials) > _SPECIALS_SHOWN:
         some_specials += " … The JSON has them all."
     patterns = "<br>".join(f"<code>{escaped(line)}</code>" for line in found.pattern.splitlines())

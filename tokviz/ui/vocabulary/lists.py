@@ -9,6 +9,7 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
 from tokviz.ui.common import charts, page, settings, tokenizers
+from tokviz.ui.common.chips import chip_html
 from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, index
 from tokviz.vocabulary.search import visible
 
@@ -28,6 +29,7 @@ SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 _COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
 
 Vocabularies = Mapping[str, Tokenizer]
+chip = chip_html
 
 
 def vocabularies() -> Vocabularies:
@@ -68,10 +70,6 @@ def heading(name: str) -> str:
     return f'<h2 style="border-color:{charts.colour(name)}">{escaped(tokenizers.label(name))}</h2>'
 
 
-def chip(text: str) -> str:
-    return f'<bdi class="tv-entry">{html.escape(visible(text))}</bdi>'
-
-
 def show(chosen: Vocabularies, rows: Mapping[str, Ints], *, key: str, note: str) -> None:
     """Some rows of each vocabulary, a page at a time, and all of them as CSV."""
     place = st.empty()
@@ -108,7 +106,7 @@ def _item(entry: VocabularyEntry) -> str:
     piece = html.escape(visible(entry.piece))
     about = f"{piece}: {entry.script}, {counted(entry.length, 'character')}"
     return (
-        f'<li title="{about}"><span class="tv-id">{entry.id}</span>{chip(entry.text)}'
+        f'<li title="{about}"><span class="tv-id">{entry.id}</span>{chip_html(entry.text)}'
         f'<span class="tv-piece"><bdi>{piece if entry.piece != entry.text else ""}</bdi></span></li>'
     )
 
