@@ -17,6 +17,12 @@ from numpy.typing import NDArray
 
 from tokviz.text import Ints, Mask, code_points, covered, is_space
 
+# Lost text takes few tokens, which flatters a count. These are shares of a text, as `Tokenization.lost` is.
+LOSS_TO_WARN = 0.01
+"""Above this, a count is still given, but with the loss beside it, and it cannot be the best."""
+LOSS_TO_REFUSE = 0.10
+"""Above this, the tokenizer cannot encode the language, and no premium or price is given."""
+
 
 class Kind(StrEnum):
     TEXT = "text"

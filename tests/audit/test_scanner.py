@@ -110,9 +110,9 @@ def test_unknown_tokens_that_are_hard_to_place(load, name, row):
     assert quickly(Scanner(load(name)), batch) == slowly(load(name), batch)
 
 
-def test_words_are_runs_of_letters_digits_and_marks():
+def test_rows_without_spaces_have_no_words():
     rows = ["don't stop_2 x²", "नमस्ते दुनिया", "I ❤️ 1️⃣", "猫が好き OK", "Tokyo is written 東京 in Japanese"]
     batch = Batch(rows)
     words = [batch.text[start:end] for start, end in batch.words]
-    assert " ".join(words) == "don t stop 2 x नमस्ते दुनिया I 1 Tokyo is written in Japanese"
-    assert batch.word_counts.tolist() == [5, 2, 2, 0, 5]
+    assert " ".join(words) == "don't stop_2 x नमस्ते दुनिया I 1️⃣ Tokyo is written 東京 in Japanese"
+    assert batch.word_counts.tolist() == [3, 2, 2, 0, 6]

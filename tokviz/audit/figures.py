@@ -64,7 +64,7 @@ MEASURES = {
         "Tokens per character", "Tokens over code points. Compare it between tokenizers, not scripts.", ".3f"
     ),
     "tokens_per_word": Measure(
-        "Tokens per word", "Tokens over runs of letters and digits, in rows whose script has spaces.", ".2f"
+        "Tokens per word", "Tokens over words, in rows whose script has spaces.", ".2f"
     ),
     "words_split": Measure("Words split", "The share of those words that take two tokens or more.", ".1%"),
     "lost": Measure(

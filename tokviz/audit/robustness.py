@@ -13,7 +13,8 @@ from tokviz.engines import Tokenizer
 from tokviz.tokenization import Tokenization
 
 _RATE = 0.1
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{2,}")
+# Where a typo can go: not `tokviz.words`, whose digits and apostrophes nobody would swap.
+_LETTER_RUN = regex.compile(r"\p{L}[\p{L}\p{M}]{2,}")
 _CYRILLIC_TWIN = dict(zip("aceijopsxyABCEHKMOPTX", "асеіјорѕхуАВСЕНКМОРТХ", strict=True))
 
 Spelling = list[str]
@@ -22,9 +23,9 @@ Spelling = list[str]
 
 def _typos(text: str, chance: random.Random) -> Spelling:
     spelling = list(text)
-    for word in _WORD.finditer(text):
+    for letters in _LETTER_RUN.finditer(text):
         if chance.random() < _RATE:
-            at = chance.randrange(word.start(), word.end() - 1)
+            at = chance.randrange(letters.start(), letters.end() - 1)
             first, second = text[at], text[at + 1]
             spelling[at : at + 2] = chance.choice([(second, first), (first, ""), (first * 2, second)])
     return spelling

@@ -7,14 +7,13 @@ from tokviz.audit.figures import MEASURES, Figures, Migration
 from tokviz.audit.robustness import NOISES, Effect
 from tokviz.audit.run import Word
 from tokviz.text import counted, listed
+from tokviz.tokenization import LOSS_TO_WARN
 
 _MOST_NAMED = 3
-MOST_LOST = 0.01
-"""A tokenizer that loses more than this is not ranked: text that is lost takes few tokens."""
 
 
 def verdict(overall: Mapping[str, Figures]) -> str:
-    ranked = {name: found.tokens for name, found in overall.items() if found.lost <= MOST_LOST}
+    ranked = {name: found.tokens for name, found in overall.items() if found.lost <= LOSS_TO_WARN}
     lossy = listed([f"{name} loses {overall[name].lost:.0%}" for name in overall if name not in ranked])
     rows = next(iter(overall.values())).rows
     if not ranked:
@@ -87,7 +86,7 @@ def losses(groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:
     clauses = []
     for name in groups[0][1]:
         lost = sorted(((found[name].lost, group) for group, found in groups), reverse=True)
-        shares = [f"{share:.0%} of “{group}”" for share, group in lost if share > MOST_LOST]
+        shares = [f"{share:.0%} of “{group}”" for share, group in lost if share > LOSS_TO_WARN]
         if shares:
             more = [f"some of {len(shares) - _MOST_NAMED} more"] * (len(shares) > _MOST_NAMED)
             clauses.append(f"{name} loses {listed(shares[:_MOST_NAMED] + more)}")
@@ -101,7 +100,7 @@ def migration(move: Migration, overall: Mapping[str, Figures]) -> str:
         amount = _percent(abs(total.change)) if total.change else f"{total.after:,}"
         change = f"takes {amount} {'more' if total.after > total.before else 'fewer'} tokens"
     rows = counted(total.newly_over, "row") if total.newly_over else "no row"
-    lossy = [name for name in dict.fromkeys([move.old, move.new]) if overall[name].lost > MOST_LOST]
+    lossy = [name for name in dict.fromkeys([move.old, move.new]) if overall[name].lost > LOSS_TO_WARN]
     warning = listed([f"{name} loses {overall[name].lost:.0%}" for name in lossy])
     return (
         f"Moving from {move.old} to {move.new} {change}, and {rows} newly "

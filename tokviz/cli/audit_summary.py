@@ -7,6 +7,7 @@ from tokviz.audit.robustness import NOISES, Effect, robustness
 from tokviz.audit.run import Audit
 from tokviz.cli.common import print_table
 from tokviz.text import counted, inert, listed
+from tokviz.tokenization import LOSS_TO_WARN
 
 _LISTED = 3
 _ROWS_NAMED = 5
@@ -68,7 +69,7 @@ def _print_groups(audit: Audit, limit: int) -> None:
 
 def _group_cell(found: Figures, first: Figures) -> str:
     notes = [sentences.signed(found.tokens / first.tokens - 1)] if found is not first and first.tokens else []
-    notes += [f"{found.lost:.0%} lost"] * (found.lost > sentences.MOST_LOST)
+    notes += [f"{found.lost:.0%} lost"] * (found.lost > LOSS_TO_WARN)
     return f"{found.tokens:,}" + f" ({', '.join(notes)})" * bool(notes)
 
 

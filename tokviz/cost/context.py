@@ -13,10 +13,10 @@ import numpy as np
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus
-from tokviz.languages.premium import CANNOT_ENCODE, MOST_LOST, OK
+from tokviz.languages.premium import CANNOT_ENCODE, OK
 from tokviz.languages.tags import Language
 from tokviz.text import Ints, counted
-from tokviz.tokenization import Tokenization
+from tokviz.tokenization import LOSS_TO_REFUSE, Tokenization
 from tokviz.unicode.graphemes import boundaries
 
 
@@ -121,7 +121,7 @@ def fit(corpus: Corpus, tokenizer: Tokenizer, language: Language, limit: int) ->
     """
     result = tokenizer.encode(corpus.text(language.code))
     cut = truncate(result, limit)
-    if result.lost > MOST_LOST or not result.count:
+    if result.lost > LOSS_TO_REFUSE or not result.count:
         return Fit(language, result, cut, None)
     own, english = (
         np.array([len(segment) for segment in corpus.segments(one.code)])

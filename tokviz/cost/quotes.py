@@ -11,6 +11,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.premium import Premiums
 from tokviz.languages.tags import Language
+from tokviz.words import word_count
 
 MAX_REQUESTS = 10**12
 UNITS = ("tokens", "words")
@@ -90,7 +91,7 @@ def english_requests(
         if isinstance(part, str) or workload.unit == "words":
             if row.tokens_per_word is None and row.premium is not None:
                 raise InputError(f"{premiums.pivot.name} does not separate words. Give sizes in tokens.")
-            return (len(part.split()) if isinstance(part, str) else part) * (row.tokens_per_word or 0)
+            return (word_count(part) if isinstance(part, str) else part) * (row.tokens_per_word or 0)
         return part * row.tokens / rows[workload.ruler].tokens
 
     return {name: Request(*(size(part, name) for part in workload.parts.values())) for name in rows}

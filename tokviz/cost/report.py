@@ -8,6 +8,7 @@ from typing import Any
 from tokviz.cost.prices import RATES, SOURCE, Model
 from tokviz.cost.quotes import Basis, Line, Quote, Range, Scenario, ranked
 from tokviz.text import counted, listed
+from tokviz.words import word_count
 
 DISCLAIMER = "Cost only; quality not measured."
 _MOST_NAMED = 12
@@ -93,7 +94,7 @@ def assumptions(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[s
     work, english = scenario.workload, scenario.premiums.pivot.name
     unit = "words" if work.unit == "words" else f"{work.ruler} tokens"
     system, prompt, reply = (
-        f"a pasted text of {counted(len(size.split()), 'word')}"
+        f"a pasted text of {counted(word_count(size), 'word')}"
         if isinstance(size, str)
         else f"{size:,} {unit}"
         for size in work.parts.values()

@@ -15,6 +15,15 @@ from tokviz.engines.spans import Spans, spans_of_bytes, spans_of_offsets
 from tokviz.errors import InputError
 from tokviz.text import Ints, code_points, readable
 from tokviz.tokenization import Change, Tokenization, Vocabulary
+from tokviz.words import WORD_OR_SYMBOL
+
+# Up to a line's end or a closing mark. A full stop closes only before a space, which spares "3.14".
+_SENTENCE = (
+    r"(?=\S)[^\r\n]+?"
+    r"(?:(?<=\.)[\p{Pe}\p{Pf}\"']*+(?=\s)"
+    r"|(?<=\p{Sentence_Terminal})(?<!\.)[\p{Sentence_Terminal}\p{Pe}\p{Pf}\"']*+"
+    r"|(?<=\S)(?=[^\S\r\n]*+(?:[\r\n]|\Z)))"
+)
 
 
 def _fingerprint(definition: str) -> str:
@@ -166,20 +175,9 @@ class _FirstUse:
         return []
 
 
-# A run of letters and digits, with the apostrophes inside it; else one flag or other grapheme.
-_WORD = r"\w+(?:['’]\w+)*|\p{RI}{2}|(?=\S)\X"
-# Up to a line's end or a closing mark. A full stop closes only before a space, which spares "3.14".
-_SENTENCE = (
-    r"(?=\S)[^\r\n]+?"
-    r"(?:(?<=\.)[\p{Pe}\p{Pf}\"']*+(?=\s)"
-    r"|(?<=\p{Sentence_Terminal})(?<!\.)[\p{Sentence_Terminal}\p{Pe}\p{Pf}\"']*+"
-    r"|(?<=\S)(?=[^\S\r\n]*+(?:[\r\n]|\Z)))"
-)
-
-
 def baseline(name: str) -> Tokenizer:
     if name == "words":
-        return PatternTokenizer(name, Algorithm.WORDS, _WORD)
+        return PatternTokenizer(name, Algorithm.WORDS, WORD_OR_SYMBOL)
     if name == "sentences":
         return PatternTokenizer(name, Algorithm.SENTENCES, _SENTENCE)
     return {"byt5": ByteTokenizer, "chars": CharacterTokenizer}[name]()

@@ -1,7 +1,6 @@
 """A corpus's tokens, lost characters and sizes: counted once and kept, or shipped with tokviz.
 
-FLORES-200's text may not be re-hosted, so each of its sentences' figures is shipped instead.
-
+FLORES-200's text may not be re-hosted, so each of its sentences' figures is shipped instead:
 `scripts/build_flores.py` writes one file for each tokenizer, named by its fingerprint, and one of sizes.
 Every array has a row for each language of `flores200()`, in order, and a column for each sentence.
 """
@@ -23,14 +22,13 @@ from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus, flores200
 from tokviz.paths import asset, read_file
 from tokviz.text import Ints, Mask, code_points, is_space
+from tokviz.words import WordFinder
 
-_ETHIOPIC_WORD_SPACE = 0x1361
 _LAST_OF_UTF8_LENGTH = (0x7F, 0x7FF, 0xFFFF)
 _CHARACTERS_AT_A_TIME = 20_000
+_SEGMENTS_AT_A_TIME = 300
 
 Progress = Callable[[int, int], object]
-
-_SEGMENTS_AT_A_TIME = 300
 
 
 class Counts(NamedTuple):
@@ -52,16 +50,17 @@ def sizes(segments: Sequence[str]) -> Sizes:
     >>> [size.tolist() for size in sizes(["añ b", "", "猫"])]
     [[4, 0, 1], [5, 0, 3], [2, 0, 1], [3, 0, 1]]
     """
-    points = code_points("".join(f" {text}" for text in segments))
+    joined = "".join(f" {text}" for text in segments)
+    points = code_points(joined)
     lengths = np.array([len(text) for text in segments], dtype=np.int32)
     solid = ~is_space(points)
-    in_word = solid & (points != _ETHIOPIC_WORD_SPACE)
+    word_starts = WordFinder(joined, points).spans()[:, 0]
     extra_bytes = np.searchsorted(_LAST_OF_UTF8_LENGTH, points).astype(np.int32)
     edges = _edges(segments)
     return Sizes(
         lengths,
         lengths + _sums(extra_bytes, edges),
-        _sums(in_word & ~np.roll(in_word, 1), edges),
+        np.diff(word_starts.searchsorted(edges)).astype(np.int32),
         _sums(solid, edges),
     )
 

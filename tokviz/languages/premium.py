@@ -14,8 +14,8 @@ from tokviz.languages.corpus import Corpus
 from tokviz.languages.counts import CorpusCounts, Progress, TokenCounter
 from tokviz.languages.tags import Language
 from tokviz.text import Ints, counted
+from tokviz.tokenization import LOSS_TO_REFUSE
 
-MOST_LOST = 0.10
 FEW_SEGMENTS = 30
 
 OK = "ok"
@@ -191,8 +191,8 @@ def _measure(
     faults = {
         NOTHING_SHARED: not shared.any(),
         language.fault: bool(language.fault),
-        CANNOT_ENCODE: lost > MOST_LOST,
-        CANNOT_ENCODE_PIVOT: (ratio(base.lost, base_size.solid) or 0.0) > MOST_LOST,
+        CANNOT_ENCODE: lost > LOSS_TO_REFUSE,
+        CANNOT_ENCODE_PIVOT: (ratio(base.lost, base_size.solid) or 0.0) > LOSS_TO_REFUSE,
     }
     status = next((fault for fault, holds in faults.items() if holds), OK)
     encoded = status in (OK, CANNOT_ENCODE_PIVOT)

@@ -10,6 +10,8 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from fontTools import unicodedata as scripts
 
+from tokviz.words import UNSPACED_SCRIPTS
+
 UNKNOWN = "und"
 # What people type, where Unicode's locale data has another name or a narrower code.
 ALSO_CALLED = {
@@ -30,10 +32,7 @@ _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?(?:-x-\d+)
 _WRITTEN_AS = {"Hang": "Kore", "Hira": "Jpan", "Kana": "Jpan"}
 _USE_HAN = {"Hans", "Hant", "Jpan", "Kore"}
 _SCRIPT_NAMES = {"Hans": "Han", "Hant": "Han", "Kore": "Hangul", "Zzzz": "Unknown"}
-_NO_SPACES = {
-    *("Hani", "Hans", "Hant", "Jpan", "Yiii", "Tibt"),
-    *("Thai", "Laoo", "Khmr", "Mymr", "Lana", "Tavt", "Java", "Bali"),
-}
+_NO_SPACES = {*UNSPACED_SCRIPTS, "Hans", "Hant", "Jpan"}
 
 
 @dataclass(frozen=True)
