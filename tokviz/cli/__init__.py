@@ -1,4 +1,4 @@
-"""The `tokviz` command. Each module here adds one command, and imports its work only when it runs."""
+"""The `tokviz` command. Each command is one module here, which is imported only when it is chosen."""
 
 import argparse
 import importlib
@@ -12,7 +12,18 @@ from tokviz.cli import serve
 from tokviz.cli.common import complain
 from tokviz.errors import InputError, TokvizError
 
-_COMMANDS = ("listing", "fetch", "encode", "decode", "inspect", "languages", "chat", "audit", "undertrained")
+_COMMANDS = {
+    "list": ("listing", "show the tokenizers known by name, and which are on disk"),
+    "fetch": ("fetch", "download tokenizers for use offline"),
+    "encode": ("encode", "cut a text into tokens"),
+    "decode": ("decode", "turn IDs back into text"),
+    "inspect": ("inspect", "explain a strange text, and clean it"),
+    "languages": ("languages", "compare the tokens that languages need for one content"),
+    "chat": ("chat", "count a JSON list of messages, template included"),
+    "audit": ("audit", "measure tokenizers on a table or on text files"),
+    "undertrained": ("undertrained", "rank the tokens that a model may hardly have seen"),
+}
+"""Each command's module, which has `add_arguments` and `run`, and its summary."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,15 +31,21 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(chosen: str | None = None) -> argparse.ArgumentParser:
+    """It lists every command, but knows the arguments of only the `chosen` one."""
     parser = _Parser(
         prog="tokviz",
         description="See how language models cut text into tokens. With no command, serve the app.",
     )
     serve.add_arguments(parser)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in _COMMANDS:
-        importlib.import_module(f"tokviz.cli.{name}").register(commands)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", dest="command")
+    for name, (module_name, summary) in _COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description, add_help=name == chosen)
+        if name == chosen:
+            module = importlib.import_module(f"tokviz.cli.{module_name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     for command in (parser, *commands.choices.values()):
         command.allow_abbrev = False  # or a new flag could break a script that shortens an old one
         command.add_argument(
@@ -43,9 +60,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
-        options = build_parser().parse_args(arguments)
-        if "offline" in options:
+        outline, _ = build_parser().parse_known_args(arguments)
+        if "offline" in outline:  # before the command's imports, since the Hub's client reads it on import
             os.environ["HF_HUB_OFFLINE"] = "1"
+        options = build_parser(outline.command).parse_args(arguments)
         status = options.run(options) or 0
         sys.stdout.flush()
     except TokvizError as error:

@@ -4,30 +4,44 @@ import argparse
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tokviz.audit import report, sentences
+from tokviz.audit.dataset import Part, Unit, from_table, from_text, is_table
+from tokviz.audit.figures import (
+    CAVEAT,
+    DEFAULT_LIMIT,
+    MEASURES,
+    Figures,
+    figures,
+    migrate,
+    most_fragmented,
+    over_limit,
+)
+from tokviz.audit.robustness import NOISES, Effect, robustness
+from tokviz.audit.run import Audit, audit
 from tokviz.cli.common import (
-    Commands,
-    add_command,
     add_table_flags,
     add_tokenizers,
     complain,
     flagged_table,
     load_tokenizers,
+    print_table,
     progress_bar,
     table_choices,
     table_source,
 )
 from tokviz.errors import InputError
 from tokviz.exports import to_csv, to_json
+from tokviz.files import Choices
+from tokviz.text import counted, inert, listed
+from tokviz.tokenization import LOSS_TO_WARN
 
-if TYPE_CHECKING:
-    from tokviz.audit.dataset import Part
-    from tokviz.audit.run import Audit
+_LISTED = 3
+_ROWS_NAMED = 5
+_WORD_CHARACTERS = 24
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "audit", "measure tokenizers on a table or on text files", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="CSV, TSV, Excel, JSON Lines or text; - for standard input"
@@ -56,11 +70,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from tokviz.audit import report
-    from tokviz.audit.figures import DEFAULT_LIMIT
-    from tokviz.audit.run import audit
-    from tokviz.cli.audit_summary import longest_rows, print_summary
-
     limit = next(n for n in (options.fail_over, options.limit, DEFAULT_LIMIT) if n is not None)
     if options.html and options.html.resolve() in [Path(file).resolve() for file in options.files]:
         raise InputError(f"The report would overwrite {options.html}, which is the input. Name another file.")
@@ -75,14 +84,14 @@ def run(options: argparse.Namespace) -> int:
             complain(f"{part.name}: {part.reading}.")
         print(to_csv(report.figure_rows(done, limit), terminal=True), end="")
     else:
-        print_summary(done, limit, options.seed)
+        _print_summary(done, limit, options.seed)
     if options.html:
         _write_report(options.html, done, limit, options.seed)
     failing = [name for name, tally in done.tallies.items() if tally.tokens.max() > limit]
     if options.fail_over is None or not failing:
         return 0
     for name in failing:
-        complain(longest_rows(done, name, limit))
+        complain(_longest_rows(done, name, limit))
     return 1
 
 
@@ -92,7 +101,7 @@ def _count(value: str) -> int:
     return int(value)
 
 
-def _parts(options: argparse.Namespace) -> list["Part"]:
+def _parts(options: argparse.Namespace) -> list[Part]:
     """Files of one name, such as `train/data.csv` and `test/data.csv`, go by their paths."""
     parts = [_part(file, options) for file in options.files]
     uses = Counter(part.name.casefold() for part in parts)
@@ -102,10 +111,7 @@ def _parts(options: argparse.Namespace) -> list["Part"]:
     ]
 
 
-def _part(file: str, options: argparse.Namespace) -> "Part":
-    from tokviz.audit.dataset import Unit, from_table, from_text, is_table
-    from tokviz.files import Choices
-
+def _part(file: str, options: argparse.Namespace) -> Part:
     source, choices = table_source(file), table_choices(options)
     asked_for_table = options.column or options.group or choices != Choices(choices.encoding)
     if options.each and asked_for_table:
@@ -115,11 +121,82 @@ def _part(file: str, options: argparse.Namespace) -> "Part":
     return from_text(source, Unit(options.each or Unit.LINE), choices.encoding)
 
 
-def _write_report(path: Path, done: "Audit", limit: int, seed: int) -> None:
-    from tokviz.audit.report import html_report, moves_from_first
-
-    report = html_report(done, limit, seed, moves_from_first(done))
+def _write_report(path: Path, done: Audit, limit: int, seed: int) -> None:
+    page = report.html_report(done, limit, seed, report.moves_from_first(done))
     try:
-        path.write_text(report, encoding="utf-8")
+        path.write_text(page, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
+
+
+def _print_summary(done: Audit, limit: int, seed: int) -> None:
+    overall = {name: figures(done, name, limit) for name in done.tallies}
+    for part in done.rows.parts:
+        print(inert(f"{part.name}: {part.reading}."))
+    if done.rows.blank:
+        print(f"Left out for having no text: {counted(done.rows.blank, 'row')}.")
+
+    _heading(sentences.verdict(overall))
+    lines = [
+        [measure.label, *(measure.show(getattr(found, key)) for found in overall.values())]
+        for key, measure in MEASURES.items()
+    ]
+    prints = ["Fingerprint", *(tally.tokenizer.fingerprint[:8] for tally in done.tallies.values())]
+    print_table(["", *overall], [*lines, prints])
+    if len(done.rows.group_names) > 1:
+        _print_groups(done, limit)
+
+    print()
+    for name in overall:
+        print(inert(_longest_rows(done, name, limit)))
+    for old, new in report.moves_from_first(done):
+        print(inert(sentences.migration(migrate(done, old, new, limit), overall)))
+    print()
+    print_table(["Fragmented", "Rows", "Words (tokens)"], [_fragmented(done, name) for name in overall])
+
+    effects = {name: robustness(done.rows.sample, t.tokenizer, seed) for name, t in done.tallies.items()}
+    _heading(sentences.robustness(effects))
+    noises = [[noise.label, *(_effect(e[kind]) for e in effects.values())] for kind, noise in NOISES.items()]
+    print_table(["Tokens, cuts changed", *effects], noises)
+    print(f"\n{CAVEAT}")
+
+
+def _longest_rows(done: Audit, name: str, limit: int) -> str:
+    """How many rows pass the limit, and where the longest are."""
+    places = map(done.rows.place, over_limit(done, name, limit, _ROWS_NAMED))
+    rows = listed([f"{place.file}:{place.row}" for place in places])
+    return sentences.over_limit(name, figures(done, name, limit), limit) + f" See {rows}." * bool(rows)
+
+
+def _heading(sentence: str) -> None:
+    print(f"\n{inert(sentence)}\n")
+
+
+def _print_groups(done: Audit, limit: int) -> None:
+    lines = []
+    for group, label in enumerate(done.rows.group_names):
+        found = [figures(done, name, limit, group) for name in done.tallies]
+        cells = [_group_cell(each, found[0]) for each in found]
+        lines.append([label, f"{found[0].rows:,}", *cells])
+    print()
+    print_table(["Tokens by group", "Rows", *done.tallies], lines)
+
+
+def _group_cell(found: Figures, first: Figures) -> str:
+    notes = [sentences.signed(found.tokens / first.tokens - 1)] if found is not first and first.tokens else []
+    notes += [f"{found.lost:.0%} lost"] * (found.lost > LOSS_TO_WARN)
+    return f"{found.tokens:,}" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def _fragmented(done: Audit, name: str) -> list[str]:
+    places = map(done.rows.place, most_fragmented(done, name, _LISTED))
+    rows = (f"{place.file}:" * (len(done.rows.parts) > 1) + str(place.row) for place in places)
+    words = (
+        f"{word.text[:_WORD_CHARACTERS]}{'…' * (len(word.text) > _WORD_CHARACTERS)} ({word.tokens:,})"
+        for word in done.tallies[name].words[:_LISTED]
+    )
+    return [name, ", ".join(rows), ", ".join(words)]
+
+
+def _effect(effect: Effect) -> str:
+    return f"{sentences.signed(effect.tokens_change)}, {effect.cuts_changed:.0%}" if effect.rows else "–"

@@ -2,13 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tokviz.catalog import Entry, resolve
 from tokviz.catalog.loading import names_file
+from tokviz.chat import ChatCount, chat_format, count_chat, explain_gap, other_model, parse_chat
+from tokviz.chat.counting import Gap
 from tokviz.cli.common import (
-    Commands,
-    add_command,
     add_input,
     add_tokenizers,
     complain,
@@ -20,13 +20,8 @@ from tokviz.errors import InputError
 from tokviz.exports import result_record, to_json
 from tokviz.text import counted, inert, listed
 
-if TYPE_CHECKING:
-    from tokviz.chat import ChatCount
-    from tokviz.chat.counting import Gap
 
-
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "chat", "count a JSON list of messages, template included", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument("--reported", type=int, metavar="N", help="explain the count that an API reported")
     parser.add_argument("--json", action="store_true", help="print IDs, pieces and spans as JSON")
@@ -35,8 +30,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.chat import chat_format, count_chat, explain_gap, other_model, parse_chat
-
     tokenizers = load_tokenizers(options)
     forms = {name: chat_format(tokenizer, _origin(name)) for name, tokenizer in tokenizers.items()}
     conversation = parse_chat(_read(options.file, options.encoding))
@@ -74,7 +67,7 @@ def _read(file: str, encoding: str) -> str:
         ) from error
 
 
-def _record(name: str, fingerprint: str, found: "ChatCount", gap: "Gap | None") -> dict[str, Any]:
+def _record(name: str, fingerprint: str, found: ChatCount, gap: Gap | None) -> dict[str, Any]:
     record = {"tokenizer": name, "fingerprint": fingerprint, "count": found.count, "estimate": found.estimate}
     record |= {"overhead": found.overhead, "parts": found.parts, "not_counted": found.uncounted}
     if found.sequence is not None:
@@ -83,7 +76,7 @@ def _record(name: str, fingerprint: str, found: "ChatCount", gap: "Gap | None") 
     return record | ({"reported": gap._asdict()} if gap else {})
 
 
-def _print(name: str, found: "ChatCount", gap: "Gap | None") -> None:
+def _print(name: str, found: ChatCount, gap: Gap | None) -> None:
     if found.sequence is None:
         print(f"{inert(name)}: about {counted(found.count, 'token')} (an estimate)")
     else:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from tokviz.catalog import load
 from tokviz.catalog.formats import PATTERNS
@@ -17,18 +17,7 @@ from tokviz.text import decode_utf8, inert
 if TYPE_CHECKING:
     from rich.console import Console
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-
-if TYPE_CHECKING:
     from tokviz.files import Choices, Source, Table
-
-
-def add_command(
-    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], int | None]
-) -> argparse.ArgumentParser:
-    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-    parser.set_defaults(run=run)
-    return parser
 
 
 def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) -> None:

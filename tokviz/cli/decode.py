@@ -3,13 +3,13 @@
 import argparse
 import sys
 
-from tokviz.cli.common import Commands, add_command, add_tokenizers, load_tokenizers, read_text
+from tokviz.cli.common import add_tokenizers, load_tokenizers, read_text
 from tokviz.errors import InputError
+from tokviz.pipeline.decoding import parse_ids
 from tokviz.text import inert
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "decode", "turn IDs back into text", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument(
         "ids",
@@ -20,8 +20,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.pipeline.decoding import parse_ids
-
     if len(options.tokenizers) > 1:
         raise InputError("IDs belong to one tokenizer. Give -t once.")
     if not options.ids and sys.stdin.isatty():

@@ -4,8 +4,6 @@ import argparse
 from itertools import cycle
 
 from tokviz.cli.common import (
-    Commands,
-    add_command,
     add_input,
     add_tokenizers,
     console,
@@ -22,8 +20,7 @@ _TINTS = ("16;48;5;153", "16;48;5;223", "16;48;5;158", "16;48;5;225", "16;48;5;2
 _STYLES = {Kind.SPECIAL: "231;48;5;238", Kind.UNKNOWN: "231;48;5;124"}
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "encode", "cut a text into tokens", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument(
         "--special", action="store_true", help="read text such as <|endoftext|> as that token"

@@ -4,13 +4,12 @@ import argparse
 from contextlib import suppress
 
 from tokviz.catalog import catalog, load_entry, resolve, templates
-from tokviz.cli.common import Commands, add_command, complain, progress_bar
+from tokviz.cli.common import complain, progress_bar
 from tokviz.errors import TokvizError, UnavailableError
 from tokviz.text import listed
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "fetch", "download tokenizers for use offline", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "names", nargs="*", metavar="T", help="default: all that the defaults and lessons use"
     )

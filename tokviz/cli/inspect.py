@@ -2,16 +2,28 @@
 
 import argparse
 import sys
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
 
-from tokviz.cli.common import Commands, add_command, add_input, add_tokenizers, load_tokenizers, read_bytes
+from tokviz.cli.common import add_input, add_tokenizers, load_tokenizers, print_table, read_bytes
 from tokviz.errors import InputError
 from tokviz.exports import to_json
 from tokviz.limits import check_text
-from tokviz.text import inert
+from tokviz.text import counted, inert, listed
+from tokviz.unicode import cleaning, escapes, xray
+from tokviz.unicode.causes import explanation
+from tokviz.unicode.characters import code, labels, name, spelled_out
+from tokviz.unicode.confusables import compare_strings, same_tokens
+from tokviz.unicode.findings import Finding
+from tokviz.unicode.inspection import Inspection
+
+_MOST_FINDINGS = 20
+_MOST_CODE_POINTS = 40
+_LEAD = 8
 
 
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "inspect", "explain a strange text, and clean it", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser, required=False)
     parser.add_argument(
         "--decode",
@@ -40,11 +52,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.cli import inspect_report
-    from tokviz.unicode import cleaning, escapes
-    from tokviz.unicode.confusables import compare_strings
-    from tokviz.unicode.inspection import Inspection
-
     _check(options)
     fixes = cleaning.kinds_named(options.fix) if options.fix else cleaning.USUAL_FIXES
     tokenizers = load_tokenizers(options)
@@ -66,9 +73,9 @@ def run(options: argparse.Namespace) -> None:
         against = {"against": compare_strings(inspection.source, other.source).record()} if other else {}
         print(to_json(inspection.record() | against))
     elif other:
-        inspect_report.print_comparison(inspection, other)
+        _print_comparison(inspection, other)
     else:
-        inspect_report.print_report(inspection, everything=options.full)
+        _print_report(inspection, everything=options.full)
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -85,3 +92,111 @@ def _write(text: str) -> None:
     if sys.stdout.isatty():
         text = "\n".join(map(inert, text.removesuffix("\n").split("\n"))) + "\n"
     sys.stdout.write(text)
+
+
+def _print_report(inspection: Inspection, *, everything: bool) -> None:
+    _say(inspection.lengths_sentence())
+    if inspection.notations:
+        _say(f"{inspection.escapes_sentence(next(iter(inspection.results), None))} Try --decode.")
+    for tokenizer in inspection.results:
+        _causes(inspection, tokenizer)
+    most = len(inspection.text) if everything else _MOST_FINDINGS
+    _findings(inspection, inspection.review.findings, "finding", most)
+    if behind := inspection.behind_escapes_sentence():
+        print(behind)
+    if inspection.review.notes:
+        _findings(inspection, inspection.review.notes, "note", most)
+    _normalization(inspection)
+    if inspection.text:
+        _xray(inspection, len(inspection.text) if everything else _MOST_CODE_POINTS)
+    if not inspection.results:
+        print("\nAdd a tokenizer, as in -t llama3, to see tokens and what each finding costs.")
+
+
+def _print_comparison(first: Inspection, second: Inspection) -> None:
+    comparison = compare_strings(first.source, second.source)
+    _say(comparison.verdict)
+    for start, end, replacement in comparison.differences:
+        _say(f"  at {start:,}: {labels(first.source[start:end])} → {labels(replacement)}")
+    for tokenizer, ours in first.results.items():
+        theirs = second.results[tokenizer]
+        same = ", with the same IDs" if same_tokens(ours, theirs) else ""
+        _say(f"{tokenizer}: {counted(ours.count, 'token')} and {theirs.count:,}{same}.")
+
+
+def _causes(inspection: Inspection, tokenizer: str) -> None:
+    counts, costliest = inspection.breakdowns[tokenizer]
+    print()
+    _say(explanation(tokenizer, counts))
+    if len(present := [f"{cause} {count:,}" for cause, count in counts.items() if count]) > 3:
+        _say(f"  All causes: {', '.join(present)}")
+    for start, end, tokens, cause in costliest:
+        _say(f"  {tokens:,} tokens at {start:,} ({cause}): {spelled_out(inspection.text[start:end], 30)}")
+
+
+def _findings(inspection: Inspection, findings: Sequence[Finding], noun: str, most: int) -> None:
+    print(f"\n{counted(len(findings), noun)}:" if findings else f"\nNo {noun}s.")
+    shown = findings[:most]
+    costs = {tokenizer: inspection.costs(shown, tokenizer) for tokenizer in inspection.results}
+    for index, (found, place) in enumerate(zip(shown, inspection.places(shown), strict=True)):
+        _say(f"  {found.kind} at {place}: {found.message}")
+        if costs:
+            _say("    " + "; ".join(f"{tokenizer}: {column[index]}" for tokenizer, column in costs.items()))
+    if len(findings) > most:
+        print(f"  … and {len(findings) - most:,} more. Add --full to list them.")
+
+
+def _normalization(inspection: Inspection) -> None:
+    print()
+    if all(text == inspection.text for text in inspection.forms.values()):
+        _say(f"{listed(list(inspection.forms))} leave the text as it is.")
+    else:
+        rows = [
+            [form, "same" if text == inspection.text else "changed", f"{len(text):,}"]
+            + [str(counts[form]) for counts in inspection.form_counts.values()]
+            for form, text in inspection.forms.items()
+        ]
+        print_table(["form", "text", "code points", *inspection.results], rows)
+    for tokenizer, own in inspection.normalizers.items():
+        decoding = {True: "; decoding gives the text back", False: "; decoding gives another text", None: ""}
+        _say(f"{tokenizer} {own.summary}{decoding[own.round_trip]}.")
+
+
+def _xray(inspection: Inspection, size: int) -> None:
+    """A row for each code point, from the start or else from just before the first finding.
+
+    Under a tokenizer are its bytes, with a bar before each token.
+    """
+    first_finding = min((found.start for found in inspection.review.findings), default=0)
+    start, end = xray.window(
+        inspection.boundaries, 0 if first_finding < size else first_finding - _LEAD, size
+    )
+    text = inspection.text[start:end]
+    edges = inspection.boundaries[: bisect_right(inspection.boundaries, end) + 1]
+    spans = pairwise(edges[edges >= start].tolist())
+    clusters = {first: spelled_out(inspection.text[first:last], 8) for first, last in spans}
+    columns = [_cut_bytes(text, xray.cells(result, start, end)) for result in inspection.results.values()]
+    rows = [
+        [at, code(char), char.encode().hex(" ").upper(), *cuts, name(char), clusters.get(at, "")]
+        for at, (char, *cuts) in enumerate(zip(text, *columns, strict=True), start)
+    ]
+    print()
+    print_table(["at", "code point", "UTF-8", *inspection.results, "name", "grapheme"], rows)
+    if rest := len(inspection.text) - len(text):
+        print(f"… and {counted(rest, 'more code point')}. Add --full to list them.")
+
+
+def _cut_bytes(text: str, cells: Sequence[xray.Cell]) -> list[str]:
+    """Each character's bytes. One that reaches no token is `--`, and one in an unknown token `??`."""
+    data = text.encode()
+    marks = [" --"] * len(data)
+    for cell in cells:
+        for at in range(cell.start, min(cell.end, len(data))):
+            bars = "│" * len(cell.ids) if at == cell.start else " "
+            marks[at] = bars + ("??" if cell.unknown else f"{data[at]:02X}")
+    rest = iter(marks)
+    return ["".join(next(rest) for _ in char.encode()) for char in text]
+
+
+def _say(line: str) -> None:
+    print(inert(line))

@@ -3,12 +3,9 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tokviz.catalog import load
 from tokviz.cli.common import (
-    Commands,
-    add_command,
     add_table_flags,
     add_tokenizers,
     complain,
@@ -19,14 +16,17 @@ from tokviz.cli.common import (
 )
 from tokviz.errors import InputError
 from tokviz.exports import to_csv
+from tokviz.files import open_table
+from tokviz.files.long_form import by_language
+from tokviz.files.translations import column_for, from_folder, from_table, language_columns
+from tokviz.languages.checks import gaps, translated_only
+from tokviz.languages.corpus import BUNDLED, Corpus
+from tokviz.languages.counts import TokenCounter, shipped
+from tokviz.languages.premium import premiums
 from tokviz.text import listed
 
-if TYPE_CHECKING:
-    from tokviz.languages.corpus import Corpus
 
-
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "languages", "compare the tokens that languages need for one content", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument(
         "--corpus",
@@ -56,10 +56,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.languages.checks import gaps, translated_only
-    from tokviz.languages.counts import TokenCounter, shipped
-    from tokviz.languages.premium import premiums
-
     corpus = _corpus(options)
     pivot = corpus.find(options.pivot) if options.pivot else corpus.english
     if options.translated_only and pivot and not corpus.is_bundled:
@@ -85,10 +81,7 @@ def run(options: argparse.Namespace) -> None:
             complain(line)
 
 
-def _corpus(options: argparse.Namespace) -> "Corpus":
-    from tokviz.files.translations import from_folder
-    from tokviz.languages.corpus import BUNDLED
-
+def _corpus(options: argparse.Namespace) -> Corpus:
     if bundled := BUNDLED.get(options.corpus.lower()):
         return bundled()
     path = Path(options.corpus).expanduser()
@@ -105,11 +98,7 @@ def _corpus(options: argparse.Namespace) -> "Corpus":
     return _table(options)
 
 
-def _table(options: argparse.Namespace) -> "Corpus":
-    from tokviz.files import open_table
-    from tokviz.files.long_form import by_language
-    from tokviz.files.translations import column_for, from_table, language_columns
-
+def _table(options: argparse.Namespace) -> Corpus:
     table = by_language(open_table(table_source(options.corpus), table_choices(options)))
     if table.shape:
         complain(f"{table.name}: {table.summary}.")

@@ -3,12 +3,12 @@
 import argparse
 
 from tokviz.catalog import Entry, catalog, is_available
-from tokviz.cli.common import Commands, add_command, print_table
+from tokviz.cli.common import print_table
 from tokviz.text import listed
 
 
-def register(commands: Commands) -> None:
-    add_command(commands, "list", "show the tokenizers known by name, and which are on disk", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none of its own."""
 
 
 def run(options: argparse.Namespace) -> None:

@@ -3,20 +3,28 @@
 import argparse
 import os
 import sys
-from typing import TYPE_CHECKING
 
-from tokviz.cli.common import Commands, add_command, add_tokenizers, complain, load_tokenizers, progress_bar
+from tokviz.catalog.embeddings import Embeddings
+from tokviz.cli.common import add_tokenizers, complain, load_tokenizers, progress_bar
+from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.exports import to_csv
+from tokviz.vocabulary.search import id_ranges
+from tokviz.vocabulary.undertrained import (
+    COLUMNS,
+    TOP,
+    Ranking,
+    gpt2_ranking,
+    in_file,
+    is_shipped,
+    names_path,
+    on_hub,
+    rank,
+    reference_ids,
+)
 
-if TYPE_CHECKING:
-    from tokviz.catalog.embeddings import Embeddings
-    from tokviz.engines import Tokenizer
-    from tokviz.vocabulary.undertrained import Ranking
 
-
-def register(commands: Commands) -> None:
-    parser = add_command(commands, "undertrained", "rank the tokens that a model may hardly have seen", run)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument("--top", type=int, default=100, metavar="N", help="how many to print (default: 100)")
     parser.add_argument(
@@ -31,8 +39,6 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from tokviz.vocabulary.undertrained import COLUMNS
-
     if len(options.tokenizers) > 1:
         raise InputError("A model has one tokenizer. Give -t once.")
     if options.top < 1:
@@ -43,10 +49,7 @@ def run(options: argparse.Namespace) -> None:
         complain(f"{ranking.source} These are candidates: only prompting the model confirms one.")
 
 
-def _ranking(options: argparse.Namespace) -> "Ranking":
-    from tokviz.vocabulary.search import id_ranges
-    from tokviz.vocabulary.undertrained import TOP, gpt2_ranking, is_shipped, rank, reference_ids
-
+def _ranking(options: argparse.Namespace) -> Ranking:
     as_shipped = not (options.model or options.reference or options.tensor) and options.top <= TOP
     if as_shipped and is_shipped(options.tokenizers[0]):
         return gpt2_ranking()
@@ -56,9 +59,7 @@ def _ranking(options: argparse.Namespace) -> "Ranking":
     return rank(tokenizer, _embeddings(tokenizer, options), references, options.top)
 
 
-def _embeddings(tokenizer: "Tokenizer", options: argparse.Namespace) -> "Embeddings":
-    from tokviz.vocabulary.undertrained import in_file, names_path, on_hub
-
+def _embeddings(tokenizer: Tokenizer, options: argparse.Namespace) -> Embeddings:
     own_folder = tokenizer.name if os.path.isdir(tokenizer.name) else ""  # noqa: PTH112 - Path's may raise
     if names_path(path := options.model or own_folder):
         return in_file(tokenizer, path, options.tensor)
