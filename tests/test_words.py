@@ -31,6 +31,6 @@ def test_every_page_counts_the_same_words(text, words):
 
 
 @given(text=texts)
-@example(text="\u0301a 🇷🇷\u0338b \u060012 ❤️'s a'\u0301b")
+@example(text="\u0301a 🇷🇷\u0338b \u060012 ❤️'s a'\u0301b \u0600 \u0301c")
 def test_the_words_are_those_of_the_baseline(load, text):
     assert found(text) == [piece for piece in load("words").encode(text).pieces if regex.match(r"\w", piece)]

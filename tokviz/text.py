@@ -96,6 +96,23 @@ def covered(starts: Ints, ends: Ints, length: int) -> Mask:
     return depth[:length].cumsum() > 0
 
 
+def edges_of(lengths: NDArray[Any]) -> Ints:
+    """Where things of these lengths start if laid end to end, and where the last ends."""
+    edges = np.zeros(len(lengths) + 1, dtype=np.int32)
+    np.cumsum(lengths, out=edges[1:])
+    return edges
+
+
+def count_among(places: NDArray[Any], edges: Ints) -> Ints:
+    """How many of some places, which are in order, lie between each edge and the next."""
+    return np.diff(np.searchsorted(places, edges)).astype(np.int32)
+
+
+def count_between(mask: Mask, edges: Ints) -> Ints:
+    """How often a mask is true between each edge and the next."""
+    return count_among(np.flatnonzero(mask), edges)
+
+
 def distinct(values: Ints) -> tuple[list[int], Ints]:
     """The distinct values, none of them negative, and which of them stands at each place."""
     if len(values) < 1_000:  # where sorting is quicker than a table as long as the greatest value

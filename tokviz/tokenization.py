@@ -121,6 +121,13 @@ class Tokenization:
         """An ID as a page or an export gives it: None where the tokenizer's own are not known."""
         return token_id if self.has_ids else None
 
+    def count_over(self, spans: Ints) -> Ints:
+        """How many tokens hold some of each `[start, end]` row."""
+        has_text = self.ends > self.starts
+        begun = np.searchsorted(self.starts[has_text], spans[:, 1])
+        ended = np.searchsorted(np.sort(self.ends[has_text]), spans[:, 0], side="right")
+        return (begun - ended).astype(np.int32)
+
     def lost_mask(self) -> Mask:
         """Which characters, whitespace aside, are unknown or dropped."""
         unknown = self.kinds == Kind.UNKNOWN.code

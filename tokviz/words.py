@@ -70,7 +70,9 @@ class WordFinder:
 
     def _by_pattern(self, inside: Mask, doubtful: Ints) -> Mask:
         """A mark that opens a run may belong to an emoji, so the pattern decides, from space to space."""
-        spaces = np.r_[0, np.flatnonzero(self.whitespace()), len(inside)]
+        spaces = np.flatnonzero(self.whitespace())
+        # A sign such as U+0600 takes the space after it into its grapheme.
+        spaces = np.r_[0, spaces[self._classes.take(spaces - 1, mode="clip") & _JOINS == 0], len(inside)]
         for after in np.unique(spaces.searchsorted(doubtful, side="right")).tolist():
             start, end = spaces[after - 1 : after + 1].tolist()
             inside[start:end] = False

@@ -1,12 +1,10 @@
 """Some rows end to end as arrays, with their words: all that does not depend on the tokenizer."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tokviz.text import Ints, code_points, well_formed
+from tokviz.text import Ints, code_points, count_among, count_between, edges_of, well_formed
 from tokviz.words import WordFinder
 
 _MOST_UNSPACED = 0.1
@@ -39,13 +37,6 @@ class Batch:
         self.word_edges = edges_of(self.word_counts)
 
 
-def edges_of(lengths: NDArray[Any]) -> Ints:
-    """Where things of these lengths start if laid end to end, and where the last ends."""
-    edges = np.zeros(len(lengths) + 1, dtype=np.int32)
-    np.cumsum(lengths, out=edges[1:])
-    return edges
-
-
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Every place in some spans.
 
@@ -53,12 +44,3 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     [3, 4, 7]
     """
     return np.repeat(starts - edges_of(lengths)[:-1], lengths) + np.arange(lengths.sum(), dtype=np.int32)
-
-
-def count_among(places: NDArray[Any], edges: Ints) -> Ints:
-    """How many of some places, which are in order, lie between each edge and the next."""
-    return np.diff(np.searchsorted(places, edges)).astype(np.int32)
-
-
-def count_between(mask: NDArray[np.bool_], edges: Ints) -> Ints:
-    return count_among(np.flatnonzero(mask), edges)

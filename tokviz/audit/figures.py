@@ -14,10 +14,9 @@ DEFAULT_LIMIT = 128
 CAVEAT = (
     "None of these figures measures the quality of a model: they describe only how its tokenizer cuts text."
 )
-_MOST_BINS = 40
-
 SHORTEST_FRAGMENTED = 20
 """In characters. Without a floor, the list would be nothing but rows of one emoji."""
+_MOST_BINS = 40
 
 
 class Figures(NamedTuple):

@@ -32,9 +32,8 @@ from tokviz.view.panes import Pane
 Record = dict[str, Any]
 Move = tuple[str, str]
 
-_MOST_FRAGMENTED = 25
-
-_LISTED = 10
+_MOST_FRAGMENTED = 25  # in the data
+_LISTED = 10  # in each list of the HTML report
 _DRAWN_CHARACTERS = 600
 
 

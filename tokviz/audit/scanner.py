@@ -3,9 +3,6 @@
 A full `encode` of every row would take many times as long as the library does. But leaving whitespace out,
 a row's tokens spell its normalized characters byte for byte. So a table of bytes for each ID and one for each
 character place every cut. Only the rows where those two do not add up are encoded with spans.
-
-WordPiece gives up on a whole word, SentencePiece on a run of characters, and some BPE models on one at a
-time. Two questions about a character cover them all: is it unknown, and does an unknown token run past it?
 """
 
 import sys
@@ -13,17 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tokviz.audit.batch import Batch, count_among, count_between, edges_of, ranges
+from tokviz.audit.batch import Batch, ranges
 from tokviz.engines import Tokenizer
 from tokviz.engines.base import as_ids
 from tokviz.engines.round_trip import RoundTripChecker
-from tokviz.text import Ints, Lookup, Mask, is_space
-from tokviz.tokenization import Tokenization
+from tokviz.text import Ints, Lookup, Mask, count_among, count_between, edges_of, is_space
 
 _ASCII_WHITESPACE = b" \t\n\r\v\f"
 # In place of a character's bytes: the normalizer removes it, or makes a space of it or of part of it.
 _DROPPED, _IRREGULAR = -1, -2
-
 _RARE_LETTER = "\U000130a0"  # a hieroglyph
 
 
@@ -92,7 +87,7 @@ class Scanner:
         lost[rows] = count_between(result.lost_mask(), edges)
         words = ranges(batch.word_edges[rows], counts)
         shifts = np.repeat(edges[:-1] - batch.edges[rows], counts)
-        pieces[words] = _overlapping(result, batch.words[words] + shifts[:, None])
+        pieces[words] = result.count_over(batch.words[words] + shifts[:, None])
 
     def _normalized_bytes(self, point: int) -> int:
         char = chr(point)
@@ -120,15 +115,7 @@ def _pieces(cuts: Ints, spans: Ints) -> Ints:
     return before.take(spans[:, 1], mode="clip") - before.take(spans[:, 0] + 1, mode="clip") + 1
 
 
-def _overlapping(result: Tokenization, spans: Ints) -> Ints:
-    """How many tokens hold some of each span."""
-    has_text = result.ends > result.starts
-    begun = np.searchsorted(result.starts[has_text], spans[:, 1])
-    ended = np.searchsorted(np.sort(result.ends[has_text]), spans[:, 0], side="right")
-    return (begun - ended).astype(np.int32)
-
-
-class Unknown(NamedTuple):
+class UnknownTokens(NamedTuple):
     """Some unknown tokens: their places among the batch's IDs, their rows, and their spans in its text."""
 
     tokens: Ints
@@ -140,6 +127,12 @@ class Unknown(NamedTuple):
 
 
 class UnknownFinder:
+    """Where the text of each unknown token lies.
+
+    WordPiece gives up on a whole word, SentencePiece on a run of characters, and some BPE models on one at a
+    time. Two questions about a character cover all: is it unknown, and does an unknown token run past it?
+    """
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         def unknowns(text: str) -> int:
             return int(np.count_nonzero(tokenizer.ids(text) == tokenizer.unknown_id))
@@ -150,7 +143,7 @@ class UnknownFinder:
             sys.maxunicode + 1, lambda point: unknowns(_RARE_LETTER + chr(point) + _RARE_LETTER) == 1, bool
         )
 
-    def guess(self, batch: Batch, ids: Ints, edges: Ints) -> Unknown:
+    def guess(self, batch: Batch, ids: Ints, edges: Ints) -> UnknownTokens:
         """Pair unknown tokens with stretches of unknown text, in the rows that have as many of each.
 
         A word can also be unknown for its length alone, so the caller must check the guess.
@@ -161,7 +154,7 @@ class UnknownFinder:
         agree = counts == expected
         rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts * agree)
         paired = np.repeat(agree, expected)
-        return Unknown(tokens[np.repeat(agree, counts)], rows, starts[paired], ends[paired], ~agree)
+        return UnknownTokens(tokens[np.repeat(agree, counts)], rows, starts[paired], ends[paired], ~agree)
 
     def _stretches(self, batch: Batch) -> tuple[Ints, Ints]:
         runs_on = self._runs_on[batch.points]

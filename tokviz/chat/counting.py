@@ -18,9 +18,10 @@ from tokviz.text import Mask, counted, listed, runs
 from tokviz.tokenization import Tokenization
 
 _MARK = re.compile(r"tokviz(\d+)text")
+_SYSTEM = "your system prompt"
 
 Terms = dict[str, int]
-_SYSTEM = "your system prompt"
+"""Parts of a count, by the words that a sentence names them with."""
 
 
 class ChatPart(StrEnum):
@@ -133,25 +134,6 @@ def _default_system_tokens(form: ChatFormat, marked: Sequence[Message], skeleton
     return len(form.tokenizer.ids(skeleton[len(before) : len(skeleton) - len(after)]))
 
 
-class Gap(NamedTuple):
-    terms: Terms
-    """What adds up to the reported count; empty if nothing known does."""
-    sentence: str
-
-
-def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | OpenAIRule) -> Gap:
-    """Find the known overheads that, with the text, come to exactly `reported`."""
-    if reported < 0:
-        raise InputError(f"A reported count cannot be negative ({reported:,}). Give the API's input tokens.")
-    whole = count_chat(conversation, form)
-    readings = list(_readings(conversation, form, whole))
-    if (terms := next((terms for terms in readings if sum(terms.values()) == reported), None)) is None:
-        return Gap({}, _unexplained(reported, whole))
-    sentence = f"{reported:,} is {listed([f'{name} ({size:,})' for name, size in terms.items()])}"
-    missing = [name for name in readings[0] if name not in terms]
-    return Gap(terms, f"{sentence}, without {listed(missing)}." if missing else f"{sentence}.")
-
-
 def other_model(conversation: Conversation, names: Collection[str]) -> str:
     """A warning if the request names a model that none of these tokenizers is known to belong to.
 
@@ -169,7 +151,28 @@ def other_model(conversation: Conversation, names: Collection[str]) -> str:
     )
 
 
-def _readings(conversation: Conversation, form: ChatFormat | OpenAIRule, whole: ChatCount) -> Iterator[Terms]:
+class Gap(NamedTuple):
+    terms: Terms
+    """What adds up to the reported count; empty if nothing known does."""
+    sentence: str
+
+
+def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | OpenAIRule) -> Gap:
+    """Find the known overheads that, with the text, come to exactly `reported`."""
+    if reported < 0:
+        raise InputError(f"A reported count cannot be negative ({reported:,}). Give the API's input tokens.")
+    whole = count_chat(conversation, form)
+    explanations = list(_explanations(conversation, form, whole))
+    if (terms := next((terms for terms in explanations if sum(terms.values()) == reported), None)) is None:
+        return Gap({}, _unexplained(reported, whole))
+    sentence = f"{reported:,} is {listed([f'{name} ({size:,})' for name, size in terms.items()])}"
+    missing = [name for name in explanations[0] if name not in terms]
+    return Gap(terms, f"{sentence}, without {listed(missing)}." if missing else f"{sentence}.")
+
+
+def _explanations(
+    conversation: Conversation, form: ChatFormat | OpenAIRule, whole: ChatCount
+) -> Iterator[Terms]:
     """What a provider may have counted, the likeliest first: the whole sequence, then more, then less."""
     messages, tokenizer = conversation.messages, form.tokenizer
     system = [text for message in messages if message.open_role == "system" for text in message.texts]

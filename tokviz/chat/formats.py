@@ -1,4 +1,4 @@
-"""Chat formats, and which goes with which tokenizer. A repo's template is run as a stranger's program."""
+"""Chat formats, and which goes with which tokenizer. A repo's template is untrusted: it runs in a sandbox."""
 
 import json
 import subprocess
@@ -21,12 +21,11 @@ from tokviz.errors import InputError
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.tokenization import Tokenization
 
-_DATES = "Cutting Knowledge Date: December 2023\nToday Date: 26 Jul 2024\n\n"
-
 MAX_SECONDS = 5.0
 """Of processor time, so that a busy computer never stops a sound template."""
 MAX_MEGABYTES = 300
 
+_LLAMA_DATES = "Cutting Knowledge Date: December 2023\nToday Date: 26 Jul 2024\n\n"
 _INSTEAD = "Choose o200k, cl100k, llama3, mistral-7b, tekken, or a Hub repo with a chat template."
 _REASONS = {
     "llama4": "Llama 4's chat formatter needs torch, which tokviz leaves out.",
@@ -67,16 +66,18 @@ class Llama3Format(ChatFormat):
             RawMessage(role=message.open_role, content=[RawTextItem(text=text) for text in message.texts])
             for message in messages
         ]
-        return self.tokenizer.from_ids(MetaFormat(_Lent(self.tokenizer)).encode_dialog_prompt(dialog).tokens)
+        return self.tokenizer.from_ids(
+            MetaFormat(_MetaAdapter(self.tokenizer)).encode_dialog_prompt(dialog).tokens
+        )
 
     def host_preamble(self, messages: Sequence[Message]) -> str:
         """From Llama 3.1, the Hub's template puts two dates in a system message, and adds one if need be."""
         if messages[0].open_role == "system":
-            return _DATES
-        return f"<|start_header_id|>system<|end_header_id|>\n\n{_DATES}<|eot_id|>"
+            return _LLAMA_DATES
+        return f"<|start_header_id|>system<|end_header_id|>\n\n{_LLAMA_DATES}<|eot_id|>"
 
 
-class _Lent:
+class _MetaAdapter:
     """The loaded vocabulary as Meta's formatter calls it, which saves loading a second copy."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:

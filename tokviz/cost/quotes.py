@@ -114,7 +114,7 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class QuoteLine:
     """One language's share of a month. Without a `cost`, `problem` says why."""
 
     language: Language
@@ -130,8 +130,8 @@ class Quote:
     model: Model
     tokenizer: str
     """What the figures were counted with: for an estimate, the stand-in at the centre of the range."""
-    lines: Sequence[Line]
-    english: Line
+    lines: Sequence[QuoteLine]
+    english: QuoteLine
     """The whole month's traffic in English."""
     stand_ins: Sequence[str] = ()
     total: Range | None = None
@@ -146,7 +146,7 @@ class Quote:
         """Dollars over an all-English launch."""
         return self.total.value - self.english.cost.value if self.total and self.english.cost else None
 
-    def extra_of(self, line: Line) -> float | None:
+    def extra_of(self, line: QuoteLine) -> float | None:
         """One language's part of the extra."""
         english = self.english.cost
         return line.cost.value - english.value * line.share if line.cost and english else None
@@ -182,10 +182,12 @@ class Scenario:
         english = self._line(model, tokenizer, basis, self.premiums.pivot, 1.0)
         return Quote(model, tokenizer, lines, english, total=_total(lines))
 
-    def _line(self, model: Model, tokenizer: str, basis: Basis, language: Language, share: float) -> Line:
+    def _line(
+        self, model: Model, tokenizer: str, basis: Basis, language: Language, share: float
+    ) -> QuoteLine:
         row, reported = self.premiums.get(tokenizer, language), model.edit.reported
         counts = reported.get(language.tag, (None, None))
-        line = Line(language, share, basis if None in counts else Basis.REPORTED)
+        line = QuoteLine(language, share, basis if None in counts else Basis.REPORTED)
         if row.premium is None and line.basis is not Basis.REPORTED:
             return replace(line, problem=row.status)
         english = self.english[tokenizer].scaled_to(*reported.get(self.premiums.pivot.tag, (None, None)))
@@ -204,11 +206,11 @@ class Scenario:
         return model.price(request.input, min(cached / 100, request.input), request.reply)
 
 
-def _widened(line: Line, others: Sequence[Line]) -> Line:
+def _widened(line: QuoteLine, others: Sequence[QuoteLine]) -> QuoteLine:
     return replace(line, cost=line.cost and line.cost.widened(other.cost for other in others))
 
 
-def _total(lines: Sequence[Line]) -> Range | None:
+def _total(lines: Sequence[QuoteLine]) -> Range | None:
     """The intervals' ends are added up, since all are drawn from the same sentences and move together."""
     costs = [line.cost for line in lines if line.share]
     return Range(*map(fsum, zip(*filter(None, costs), strict=True))) if costs and all(costs) else None
@@ -217,7 +219,7 @@ def _total(lines: Sequence[Line]) -> Range | None:
 def _within_context(quote: Quote) -> Quote:
     """A request that the model would refuse has no price."""
 
-    def checked(line: Line) -> Line:
+    def checked(line: QuoteLine) -> QuoteLine:
         if line.request and (context := quote.model.context) and line.request.input > context:
             return replace(line, cost=None, problem=f"over the context of {context:,} tokens")
         return line

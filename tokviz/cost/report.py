@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from tokviz.cost.prices import RATES, SOURCE, Model
-from tokviz.cost.quotes import Basis, Line, Quote, Range, Scenario, ranked
+from tokviz.cost.quotes import Basis, Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.text import counted, listed
 from tokviz.words import word_count
 
@@ -106,7 +106,7 @@ def assumptions(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[s
         f"Prices of {on.isoformat()} from {SOURCE}, in US dollars a million input / cached / output tokens: "
         + "; ".join(_terms(quote) for quote in quotes)
         + ".",
-        " ".join([*_dearest(quotes), *_estimates(quotes), *problems(quotes)]),
+        " ".join([*_largest_extras(quotes), *_estimates(quotes), *problems(quotes)]),
         f"Ranges add up each language's 95% interval. {DISCLAIMER}",
     ]
 
@@ -136,7 +136,7 @@ def _terms(quote: Quote) -> str:
     return ", ".join([f"{model.label} {rates}", *[quote.tokenizer] * (not quote.stand_ins), *notes])
 
 
-def _dearest(quotes: Sequence[Quote]) -> Iterator[str]:
+def _largest_extras(quotes: Sequence[Quote]) -> Iterator[str]:
     """Which languages make the cheapest model dearer than in English."""
     for best, _ in ranked(quotes)[:1]:
         extras = {line.language.name: round(best.extra_of(line) or 0, 9) for line in best.lines}
@@ -151,13 +151,13 @@ def _estimates(quotes: Sequence[Quote]) -> Iterator[str]:
         stand_ins = list(dict.fromkeys(name for quote in rough for name in quote.stand_ins))
         names = listed([f"{quote.model.label}, centred on {quote.tokenizer}" for quote in rough])
         yield f"An estimate is the range over {listed(stand_ins)}; the true cost may lie outside it."
-        yield f"Estimated, as the tokenizer is unpublished or not at hand: {names}."
+        yield f"Estimated, as the tokenizer is unpublished or not downloaded: {names}."
 
 
 def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[str, Any]]:
     """A row for each model and language, and one for each model's total."""
 
-    def record(quote: Quote, line: Line | None) -> dict[str, Any]:
+    def record(quote: Quote, line: QuoteLine | None) -> dict[str, Any]:
         cost, share = (line.cost, line.share) if line else (quote.total, 1.0)
         request = line.request if line else None
         basis = line.basis if line else Basis.ESTIMATE if quote.is_estimate else _common_basis(quote)

@@ -6,18 +6,114 @@ the spaces before each pair off from the right.
 
     normalized   ··a····b·
     tokens        ▁a   ▁b
+
+The libraries' own offsets drift after a removed character and lose the marks of a composed one. So the
+normalizer is asked about single characters, and about clusters where characters act on each other.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+import regex
 from numpy.typing import ArrayLike
 
-from tokviz.engines.normalizer import Normalized, Normalizer
 from tokviz.engines.spans import Spans, Spelling, spans_of_bytes
-from tokviz.text import Ints, Mask, code_points, covered, is_space, runs
+from tokviz.text import Ints, Mask, code_points, covered, distinct, is_space, runs, strung
+from tokviz.tokenization import Change
 
 _SPACE = ord(" ")
+# A character and those that may combine with it: marks, joiners, and Hangul vowels and finals in any width.
+_CLUSTER = regex.compile(
+    r"(?s).[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\u200d\u3131-\u318e\uffa0-\uffdc]+"
+)
+_GUARD = "|"
+
+
+class Normalized(NamedTuple):
+    """Normalized text, with the span of the original that produced each of its code points."""
+
+    points: Ints
+    starts: Ints
+    ends: Ints
+
+
+class Normalizer:
+    """What a tokenizer's normalizer makes of each part of a text."""
+
+    def __init__(self, normalize: Callable[[str], str]) -> None:
+        self._normalize = normalize
+        # One that trims or prefixes a whole text must not do so to each part of it.
+        self._guarded = normalize(_GUARD) != _GUARD or normalize(" ") != " "
+        self._lead = len(normalize(_GUARD))
+        self._remembered = lru_cache(maxsize=1 << 15)(self._inside)
+
+    def __call__(self, part: str) -> str:
+        """What a part becomes in the middle of a text."""
+        # Only single characters are remembered: all users share this object.
+        return self._remembered(part) if len(part) == 1 else self._inside(part)
+
+    def _inside(self, part: str) -> str:
+        if self._guarded:
+            return self._normalize(_GUARD + part + _GUARD)[self._lead : -len(_GUARD)]
+        return self._normalize(part)
+
+    def by_character(self, text: str) -> Normalized:
+        alphabet, letters = distinct(code_points(text))
+        outputs = [self._remembered(chr(point)) for point in alphabet]
+        places, lengths = strung(list(map(len, outputs)), letters)
+        sources = np.arange(len(text), dtype=np.int32).repeat(lengths)
+        return Normalized(code_points("".join(outputs)).take(places), sources, sources + 1)
+
+    def by_cluster(self, text: str) -> Normalized:
+        single = self.by_character(text)
+        alone = np.ones(len(text), dtype=bool)
+        joint = list(self._joint_changes(text))
+        for start, end, _ in joint:
+            alone[start:end] = False
+        spans = np.array([change[:2] for change in joint], dtype=np.int32).reshape(-1, 2)
+        spans = np.repeat(spans, [len(change.replacement) for change in joint], axis=0)
+        merged = code_points("".join(change.replacement for change in joint)), spans[:, 0], spans[:, 1]
+        columns = [np.concatenate([a[alone[single.starts]], b]) for a, b in zip(single, merged, strict=True)]
+        order = np.argsort(columns[1], kind="stable")
+        return Normalized(*(column[order] for column in columns))
+
+    def changes(self, text: str) -> list[Change]:
+        # Spaces put around a character, as BERT does with Chinese, leave the character as it was.
+        alphabet, letters = distinct(code_points(text))
+        rewritten = [
+            char not in (now := self._remembered(char), now.strip(" ")) for char in map(chr, alphabet)
+        ]
+        alone = np.array(rewritten, dtype=bool).take(letters)
+        changes = [] if text.isascii() else list(self._joint_changes(text))
+        for start, end, _ in changes:
+            alone[start:end] = False
+        changes += [Change(at, at + 1, self(text[at])) for at in np.flatnonzero(alone).tolist()]
+        return sorted(changes)
+
+    def _joint_changes(self, text: str) -> Iterator[Change]:
+        """Where neighbours become something else together than one by one, as `e` and an accent do."""
+        seen: dict[str, Change | None] = {}
+        for match in _CLUSTER.finditer(text):
+            cluster = match[0]
+            if cluster not in seen:
+                seen[cluster] = self._joint_change(cluster)
+            if change := seen[cluster]:
+                yield Change(match.start() + change.start, match.start() + change.end, change.replacement)
+
+    def _joint_change(self, cluster: str) -> Change | None:
+        whole, parts = self(cluster), list(map(self._remembered, cluster))
+        if whole.split() == "".join(parts).split():
+            return None
+        start, end, left, right = 0, len(cluster), 0, len(whole)
+        while start < end - 1 and whole.startswith(parts[start], left):
+            left += len(parts[start])
+            start += 1
+        while start < end - 1 and whole.endswith(parts[end - 1], left, right):
+            right -= len(parts[end - 1])
+            end -= 1
+        return Change(start, end, whole[left:right])
 
 
 def align(text: str, spelling: Spelling, normalizer: Normalizer) -> Spans | None:

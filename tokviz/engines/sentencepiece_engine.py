@@ -9,10 +9,9 @@ import sentencepiece
 from numpy.typing import NDArray
 from sentencepiece import sentencepiece_model_pb2
 
-from tokviz.engines.alignment import align
+from tokviz.engines.alignment import Normalizer, align
 from tokviz.engines.base import Algorithm, Tokenizer, steps_taken
 from tokviz.engines.bpe import BpeTrace, Rule, merge_all
-from tokviz.engines.normalizer import Normalizer
 from tokviz.engines.pre_tokens import PreToken, at_markers
 from tokviz.engines.spans import Spans, spans_of_offsets, spell
 from tokviz.engines.unigram import UNKNOWN_PENALTY, ScoredPiece, Unigram, UnigramTrace
@@ -72,9 +71,8 @@ class SentencePieceTokenizer(Tokenizer):
     def _cut(self, text: str, special: bool) -> tuple[Ints, Spans, Vocabulary]:
         ids = self._ids(text, special)
         unknown: dict[int, str] = {}
-        if indices := np.flatnonzero(
-            ids == self.unknown_id
-        ).tolist():  # only its piece tells what one stands for
+        if indices := np.flatnonzero(ids == self.unknown_id).tolist():
+            # Only its piece tells what an unknown token stands for.
             pieces: list[str] = []
             for part in self._around_specials(text, special):
                 pieces += [""] if isinstance(part, int) else self.processor.encode(part, return_type=str)

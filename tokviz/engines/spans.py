@@ -1,4 +1,4 @@
-"""Spans for tokens whose bytes, end to end, are the text's own bytes."""
+"""Tokens' spans: from their bytes, where these are the text's own, or from a library's offsets."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -8,7 +8,15 @@ import numpy as np
 from tokviz.text import Ints, Mask, covered, distinct, runs, strung
 
 
+class Spans(NamedTuple):
+    starts: Ints
+    ends: Ints
+    dropped: Ints
+
+
 class Spelling(NamedTuple):
+    """Some tokens' bytes end to end, and how many each has."""
+
     data: bytes
     lengths: Ints
 
@@ -21,12 +29,6 @@ def spell(ids: Ints, token_bytes: Callable[[int], bytes], exceptions: Mapping[in
     parts += map(str.encode, exceptions.values())
     places, lengths = strung(list(map(len, parts)), picks)
     return Spelling(np.frombuffer(b"".join(parts), dtype=np.uint8).take(places).tobytes(), lengths)
-
-
-class Spans(NamedTuple):
-    starts: Ints
-    ends: Ints
-    dropped: Ints
 
 
 def spans_of_bytes(data: bytes, lengths: Ints, kept: Mask | None = None) -> Spans:

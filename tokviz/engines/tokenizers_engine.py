@@ -13,9 +13,8 @@ import regex
 import tokenizers
 
 from tokviz.engines import tokenizers_trace
-from tokviz.engines.alignment import align
+from tokviz.engines.alignment import Normalizer, align
 from tokviz.engines.base import Algorithm, Tokenizer, Trace, as_ids
-from tokviz.engines.normalizer import Normalizer
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.spans import Spans, Spelling, spans_of_bytes, spans_of_offsets, spell
 from tokviz.errors import InputError

@@ -15,13 +15,13 @@ from tokviz.files.sources import Source, table_lines
 from tokviz.files.table import Choices, Format, Row, Table, filled_rows, folded, unique_names
 
 _MAX_COLUMNS = 2_000
+_MOST_FIELDS = 20
+"""An object with more values than this is no record: it maps keys to strings."""
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)  # 1.50 stays 1.50
 
-_MOST_FIELDS = 20
-"""An object with more values than this is no record: it maps keys to strings."""
-
 Found = tuple[str, Sequence[Any]]
+"""Where in a document its records are, in words, and the records."""
 
 
 def open_records(source: Source, choices: Choices) -> Table:
@@ -140,24 +140,22 @@ def _malformed(name: str, error: json.JSONDecodeError, line: int) -> InputError:
     )
 
 
-def _cells(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
+def _cells(record: dict[str, Any]) -> dict[str, str]:
     """
     >>> _cells({"id": 7, "meta": {"lang": "en", "note": None}, "tags": ["a"]})
     {'id': '7', 'meta.lang': 'en', 'meta.note': '', 'tags': '["a"]'}
     """
-    cells: dict[str, str] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            cells |= _cells(value, f"{prefix}{key}.")
-        elif isinstance(value, list | bool):
-            cells[prefix + key] = json.dumps(value, ensure_ascii=False, default=float)
-        else:
-            cells[prefix + key] = "" if value is None else str(value)
+    cells = _leaves(record)
+    for path, value in cells.items():
+        if isinstance(value, list | bool):
+            cells[path] = json.dumps(value, ensure_ascii=False, default=float)
+        elif not isinstance(value, str):
+            cells[path] = "" if value is None else str(value)
     return cells
 
 
 def records_in(document: Mapping[str, Any]) -> Found:
-    """Where the records were found, in words, and the records.
+    """The records of a file that is one object.
 
     >>> records_in({"total": 1, "result": {"items": [{"text": "Where is my order?"}]}})
     ('rows from “result.items”', [{'text': 'Where is my order?'}])
@@ -211,7 +209,11 @@ def _main_list(flat: Mapping[str, Any]) -> Found | None:
 
 
 def _leaves(record: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A nested object's values, by their dotted paths."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        flat |= _leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        if isinstance(value, dict):
+            flat |= _leaves(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat

@@ -14,16 +14,16 @@ from tokviz.text import listed
 
 # In the order that settles a tie: commas come last, because they are the likeliest to be part of the text.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "none": ""}
-_MOST_LISTED = 12
-
 SAMPLE_ROWS = 200
+
+_MOST_LISTED = 12
 _MOST_TITLES = 20
+_LONGEST_NAME = 80
 _NAME = re.compile(r"[^\W\d][\w-]*(?: [\w-]+)?")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ TZ-]*")
 _ASIDE = re.compile(r"\([^()]*\)")
 # Five words, or the end of a sentence of two, or a long run in a script that has no spaces.
 _SENTENCE = re.compile(r"(?:\S+\s+){4}\S|\s\S+[.?!]$|[。？！।؟]$|[\u0e00-\u0eff\u3040-\u9fff]{9}")
-_LONGEST_NAME = 80
 
 
 class Format(Enum):
@@ -141,6 +141,7 @@ def unique_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 Grid = Callable[[], Iterator[Row]]
+"""A file's rows of cells from the top, before any is taken for a title or a header."""
 
 
 class Layout(NamedTuple):

@@ -9,6 +9,7 @@ from pathlib import Path
 from tokviz.errors import InputError, LimitError
 from tokviz.files import SUFFIXES, Source, Table, read_lines
 from tokviz.files.language_names import describe, describes_text, identify, names_source
+from tokviz.files.table import SAMPLE_ROWS
 from tokviz.languages.corpus import Corpus
 from tokviz.languages.tags import Language, by_code, english_name, usual_region
 from tokviz.text import counted, listed
@@ -16,9 +17,6 @@ from tokviz.text import counted, listed
 MAX_LANGUAGES = 1_000
 MAX_CELLS = 2_000_000
 
-Columns = Mapping[str, Sequence[str]]
-
-_SAMPLE_ROWS = 200
 _IDENTIFIER = re.compile(r"[\d\W]+|[!-~]*(\d|\w[_./:-]\w|[a-z][A-Z])[!-~]*|[a-z]+")
 _IN_CAPITALS = re.compile(r"[A-Z\d_]+")
 
@@ -27,6 +25,8 @@ _NTREX = re.compile(r"newstest2019-(?:src|ref)(?P<again>-\d)?\.(?P<code>[\w-]+)\
 # Their lines hold keys and syntax, which would be counted as text and pull every premium towards 1.
 _KEYED = {*SUFFIXES, "po", "xlf", "xliff", "xml", "resx", "strings", "properties", "yaml", "yml"} - {"txt"}
 _DEPTHS = ("*", "*/*", "*/*/*")
+
+Columns = Mapping[str, Sequence[str]]
 
 
 def language_labels(columns: Columns) -> list[str]:
@@ -50,6 +50,24 @@ def named_languages(columns: Columns) -> list[str]:
     return [
         label for label, cells in columns.items() if describe(label, cells).parts and _is_text(label, cells)
     ]
+
+
+def _is_text(label: str, cells: Sequence[str]) -> bool:
+    """`id` may be Indonesian and `no` Norwegian, but not over identifiers; nor is `DE chars` over numbers."""
+    if label.strip().casefold() in ("id", "no"):
+        return not _identifiers(cells)
+    return label.strip().isalpha() or not "".join(map(str.strip, cells)).isdecimal()
+
+
+def _identifiers(cells: Sequence[str]) -> bool:
+    filled = [text for cell in cells if (text := cell.strip()[:200])]
+    alike = sum(bool(_IDENTIFIER.fullmatch(text) or _IN_CAPITALS.fullmatch(text)) for text in filled)
+    return alike >= 0.8 * len(filled)
+
+
+def sample(table: Table) -> Columns:
+    rows = table.preview(SAMPLE_ROWS)
+    return {name: [row.cells[i] for row in rows] for i, name in enumerate(table.columns)}
 
 
 def language_columns(table: Table) -> list[str]:
@@ -113,6 +131,14 @@ def common_length(texts: Columns) -> int:
     return filled[longest]
 
 
+def check_size(name: str, languages: int, segments: int) -> None:
+    if languages > MAX_LANGUAGES or languages * segments > MAX_CELLS:
+        raise LimitError(
+            f"{name} is over the limit of {MAX_LANGUAGES:,} languages and {MAX_CELLS:,} translations in all. "
+            "Use a sample: a few thousand segments give a narrow interval."
+        )
+
+
 def _corpus(name: str, unit: str, texts: Columns) -> Corpus:
     length = len(next(iter(texts.values())))
     if not length:
@@ -137,34 +163,8 @@ def _with_code(language: Language) -> Language:
     return replace(language, name=code if name.casefold() in code.casefold() else f"{name} ({code})")
 
 
-def sample(table: Table) -> Columns:
-    rows = table.preview(_SAMPLE_ROWS)
-    return {name: [row.cells[i] for row in rows] for i, name in enumerate(table.columns)}
-
-
 def _filled_length(lines: Sequence[str]) -> int:
     return next((end for end in range(len(lines), 0, -1) if lines[end - 1].strip()), 0)
-
-
-def _is_text(label: str, cells: Sequence[str]) -> bool:
-    """`id` may be Indonesian and `no` Norwegian, but not over identifiers; nor is `DE chars` over numbers."""
-    if label.strip().casefold() in ("id", "no"):
-        return not _identifiers(cells)
-    return label.strip().isalpha() or not "".join(map(str.strip, cells)).isdecimal()
-
-
-def _identifiers(cells: Sequence[str]) -> bool:
-    filled = [text for cell in cells if (text := cell.strip()[:200])]
-    alike = sum(bool(_IDENTIFIER.fullmatch(text) or _IN_CAPITALS.fullmatch(text)) for text in filled)
-    return alike >= 0.8 * len(filled)
-
-
-def check_size(name: str, languages: int, segments: int) -> None:
-    if languages > MAX_LANGUAGES or languages * segments > MAX_CELLS:
-        raise LimitError(
-            f"{name} is over the limit of {MAX_LANGUAGES:,} languages and {MAX_CELLS:,} translations in all. "
-            "Use a sample: a few thousand segments give a narrow interval."
-        )
 
 
 def from_folder(folder: Path, encoding: str = "utf-8") -> Corpus:
@@ -198,7 +198,7 @@ def from_files(name: str, files: Sequence[Source], encoding: str = "utf-8") -> C
         texts[label] = list(read_lines(file, encoding))
     if all(_NTREX.fullmatch(file.name) for file in files) and len(files) > 1:
         return from_lines(name, texts, "sentence")
-    kept = language_labels({label: lines[:200] for label, lines in texts.items()})
+    kept = language_labels({label: lines[:SAMPLE_ROWS] for label, lines in texts.items()})
     if len(kept) < 2:
         raise InputError(
             f"A premium needs a text file for each of two languages, and {name} has {len(kept)}. "

@@ -1,8 +1,4 @@
-"""Excel and OpenDocument workbooks. Their formats cannot be streamed: one sheet is held in memory.
-
-The library sets aside memory for a sheet's whole rectangle, however few cells are filled, and ends the
-process if there is too little. The old `.xls` format cannot pass the limit.
-"""
+"""Excel and OpenDocument workbooks. Their formats cannot be streamed: one sheet is held in memory."""
 
 import datetime
 import re
@@ -21,7 +17,6 @@ from tokviz.files.sources import Source, opened
 from tokviz.files.table import Choices, Format, Row, Table, find_name, quoted_names, read_grid
 
 _COVER_SHARE = 0.2
-
 _MAX_UNPACKED_BYTES = 1_000_000_000
 _MAX_CELLS = 20_000_000
 _EXCEL_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
@@ -93,6 +88,11 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def check_extent(name: str, stream: BinaryIO) -> None:
+    """Refuse a sheet that is too large, before the library opens it.
+
+    The library sets aside memory for a sheet's whole rectangle, however few cells are filled, and ends the
+    process if there is too little. The old `.xls` format cannot pass the limit.
+    """
     if not zipfile.is_zipfile(stream):
         return
     with zipfile.ZipFile(stream) as archive:

@@ -1,8 +1,4 @@
-"""What is amiss in a corpus: missing and untranslated segments, and merged or shifted ones.
-
-A segment that is long in one language is long in all. So each is compared with the median length of that
-segment, scaled to its own translation's usual length.
-"""
+"""Faults in a corpus: `gaps` finds blank and untranslated segments, and `check_alignment` shifted ones."""
 
 import re
 from collections import Counter
@@ -24,12 +20,13 @@ _LEFT_OUT = "Placeholders and untranslated text were made blank."
 _ODD_LENGTH = 4
 _SHORTEST_JUDGED = 20
 
-Floats = NDArray[np.float64]
-
+# For alignment, as logarithms of a ratio of lengths.
 _ODD = np.log(3)
 _SWOLLEN = np.log(1.5)
-_MOST_ODD = 2
 _SHIFT_EVIDENCE = np.log(9)
+_MOST_ODD = 2
+
+Floats = NDArray[np.float64]
 
 
 class Gaps(NamedTuple):
@@ -41,7 +38,7 @@ class Gaps(NamedTuple):
 
 def gaps(corpus: Corpus, languages: Iterable[Language], pivot: Language) -> Gaps:
     base = [text.strip() for text in corpus.texts[pivot.code]]
-    blank, same, stand_in, odd, padded = (Counter[str]() for _ in range(5))
+    blank, same, placeholders, odd, padded = (Counter[str]() for _ in range(5))
     example = ""
     for code in (language.code for language in languages):
         translated = []
@@ -53,7 +50,7 @@ def gaps(corpus: Corpus, languages: Iterable[Language], pivot: Language) -> Gaps
             if bare == other:
                 same[code] += code != pivot.code
             elif other and _PLACEHOLDER.fullmatch(bare):
-                stand_in[code] += 1
+                placeholders[code] += 1
                 example = example or bare[:20]
             elif len(other) >= _SHORTEST_JUDGED:
                 translated.append(len(bare) / len(other))
@@ -61,12 +58,12 @@ def gaps(corpus: Corpus, languages: Iterable[Language], pivot: Language) -> Gaps
     findings = {
         "Blank, and left out": blank,
         f"Equal to {pivot.code}, and still counted": same,
-        f"Placeholders such as “{example}”, and still counted": stand_in,
+        f"Placeholders such as “{example}”, and still counted": placeholders,
         f"Over {_ODD_LENGTH} times too short or too long for a translation, and still counted": odd,
         "With spaces at either end, which are counted too": padded,
     }
     sentences = [f"{finding}: {_where(+tally)}." for finding, tally in findings.items() if tally.total()]
-    return Gaps(sentences, same.total() + stand_in.total())
+    return Gaps(sentences, same.total() + placeholders.total())
 
 
 def translated_only(corpus: Corpus, pivot: Language) -> Corpus:
@@ -99,6 +96,10 @@ class Verdict(NamedTuple):
 
 
 def check_alignment(translations: Mapping[str, Sequence[str]]) -> dict[str, Verdict]:
+    """A segment that is long in one language is long in all.
+
+    So each is compared with the median length of that segment, scaled to its own translation's usual length.
+    """
     lengths = np.array([[len(text) or np.nan for text in texts] for texts in translations.values()])
     sizes = np.log(lengths)
     typical = np.nanmedian(sizes, axis=0)
@@ -113,8 +114,8 @@ def _verdict(sizes: Floats, typical: Floats) -> Verdict:
     excess = sizes - typical
     odd = np.abs(excess) > _ODD
     # The text of a missing or shrunken segment may have been merged into its neighbour.
-    gaps = missing | (excess < -_ODD)
-    swollen = (excess > _SWOLLEN) & (np.convolve(gaps, [1, 0, 1], "same") > 0)
+    shrunken = missing | (excess < -_ODD)
+    swollen = (excess > _SWOLLEN) & (np.convolve(shrunken, [1, 0, 1], "same") > 0)
     misaligned = odd.sum() > _MOST_ODD or _shift_evidence(sizes, typical) > _SHIFT_EVIDENCE
     return Verdict(np.flatnonzero(missing | odd | swollen).tolist(), "misaligned" if misaligned else "")
 

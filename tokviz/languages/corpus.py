@@ -82,11 +82,6 @@ class Corpus:
         return found
 
 
-class Preset(NamedTuple):
-    title: str
-    tags: tuple[str, ...]
-
-
 @cache
 def declaration() -> Corpus:
     """The 30 articles of the Universal Declaration of Human Rights, in 532 translations.
@@ -129,6 +124,11 @@ def everyday() -> Corpus:
 
 
 BUNDLED = {"flores200": flores200, "udhr": declaration, "everyday": everyday}
+
+
+class Preset(NamedTuple):
+    title: str
+    tags: tuple[str, ...]
 
 
 @cache

@@ -21,7 +21,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus, flores200
 from tokviz.paths import asset, read_file
-from tokviz.text import Ints, Mask, code_points, is_space
+from tokviz.text import Ints, code_points, count_among, count_between, edges_of, is_space
 from tokviz.words import WordFinder
 
 _LAST_OF_UTF8_LENGTH = (0x7F, 0x7FF, 0xFFFF)
@@ -59,9 +59,9 @@ def sizes(segments: Sequence[str]) -> Sizes:
     edges = _edges(segments)
     return Sizes(
         lengths,
-        lengths + _sums(extra_bytes, edges),
-        np.diff(word_starts.searchsorted(edges)).astype(np.int32),
-        _sums(solid, edges),
+        lengths + np.diff(edges_of(extra_bytes)[edges]),
+        count_among(word_starts, edges),
+        count_between(solid, edges),
     )
 
 
@@ -89,14 +89,14 @@ def count_joined(tokenizer: Tokenizer, segments: Sequence[str], file_ends: Seque
     edges = (_edges(spaced) - 1).clip(0)  # the first segment has no space before it
     tokens, lost = np.zeros((2, len(segments)), dtype=np.int32)
     tokens[kept] = np.diff(np.searchsorted(result.starts, edges[:-1]), append=result.count)
-    lost[kept] = _sums(result.lost_mask(), edges)
+    lost[kept] = count_between(result.lost_mask(), edges)
     return Counts(tokens, lost)
 
 
 def _lost(tokenizer: Tokenizer, segments: Sequence[str]) -> Ints:
     """They are set apart by line ends, since a space would combine with a mark that opens a segment."""
     mask = tokenizer.encode("\n".join(segments)).lost_mask()
-    return _sums(mask, (_edges(segments) - 1).clip(0))
+    return count_between(mask, (_edges(segments) - 1).clip(0))
 
 
 def _risky_characters(tokenizer: Tokenizer, segments: Sequence[str]) -> set[str]:
@@ -108,11 +108,7 @@ def _risky_characters(tokenizer: Tokenizer, segments: Sequence[str]) -> set[str]
 
 def _edges(segments: Sequence[str]) -> Ints:
     """Where each segment starts, and the last ends, if each has a space before it."""
-    return np.cumsum([0, *(len(text) + 1 for text in segments)], dtype=np.int32)
-
-
-def _sums(values: Mask | Ints, edges: Ints) -> Ints:
-    return np.diff(np.insert(np.cumsum(values, dtype=np.int32), 0, 0)[edges])
+    return edges_of(np.array([len(text) + 1 for text in segments], dtype=np.int32))
 
 
 @dataclass(frozen=True)

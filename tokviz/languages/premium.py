@@ -16,13 +16,12 @@ from tokviz.languages.tags import Language
 from tokviz.text import Ints, counted
 from tokviz.tokenization import LOSS_TO_REFUSE
 
-FEW_SEGMENTS = 30
-
 OK = "ok"
 CANNOT_ENCODE = "cannot encode"
 CANNOT_ENCODE_PIVOT = "cannot encode the pivot"
 NOTHING_SHARED = "empty"
 
+FEW_SEGMENTS = 30
 RESAMPLES = 1_000
 _MOST_UNITS = 2_500
 _SEED = 2023
@@ -115,8 +114,8 @@ class Premiums:
 
     def provenance(self, tokenizer: str) -> dict[str, str]:
         """The columns that say where a tokenizer's figures are from."""
-        counted = {"pivot": self.pivot.code, "corpus": self.corpus.name, "form": self.form}
-        return counted | {"fingerprint": self.fingerprints[tokenizer]}
+        method = {"pivot": self.pivot.code, "corpus": self.corpus.name, "form": self.form}
+        return method | {"fingerprint": self.fingerprints[tokenizer]}
 
     @cached_property
     def _by_pair(self) -> dict[tuple[str, str], Premium]:
@@ -144,11 +143,11 @@ def premiums(
     """
     pivot = _checked(corpus, pivot or corpus.english)
     chosen = tuple(corpus.languages.values() if languages is None else dict.fromkeys(languages))
-    tally = CorpusCounts(corpus, as_is, joined)
-    counters = {name: tally.counter(name, tokenizer) for name, tokenizer in tokenizers.items()}
-    tally.prepare(counters.values(), dict.fromkeys(one.code for one in (pivot, *chosen)), progress)
+    source = CorpusCounts(corpus, as_is, joined)
+    counters = {name: source.counter(name, tokenizer) for name, tokenizer in tokenizers.items()}
+    source.prepare(counters.values(), dict.fromkeys(one.code for one in (pivot, *chosen)), progress)
     measured = [
-        _measure(tally, name, counter, language, pivot)
+        _measure(source, name, counter, language, pivot)
         for language in chosen
         for name, counter in counters.items()
     ]
@@ -174,11 +173,11 @@ def _checked(corpus: Corpus, pivot: Language | None) -> Language:
 
 
 def _measure(
-    tally: CorpusCounts, name: str, counter: TokenCounter, language: Language, pivot: Language
+    source: CorpusCounts, name: str, counter: TokenCounter, language: Language, pivot: Language
 ) -> tuple[Premium, tuple[Ints, Ints]]:
     """A row without its interval, and the paired counts from which that is drawn."""
-    size, base_size = tally.sizes(language.code), tally.sizes(pivot.code)
-    own, base = tally.counts(counter, language.code), tally.counts(counter, pivot.code)
+    size, base_size = source.sizes(language.code), source.sizes(pivot.code)
+    own, base = source.counts(counter, language.code), source.counts(counter, pivot.code)
     shared = (size.solid > 0) & (base_size.solid > 0)
 
     def total(values: Ints) -> int:

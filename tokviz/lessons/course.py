@@ -53,7 +53,7 @@ class Subject:
 class Prediction(Subject):
     question: str
     measure: str
-    """How the right answer is worked out: one of `predictions.MEASURES`."""
+    """How the right answer is worked out: one of `MEASURES`."""
     wrong: Sequence[str]
 
 

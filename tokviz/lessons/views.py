@@ -1,4 +1,7 @@
-"""The lessons' token views, from the learner's text to a sentence and some panes, and their stand-ins."""
+"""The lessons' token views, from the learner's text to a sentence and some panes.
+
+A tokenizer that is not downloaded has a stand-in: another one, or a small one trained here.
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -29,7 +32,7 @@ SMALL = {
 }
 STAND_INS = {"bert": "small-wordpiece", "t5": "small-unigram", "gpt2": "small-bpe", "o200k": "llama4"}
 
-# The Declaration has no digits and few capitals, and a stand-in should not fail on plain ASCII.
+# The UDHR has no digits and few capitals, and a stand-in should not fail on plain ASCII.
 _ASCII = " ".join(f"{chr(point)}{chr(point)}" for point in range(0x21, 0x7F))
 
 MAX_CHARACTERS = 2_000
@@ -50,18 +53,18 @@ class LessonTokenizer(NamedTuple):
         return self.tokenizer.name
 
 
-@cache
-def small(name: str) -> Tokenizer:
-    """Trained on the English Declaration, which takes a few hundredths of a second."""
-    corpus = declaration()
-    passages = [*corpus.segments(corpus.find("en").code), _ASCII]
-    return from_bytes(name, train(SMALL[name], passages).to_str().encode())
-
-
 class Shown(NamedTuple):
     sentence: str
     panes: list[Pane]
     source: str = ""
+
+
+@cache
+def small(name: str) -> Tokenizer:
+    """Trained on the English UDHR, which takes a few hundredths of a second."""
+    corpus = declaration()
+    passages = [*corpus.segments(corpus.find("en").code), _ASCII]
+    return from_bytes(name, train(SMALL[name], passages).to_str().encode())
 
 
 def check(text: str) -> None:

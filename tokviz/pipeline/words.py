@@ -16,11 +16,11 @@ from tokviz.engines.wordpiece import WordPieceTrace
 from tokviz.unicode.graphemes import boundaries
 
 MAX_EXCERPT = 300
+_EASILY_DRAWN = 16  # bytes
 
 # Where a word ends and a space follows, tokenizers cut anyway. Failing that, any grapheme's edge will do.
 _WORD_END = regex.compile(r"(?<=\S) (?=\S)")
 _PLAIN_WORD = regex.compile(r"\s?[\p{L}\p{M}]+\p{P}?")
-_EASILY_DRAWN = 16
 
 Steps = BpeTrace | WordPieceTrace | UnigramTrace
 

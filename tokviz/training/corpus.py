@@ -1,4 +1,4 @@
-"""A corpus for real training, with a part held out so that the result is judged on text it has not seen.
+"""A corpus to train on, with a part held out so that the result is judged on text it has not seen.
 
 In a mix of the UDHR's translations, every language holds out the same articles.
 """
@@ -16,14 +16,13 @@ from tokviz.text import well_formed
 
 MAX_BYTES = 2_000_000
 HOLD_OUT_EVERY = 5
+_CLEAR_GAIN = 1.25  # how many times lower a premium must be for the fall to be worth a sentence
 
 # A line, or a part of a long one that ends before a space if it can. The trainers' work grows with the square
 # of a word's length, so this also bounds what a text without spaces can cost.
 _PASSAGE = re.compile(r"[^\n]{0,500}(?:\n+|\Z)|[^\n]{1,500}(?= )|[^\n]{1,500}")
 
 T = TypeVar("T")
-
-_CLEAR_GAIN = 1.25
 
 
 class TrainingCorpus(NamedTuple):

@@ -1,4 +1,4 @@
-"""Training for real, with the `tokenizers` library's trainers."""
+"""Training on a corpus, with the `tokenizers` library's trainers."""
 
 import json
 from collections.abc import Sequence

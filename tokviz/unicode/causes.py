@@ -20,8 +20,6 @@ from tokviz.unicode.scan import Scan, pattern
 
 Labels = NDArray[np.uint8]
 
-_CONTEXT = 48
-
 
 class TokenCause(StrEnum):
     """A token that covers several of these is put down to the last."""
@@ -41,6 +39,7 @@ CAUSES = tuple(TokenCause)
 _RANK = {cause: rank for rank, cause in enumerate(CAUSES)}
 _ORDINARY = (TokenCause.WHITESPACE, TokenCause.PUNCTUATION, TokenCause.DIGITS, TokenCause.WORDS)
 _MOST_NAMED = 3
+_CONTEXT = 48  # characters on each side of a finding, in which its neighbouring words are looked for
 
 _CHARACTERS = {
     TokenCause.DIGITS: pattern(r"\p{N}"),
@@ -160,7 +159,7 @@ def explanation(name: str, counts: dict[TokenCause, int]) -> str:
     return f"{opening}: {listed(parts)}."
 
 
-class Cost(NamedTuple):
+class FindingCost(NamedTuple):
     tokens: int
     """How many tokens hold any of it."""
     saved: int | None
@@ -173,16 +172,16 @@ class Cost(NamedTuple):
         return f"{counted(self.tokens, 'token')}, fixing {effect} {abs(self.saved):,}"
 
 
-def finding_costs(findings: Sequence[Finding], tokenizer: Tokenizer, result: Tokenization) -> list[Cost]:
-    filled = result.ends > result.starts
-    begun = np.searchsorted(result.starts[filled], [found.end for found in findings])
-    over = np.searchsorted(np.sort(result.ends[filled]), [found.start for found in findings], side="right")
+def finding_costs(
+    findings: Sequence[Finding], tokenizer: Tokenizer, result: Tokenization
+) -> list[FindingCost]:
+    spans = np.array([(found.start, found.end) for found in findings], dtype=np.int32).reshape(-1, 2)
     versions = [_versions(result.text, found) for found in findings]
     texts = list({text for pair in versions for text in pair})
     counts = dict(zip(texts, map(len, tokenizer.batch_ids(texts)), strict=True))
     return [
-        Cost(tokens, counts[pair[0]] - counts[pair[1]] if pair else None)
-        for tokens, pair in zip((begun - over).tolist(), versions, strict=True)
+        FindingCost(tokens, counts[pair[0]] - counts[pair[1]] if pair else None)
+        for tokens, pair in zip(result.count_over(spans).tolist(), versions, strict=True)
     ]
 
 

@@ -9,7 +9,10 @@ from tokviz.unicode.edits import differences
 from tokviz.unicode.forms import FORMS, normalize
 from tokviz.unicode.scan import pattern
 
+MOST_DIFFERENCES = 40
+
 _IGNORABLE = pattern(r"\p{Default_Ignorable_Code_Point}")
+_UNSEEN = pattern(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\s]")
 
 # The letters that a repair may write, the likeliest first. Rare ones would make a twin for anything.
 _EVERYDAY = {
@@ -17,10 +20,6 @@ _EVERYDAY = {
     "Cyrillic": "абвгдежзиклмнопрстуфхцчшщъыьэюяіјѕєәө",
     "Greek": "αβγδεζηθικλμνξοπρστυφχψω",
 }
-
-MOST_DIFFERENCES = 40
-
-_UNSEEN = pattern(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\s]")
 
 
 def skeleton(text: str) -> str:

@@ -23,7 +23,6 @@ FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 _LONG_RUN_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")
 # Nothing combines with what stands before an ASCII character, so each of these normalizes by itself.
 _STRETCH = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
-
 _MARKS = pattern(r"\p{M}")
 _WIDE_OR_NARROW = pattern(r"[\p{Decomposition_Type=Wide}\p{Decomposition_Type=Narrow}]")
 

@@ -46,7 +46,7 @@ class Inspection:
 
     @cached_property
     def counts(self) -> dict[str, int]:
-        """From the results if they are at hand; else from the IDs alone, which is quicker."""
+        """From the results if they are already computed; else from the IDs alone, which is quicker."""
         if "results" in vars(self):
             return {name: result.count for name, result in self.results.items()}
         return {name: len(tokenizer.ids(self.text)) for name, tokenizer in self.tokenizers.items()}
@@ -116,7 +116,7 @@ class Inspection:
     def findings_once_decoded(self) -> int:
         return max((len(find(reading.text, self.special_tokens)) for reading in self.readings), default=0)
 
-    def costs(self, findings: Sequence[Finding], name: str) -> list[causes.Cost]:
+    def costs(self, findings: Sequence[Finding], name: str) -> list[causes.FindingCost]:
         return causes.finding_costs(findings, self.tokenizers[name], self.results[name])
 
     def places(self, findings: Sequence[Finding]) -> list[str]:

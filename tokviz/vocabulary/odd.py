@@ -17,10 +17,9 @@ from tokviz.unicode.findings.damage import mojibake
 from tokviz.unicode.scan import Scan
 from tokviz.vocabulary.index import FRAGMENT, index
 
+LONGEST = 100
 _BATCH = 2_000
 _NEIGHBOURS = 3
-
-LONGEST = 100
 
 _SCRAP = regex.compile(
     r"""</|/>|<!|<\?|-->|=["']|["']>|<[a-z][a-z0-9]*>"""  # tags and their attributes
@@ -33,12 +32,19 @@ _STUMP = regex.compile(r"ÃÂ|ÂÃ|Ã[ƒ‚]|â€|ï¿½|Â\xa0")
 _CONTROL = regex.compile(r"(?![\t\n\r])[\p{Cc}\p{Cf}]")
 
 
+class OddEntries(NamedTuple):
+    title: str
+    meaning: str
+    find: Callable[[Tokenizer], Ints]
+    """It gives rows of the index."""
+
+
 @per_tokenizer
 def unreachable(tokenizer: Tokenizer) -> Ints:
     """Rows of the index. Special tokens and parts of a character have no text of their own to try."""
     found = index(tokenizer)
     rows = np.flatnonzero(found.ordinary & ~found.in_script(FRAGMENT)).astype(np.int32)
-    for before, after in _settings(tokenizer):
+    for before, after in _contexts(tokenizer):
         batches = np.array_split(rows, len(rows) // _BATCH + 1)
         rows = np.concatenate([_missed(tokenizer, batch, before, after) for batch in batches])
     return rows
@@ -51,7 +57,7 @@ def _missed(tokenizer: Tokenizer, rows: Ints, before: str, after: str) -> Ints:
     return as_ids([row for row, token_id, ids in wanted if token_id not in ids.tolist()])
 
 
-def _settings(tokenizer: Tokenizer) -> Iterator[tuple[str, str]]:
+def _contexts(tokenizer: Tokenizer) -> Iterator[tuple[str, str]]:
     """What to put before and after an entry's text.
 
     A tokenizer that marks words reads `ing` alone as `▁ing`, and may trim a space at either end. To reach
@@ -73,13 +79,6 @@ def _stands_alone(tokenizer: Tokenizer, letter: str) -> bool:
 
 def _spelled(tokenizer: Tokenizer, text: str) -> bytes:
     return b"".join(map(tokenizer.entry_bytes, tokenizer.ids(text).tolist()))
-
-
-class OddEntries(NamedTuple):
-    title: str
-    meaning: str
-    find: Callable[[Tokenizer], Ints]
-    """It gives rows of the index."""
 
 
 def longest(tokenizer: Tokenizer) -> Ints:

@@ -57,11 +57,11 @@ def by_text(tokenizer: Tokenizer, query: str, script: str = "") -> Ints:
     found = index(tokenizer)
     rows = np.arange(len(found.ids), dtype=np.int32)
     if query:
-        folded, readings = _folded(tokenizer), _readings(tokenizer, well_formed(query)[0])
-        rows = np.unique(np.concatenate([folded.containing(_fold(reading)) for reading in readings]))
+        folded, spellings = _folded(tokenizer), _spellings(tokenizer, well_formed(query)[0])
+        rows = np.unique(np.concatenate([folded.containing(_fold(spelling)) for spelling in spellings]))
         rows = rows[np.argsort(found.lengths[rows], kind="stable")]
-        same_size = rows[np.isin(found.meanings.sizes[rows], [len(reading) for reading in readings])]
-        exact = np.isin(rows, [row for row in same_size if found.meanings[row] in readings])
+        same_size = rows[np.isin(found.meanings.sizes[rows], [len(spelling) for spelling in spellings])]
+        exact = np.isin(rows, [row for row in same_size if found.meanings[row] in spellings])
         rows = np.concatenate([rows[exact], rows[~exact]])
     return rows[found.in_script(script)[rows]] if script else rows
 
@@ -77,18 +77,18 @@ def by_id(tokenizer: Tokenizer, ranges: Sequence[range], script: str = "") -> In
     return np.concatenate(rows)
 
 
-def _readings(tokenizer: Tokenizer, query: str) -> set[bytes]:
+def _spellings(tokenizer: Tokenizer, query: str) -> set[bytes]:
     """Every way to take a query, as bytes. It is always also taken as it stands."""
     texts = {query, re.sub("^Ġ|▁", " ", query), re.sub("^##(?=[^#])", "", query)}
-    readings = {
+    spellings = {
         as_meant(query),
         as_meant(query.removeprefix("◌") or query),
         *(text.encode() for text in texts),
     }
     # Alone, `é` is far more likely the letter than the piece for byte e9.
     if len(query) > 1 and (data := tokenizer.piece_bytes(query)) is not None:
-        readings.add(data)
-    return readings
+        spellings.add(data)
+    return spellings
 
 
 def _fold(data: bytes) -> bytes:

@@ -1,9 +1,9 @@
 """Tokens that a model may hardly have seen, from its embeddings (Land and Bartolo 2024).
 
-GPT-2's ranking comes with the app: `scripts/rank_gpt2.py` makes it.
-
 Training moves the embeddings of tokens that never occur in the same direction. So an entry's score is its
 cosine distance from the mean embedding of tokens that cannot occur, and the lowest are the most suspect.
+
+GPT-2's ranking comes with the app: `scripts/rank_gpt2.py` makes it.
 """
 
 import json
@@ -33,14 +33,14 @@ from tokviz.vocabulary.search import visible
 COLUMNS = ("id", "piece", "score", "rank", "text", "model", "fingerprint")
 BIN_WIDTH = 0.01
 MAX_REFERENCES = 10_000
+PATH = asset("undertrained", "gpt2.json")
+TOP = 500
+"""How many suspects the ranking at `PATH` holds."""
 
 _NEVER_IN_UTF8 = (0xC0, 0xC1, *range(0xF5, 0x100))
 _PLACEHOLDER = re.compile(rb" ?[\[<]unused_?\d+[\]>]")
 # Models pad their table for speed, or add rows for tokens that the tokenizer's file leaves out.
 _SPARE_ROWS, _SPARE_SHARE = 256, 0.05
-
-PATH = asset("undertrained", "gpt2.json")
-TOP = 500
 
 
 class Suspect(NamedTuple):

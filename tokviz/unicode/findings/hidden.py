@@ -110,6 +110,20 @@ lone_returns = rule(
 _direction_marks = rule(
     Oddity.DIRECTION_MARK, r"\p{Bidi_Control}", "Guides the layout of right-to-left text."
 )
+controls = rule(
+    Oddity.CONTROL,
+    r"[\p{Cc}--[\t\n\r]]",
+    "A control character, which has no place in ordinary text.",
+    fix=lambda run: "".join("\n" for char in run if char in "\v\f\x85"),
+)
+invisible = rule(
+    Oddity.INVISIBLE,
+    # Soft hyphens and direction marks are notes, and tags have been judged as hidden text or a flag.
+    r"[[\p{Default_Ignorable_Code_Point}\ufff9-\ufffc]"
+    rf"--[\p{{Cn}}\p{{Bidi_Control}}\xad{_TAG}]]",
+    "Draws nothing here, but splits tokens and stops the text from matching.",
+    unless=rf"{NEEDED_INVISIBLE}|{WORD_BREAK}|\A\ufeff",
+)
 
 
 def terminal_codes(scan: Scan) -> Iterator[Finding]:
@@ -120,14 +134,6 @@ def terminal_codes(scan: Scan) -> Iterator[Finding]:
         effect = "sets the colour or style" if code[1:2] == "[" and code[-1] == "m" else "is a command"
         message = f"{spelled_out(code)} {effect} in a terminal. A model reads it as text."
         yield Finding(Oddity.TERMINAL_CODE, *match.span(), message, "")
-
-
-controls = rule(
-    Oddity.CONTROL,
-    r"[\p{Cc}--[\t\n\r]]",
-    "A control character, which has no place in ordinary text.",
-    fix=lambda run: "".join("\n" for char in run if char in "\v\f\x85"),
-)
 
 
 def hidden_text(scan: Scan) -> Iterator[Finding]:
@@ -163,16 +169,6 @@ def direction_controls(scan: Scan) -> Iterator[Finding]:
                 else "Can show what follows in another order than a model or compiler reads it."
             )
             yield Finding(Oddity.BIDI, at, at + 1, f"{named(char)}. {effect}", "")
-
-
-invisible = rule(
-    Oddity.INVISIBLE,
-    # Soft hyphens and direction marks are notes, and tags have been judged as hidden text or a flag.
-    r"[[\p{Default_Ignorable_Code_Point}\ufff9-\ufffc]"
-    rf"--[\p{{Cn}}\p{{Bidi_Control}}\xad{_TAG}]]",
-    "Draws nothing here, but splits tokens and stops the text from matching.",
-    unless=rf"{NEEDED_INVISIBLE}|{WORD_BREAK}|\A\ufeff",
-)
 
 
 def direction_marks(scan: Scan) -> Iterator[Finding]:

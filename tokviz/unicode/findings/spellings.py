@@ -23,11 +23,11 @@ _FLAG = pattern(FLAG_TAGS)
 _EMOJI_FLAGS = ("gbeng", "gbsct", "gbwls")
 _STYLED = pattern(r"[\ufb00-\ufb06\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]+")
 
-STACK = 5
-"""This many nonspacing marks in a row are a stack."""
-
 _SCRIPTS = {name: pattern(rf"[\p{{{name}}}&&\p{{L}}]") for name in ("Latin", "Cyrillic", "Greek")}
 _MARK = pattern(r"\p{M}")
+
+STACK = 5
+"""This many nonspacing marks in a row are a stack."""
 _IN_WORD = pattern(r"[\p{L}\p{M}]")
 _NONSPACING = r"[[\p{Mn}\p{Me}]--\p{VS}]"
 _STACKABLE, _STACK = pattern(_NONSPACING), pattern(f"{_NONSPACING}{{{STACK},}}")
@@ -135,15 +135,13 @@ def _judge(word: str, hosts: tuple[str, ...]) -> tuple[str, str | None] | None:
         host: {char: twin(char, host) for char, name in scripts.items() if name != host}
         for host in dict.fromkeys(scripts.values())
     }
-    for host, strangers in twins.items():
-        if all(strangers.values()):
-            return _message(word, host, strangers, scripts), word.translate(str.maketrans(strangers))
+    for host, foreign in twins.items():
+        if all(foreign.values()):
+            return _message(word, host, foreign, scripts), word.translate(str.maketrans(foreign))
     # No one script can spell it. Two words run together change script only once.
-    host, strangers = next(iter(twins.items()))
-    changes = len(list(groupby(scripts[char] for char in word if char in scripts))) - 1
-    return (
-        (_message(word, host, strangers, scripts), None) if changes > 1 and any(strangers.values()) else None
-    )
+    host, foreign = next(iter(twins.items()))
+    switches = len(list(groupby(scripts[char] for char in word if char in scripts))) - 1
+    return (_message(word, host, foreign, scripts), None) if switches > 1 and any(foreign.values()) else None
 
 
 def _message(word: str, host: str, twins: dict[str, str | None], scripts: dict[str, str]) -> str:
