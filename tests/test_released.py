@@ -39,3 +39,23 @@ def test_every_released_name_still_imports_and_takes_its_arguments():
             if arguments is not None and not takes(value, arguments):
                 broken.append(f"{module.__name__}.{name} no longer takes ({arguments})")
     assert broken == []
+
+
+def test_the_adapters_give_what_the_release_gave(load):
+    llama, mistral, bert = load("llama3"), load("mistral-7b"), load("bert")
+    on_tiktoken, on_sentencepiece, in_words, index = (
+        import_module(f"tokviz.{name}")
+        for name in (
+            "explain.on_tiktoken",
+            "explain.on_sentencepiece",
+            "explain.settings_in_words",
+            "analysis.vocabulary.index",
+        )
+    )
+    assert on_tiktoken.split(llama, "it's 1234") == [(0, 2), (2, 4), (4, 5), (5, 8), (8, 9)]
+    assert on_tiktoken.trace(llama, "strawberry").ids == llama.encoding.encode("strawberry")
+    assert on_sentencepiece.trace_bpe(mistral, "▁berries").ids == mistral.processor.encode("berries")
+    assert "lowercases" in in_words.normalizing(bert) and in_words.normalizing(llama) == []
+    assert index.meaning(bert, 1996) == b" the" and not index.has_entries(load("chars"))
+    assert import_module("tokviz.analysis.premium").MOST_LOST == 0.1
+    assert import_module("tokviz.analysis.audit.sentences").MOST_LOST == 0.01

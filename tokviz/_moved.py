@@ -22,12 +22,15 @@ def to(home: str = "", /, **names: object) -> Move:
     return Move(home, names)
 
 
+def _find(path: str, home: str = "") -> Any:
+    module, _, name = path.rpartition(":")
+    return getattr(import_module(f"tokviz.{module or home}"), name)
+
+
 def _all_six_stages(tokenizer: Any, text: str, *, special: bool = False, bos_eos: bool = False) -> Any:
     """A released program may take them by place, so those that the tokenizer lacks are there too."""
-    from tokviz.engines import StageName
-    from tokviz.pipeline.stages import tokenizer_stages
-
-    return tokenizer_stages(tokenizer, text, special=special, bos_eos=bos_eos, names=StageName)
+    stages, names = _find("pipeline.stages:tokenizer_stages"), _find("engines:StageName")
+    return stages(tokenizer, text, special=special, bos_eos=bos_eos, names=names)
 
 
 MOVED = {
@@ -184,10 +187,7 @@ class _Importer(MetaPathFinder, Loader):
             if not name.startswith("__") and not (isinstance(value, ModuleType) and f"{old}.{name}" in MOVED):
                 setattr(module, name, value)
         for name, value in names.items():
-            if isinstance(value, str):
-                elsewhere, _, new = value.rpartition(":")
-                value = getattr(import_module(f"tokviz.{elsewhere or home}"), new)
-            setattr(module, name, value)
+            setattr(module, name, _find(value, home) if isinstance(value, str) else value)
 
 
 def install() -> None:
