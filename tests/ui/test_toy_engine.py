@@ -64,6 +64,8 @@ def drawn(monkeypatch):
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     # No widget is touched here, and outside a run AppTest cannot name a user's own tokenizer in a picker.
     monkeypatch.setattr("streamlit.testing.v1.element_tree.ElementTree.get_widget_states", lambda _: None)
+    # Each new AppTest would search every installed package for components, which takes longer than the page.
+    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
     return data
 
 
@@ -76,7 +78,7 @@ def visit_with_toys(page, **params):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_and_tab_opens(page, drawn):
-    visit = visit_with_toys(page, t=list(TOYS), of="triples", beside="octets")
+    visit = visit_with_toys(page, t=list(TOYS), of="triples", beside="octets", lang=["de", "hi"])
     for _ in visit.tabs():
         assert not visit.app.exception
 
