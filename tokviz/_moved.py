@@ -4,7 +4,7 @@ Each row gives a released module its new home, and then any name that has change
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -32,6 +32,20 @@ def _all_six_stages(tokenizer: Any, text: str, *, special: bool = False, bos_eos
     stages, names = _find("pipeline.stages:tokenizer_stages"), _find("engines:StageName")
     return stages(tokenizer, text, special=special, bos_eos=bos_eos, names=names)
 
+
+def _view_of_all(name: str) -> Callable[..., Any]:
+    return lambda text, actors: _find(name, "lessons.views")(text, actors)
+
+
+def _view_of_one(name: str) -> Callable[..., Any]:
+    return lambda text, actor, scene: _find(name, "lessons.views")(text, actor, scene)
+
+
+# The lessons' views called their tokenizers `actor` and `actors`.
+_OF_ALL = {name: _view_of_all(name) for name in ("side_by_side", "readings")}
+_OF_ONE = {
+    name: _view_of_one(name) for name in ("lines", "findings", "glitches", "forms", "json_layouts", "special")
+}
 
 MOVED = {
     "analysis": to(),
@@ -130,7 +144,14 @@ MOVED = {
     "explain.lessons.guessing": to("lessons.guessing"),
     "explain.lessons.predictions": to("lessons.course", answer="right_answer"),
     "explain.lessons.stand_ins": to("lessons.views", Actor="LessonTokenizer"),
-    "explain.lessons.views": to("lessons.views"),
+    "explain.lessons.views": to(
+        "lessons.views",
+        **_OF_ALL,
+        **_OF_ONE,
+        WITH_ALL={"tokenizers": _OF_ALL["side_by_side"], "readings": _OF_ALL["readings"]},
+        WITH_ONE={name: _OF_ONE[name] for name in _OF_ONE if name != "json_layouts"}
+        | {"limit": _OF_ONE["lines"], "json": _OF_ONE["json_layouts"]},
+    ),
     "explain.on_sentencepiece": to(
         trace_bpe=lambda tokenizer, word: tokenizer.trace(word),
         trace_unigram=lambda tokenizer, word, before: tokenizer.trace(word, before),

@@ -52,6 +52,9 @@ class LessonTokenizer(NamedTuple):
     def name(self) -> str:
         return self.tokenizer.name
 
+    def encode(self, text: str, *, special: bool = False) -> Tokenization:
+        return self.tokenizer.encode(text, special=special)
+
 
 class Shown(NamedTuple):
     sentence: str
@@ -77,31 +80,32 @@ def check(text: str) -> None:
         raise InputError("The box is empty. Type something, or press Reset.")
 
 
-def side_by_side(text: str, actors: Sequence[LessonTokenizer]) -> Shown:
-    panes = [Pane(actor.name, actor.tokenizer.encode(text), actor.title, actor.note) for actor in actors]
+def side_by_side(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
+    panes = [Pane(one.name, one.encode(text), one.title, one.note) for one in tokenizers]
     return Shown(verdict(panes), panes)
 
 
-def readings(text: str, actors: Sequence[LessonTokenizer]) -> Shown:
+def readings(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
     """The first tokenizer's IDs, as each of them reads them."""
-    ids = actors[0].tokenizer.ids(text).tolist()
+    ids = tokenizers[0].tokenizer.ids(text).tolist()
     panes = [
         Pane(
-            actor.name,
-            actor.tokenizer.from_ids(filter(actor.tokenizer.has, ids)),
-            actor.title,
-            read(actor.tokenizer, ids, 0).problem or actor.note,
+            reader.name,
+            reader.tokenizer.from_ids(filter(reader.tokenizer.has, ids)),
+            reader.title,
+            read(reader.tokenizer, ids, 0).problem or reader.note,
         )
-        for actor in actors
+        for reader in tokenizers
     ]
     different = len({result.text for result in _results(panes)})
     texts = f"{different} different texts" if different > 1 else "the same text"
     return Shown(
-        f"{len(actors)} tokenizers read {actors[0].name}’s {counted(len(ids), 'ID')} as {texts}.", panes
+        f"{len(tokenizers)} tokenizers read {tokenizers[0].name}’s {counted(len(ids), 'ID')} as {texts}.",
+        panes,
     )
 
 
-def lines(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+def lines(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
     """A pane for each line. One that is still a bundled translation is called by its language."""
     found = [line for line in text.replace("\r", "\n").split("\n") if line]
     if len(found) > MAX_LINES:
@@ -110,8 +114,8 @@ def lines(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
     for number, line in enumerate(found, start=1):
         language = scene.translations.get(line)
         title, tag = (language.name, language.tag) if language else (f"Line {number}", "")
-        panes.append(Pane(actor.name, actor.tokenizer.encode(line), title, lang=tag))
-    return Shown(_counts(actor, "the lines take" if found[1:] else "the line takes", panes), panes)
+        panes.append(Pane(tokenizer.name, tokenizer.encode(line), title, lang=tag))
+    return Shown(_counts(tokenizer, "the lines take" if found[1:] else "the line takes", panes), panes)
 
 
 def limited(shown: Shown, limit: int) -> Shown:
@@ -125,16 +129,16 @@ def limited(shown: Shown, limit: int) -> Shown:
     return Shown(f"A limit of {counted(limit, 'token')} holds {listed(shares)}.", panes)
 
 
-def findings(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
-    shown = lines(text, actor, scene)
+def findings(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
+    shown = lines(text, tokenizer, scene)
     messages = (dict.fromkeys(found.message for found in find(one.text)) for one in _results(shown.panes))
     notes = [" ".join(islice(distinct, _MOST_FINDINGS)) for distinct in messages]
     return shown._replace(panes=_noted(shown.panes, notes))
 
 
-def glitches(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+def glitches(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
     """Each line against GPT-2's shipped ranking, which needs neither its tokenizer nor its weights."""
-    shown, ranking = lines(text, actor, scene), gpt2_ranking()
+    shown, ranking = lines(text, tokenizer, scene), gpt2_ranking()
     by_text = {candidate.text: candidate for candidate in ranking.candidates}
     found = [by_text.get(result.text) for result in _results(shown.panes)]
     notes = [f"One token in GPT-2: ID {one.id}, suspect no. {one.rank}" if one else "" for one in found]
@@ -146,20 +150,20 @@ def glitches(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
     return Shown(sentence, _noted(shown.panes, notes), ranking.source)
 
 
-def forms(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+def forms(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
     panes = [
         Pane(
-            actor.name,
-            actor.tokenizer.encode(spelled),
+            tokenizer.name,
+            tokenizer.encode(spelled),
             form,
             f"{counted(len(spelled), 'code point')}, {counted(len(spelled.encode()), 'byte')}",
         )
         for form, spelled in all_forms(text).items()
     ]
-    return Shown(_counts(actor, "the four forms take", panes), panes)
+    return Shown(_counts(tokenizer, "the four forms take", panes), panes)
 
 
-def json_layouts(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
+def json_layouts(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
     try:
         data = json.loads(text)
         layouts = {
@@ -170,24 +174,27 @@ def json_layouts(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
         raise InputError(f"This is not JSON yet: {error}. Mend it, or press Reset.") from error
     if len(layouts["Indented"]) > 10 * MAX_CHARACTERS:
         raise LimitError("This JSON is nested too deeply to show. Use a flatter one.")
-    panes = [Pane(actor.name, actor.tokenizer.encode(layout), title) for title, layout in layouts.items()]
-    return Shown(_counts(actor, "the same data takes", panes), panes)
+    panes = [Pane(tokenizer.name, tokenizer.encode(layout), title) for title, layout in layouts.items()]
+    return Shown(_counts(tokenizer, "the same data takes", panes), panes)
 
 
-def special(text: str, actor: LessonTokenizer, scene: Scene) -> Shown:
-    plain, obeyed = (actor.tokenizer.encode(text, special=switch) for switch in (False, True))
+def special(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
+    plain, obeyed = (tokenizer.encode(text, special=switch) for switch in (False, True))
     marks = counted(sum(token.kind is Kind.SPECIAL for token in obeyed), "special token")
     return Shown(
         f"As plain text this is {counted(plain.count, 'token')}. "
         f"Read for special tokens it is {obeyed.count:,}, with {marks}.",
-        [Pane(actor.name, plain, "Read as plain text"), Pane(actor.name, obeyed, "Special tokens read")],
+        [
+            Pane(tokenizer.name, plain, "Read as plain text"),
+            Pane(tokenizer.name, obeyed, "Special tokens read"),
+        ],
     )
 
 
-def _counts(actor: LessonTokenizer, subject: str, panes: Sequence[Pane]) -> str:
+def _counts(tokenizer: LessonTokenizer, subject: str, panes: Sequence[Pane]) -> str:
     *others, last = _results(panes)
     counts = [f"{result.count:,}" for result in others] + [counted(last.count, "token")]
-    return f"With {actor.name}, {subject} {listed(counts)}."
+    return f"With {tokenizer.name}, {subject} {listed(counts)}."
 
 
 def _results(panes: Sequence[Pane]) -> list[Tokenization]:
