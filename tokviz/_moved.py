@@ -4,12 +4,12 @@ Each row gives a released module its new home, and then any name that has change
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Move(NamedTuple):
@@ -22,25 +22,50 @@ def to(home: str = "", /, **names: object) -> Move:
     return Move(home, names)
 
 
+def _find(path: str, home: str = "") -> Any:
+    module, _, name = path.rpartition(":")
+    return getattr(import_module(f"tokviz.{module or home}"), name)
+
+
+def _all_six_stages(tokenizer: Any, text: str, *, special: bool = False, bos_eos: bool = False) -> Any:
+    """A released program may take them by place, so those that the tokenizer lacks are there too."""
+    stages, names = _find("pipeline.stages:tokenizer_stages"), _find("engines:StageName")
+    return stages(tokenizer, text, special=special, bos_eos=bos_eos, names=names)
+
+
+def _view_of_all(name: str) -> Callable[..., Any]:
+    return lambda text, actors: _find(name, "lessons.views")(text, actors)
+
+
+def _view_of_one(name: str) -> Callable[..., Any]:
+    return lambda text, actor, scene: _find(name, "lessons.views")(text, actor, scene)
+
+
+# The lessons' views called their tokenizers `actor` and `actors`.
+_OF_ALL = {name: _view_of_all(name) for name in ("side_by_side", "readings")}
+_OF_ONE = {
+    name: _view_of_one(name) for name in ("lines", "findings", "glitches", "forms", "json_layouts", "special")
+}
+
 MOVED = {
     "analysis": to(),
     "analysis.audit": to("audit"),
     "analysis.audit.batch": to("audit.batch"),
     "analysis.audit.dataset": to("audit.dataset"),
     "analysis.audit.figures": to("audit.figures"),
-    "analysis.audit.lookup": to("audit.batch"),
+    "analysis.audit.lookup": to("text"),
     "analysis.audit.migration": to("audit.figures"),
     "analysis.audit.outliers": to("audit.figures"),
     "analysis.audit.records": to("audit.report"),
     "analysis.audit.report": to("audit.report"),
     "analysis.audit.robustness": to("audit.robustness"),
-    "analysis.audit.round_trip": to("audit.scanner", RoundTrip="RoundTripChecker"),
-    "analysis.audit.rows": to("audit.run"),
+    "analysis.audit.round_trip": to("engines.round_trip", RoundTrip="RoundTripChecker"),
+    "analysis.audit.rows": to("audit.run", Place="RowLocation"),
     "analysis.audit.run": to("audit.run"),
     "analysis.audit.scanner": to("audit.scanner", Scan="BatchScan"),
-    "analysis.audit.sentences": to("audit.sentences"),
+    "analysis.audit.sentences": to("audit.sentences", MOST_LOST="tokenization:LOSS_TO_WARN"),
     "analysis.audit.tally": to("audit.run"),
-    "analysis.audit.unknown": to("audit.scanner"),
+    "analysis.audit.unknown": to("audit.scanner", Unknown="UnknownTokens"),
     "analysis.bootstrap": to("languages.premium"),
     "analysis.causes": to("unicode.causes", Cause="TokenCause"),
     "analysis.chat": to("chat", Part="ChatPart"),
@@ -58,21 +83,26 @@ MOVED = {
     "analysis.context": to("cost.context"),
     "analysis.cost": to("cost"),
     "analysis.cost.prices": to("cost.prices"),
-    "analysis.cost.quotes": to("cost.quotes"),
+    "analysis.cost.quotes": to("cost.quotes", Line="QuoteLine"),
     "analysis.cost.report": to("cost.report"),
     "analysis.cost.workload": to("cost.quotes"),
     "analysis.counts": to("languages.counts"),
-    "analysis.finding_costs": to("unicode.causes", costs="finding_costs"),
+    "analysis.finding_costs": to("unicode.causes", costs="finding_costs", Cost="FindingCost"),
     "analysis.inspection": to("unicode.inspection"),
     "analysis.normalization": to("unicode.forms"),
-    "analysis.premium": to("languages.premium"),
-    "analysis.shipped": to("languages.counts"),
+    "analysis.premium": to("languages.premium", MOST_LOST="tokenization:LOSS_TO_REFUSE"),
+    "analysis.shipped": to("languages.counts", pattern_of=lambda tokenizer: tokenizer.file_variant),
     "analysis.tally": to("languages.counts", Counter="TokenCounter", Tally="CorpusCounts"),
     "analysis.truncation": to("cost.context"),
     "analysis.two_strings": to("unicode.confusables", compare="compare_strings"),
     "analysis.vocabulary": to("vocabulary"),
     "analysis.vocabulary.card": to("vocabulary.card", Table="EmbeddingTable"),
-    "analysis.vocabulary.index": to("vocabulary.index", Entry="VocabularyEntry"),
+    "analysis.vocabulary.index": to(
+        "vocabulary.index",
+        Entry="VocabularyEntry",
+        has_entries=lambda tokenizer: tokenizer.has_entries,
+        meaning=lambda tokenizer, token_id: tokenizer.entry_bytes(token_id),
+    ),
     "analysis.vocabulary.makeup": to("vocabulary.index"),
     "analysis.vocabulary.models": to("vocabulary.undertrained"),
     "analysis.vocabulary.odd": to("vocabulary.odd", Oddity="OddEntries"),
@@ -103,6 +133,7 @@ MOVED = {
     "corpora.tables.sources": to("files.sources"),
     "corpora.tables.table": to("files.table"),
     "corpora.tables.workbook": to("files.workbook"),
+    "engines.normalizer": to("engines.alignment"),
     "engines.spelling": to("engines.spans"),
     "explain": to(),
     "explain.bpe": to("engines.bpe"),
@@ -113,14 +144,30 @@ MOVED = {
     "explain.lessons.guessing": to("lessons.guessing"),
     "explain.lessons.predictions": to("lessons.course", answer="right_answer"),
     "explain.lessons.stand_ins": to("lessons.views", Actor="LessonTokenizer"),
-    "explain.lessons.views": to("lessons.views"),
-    "explain.on_sentencepiece": to("pipeline.on_sentencepiece"),
-    "explain.on_tiktoken": to("pipeline.on_tiktoken"),
-    "explain.on_tokenizers": to("pipeline.on_tokenizers"),
+    "explain.lessons.views": to(
+        "lessons.views",
+        **_OF_ALL,
+        **_OF_ONE,
+        WITH_ALL={"tokenizers": _OF_ALL["side_by_side"], "readings": _OF_ALL["readings"]},
+        WITH_ONE={name: _OF_ONE[name] for name in _OF_ONE if name != "json_layouts"}
+        | {"limit": _OF_ONE["lines"], "json": _OF_ONE["json_layouts"]},
+    ),
+    "explain.on_sentencepiece": to(
+        trace_bpe=lambda tokenizer, word: tokenizer.trace(word),
+        trace_unigram=lambda tokenizer, word, before: tokenizer.trace(word, before),
+    ),
+    "explain.on_tiktoken": to(
+        split=lambda tokenizer, text: tokenizer.pattern_matches(text),
+        trace=lambda tokenizer, word: tokenizer.trace(word),
+    ),
+    "explain.on_tokenizers": to("engines.tokenizers_trace", Part="ModelInput"),
     "explain.readings": to("pipeline.decoding", Reading="Decoded"),
-    "explain.round_trip": to("pipeline.round_trip"),
-    "explain.settings_in_words": to("pipeline.stages"),
-    "explain.stages": to("pipeline.stages"),
+    "explain.round_trip": to("pipeline.decoding"),
+    "explain.settings_in_words": to(
+        normalizing=lambda tokenizer: tokenizer.stages().get("Normalizer", []),
+        pre_tokenizing=lambda tokenizer: tokenizer.stages().get("Pre-tokenizer", []),
+    ),
+    "explain.stages": to("pipeline.stages", tokenizer_stages=_all_six_stages),
     "explain.tracing": to("pipeline.words"),
     "explain.training": to("training"),
     "explain.training.bpe": to("training.trainers", train="train_bpe", SIMPLIFIES="BPE_SIMPLIFIES"),
@@ -161,10 +208,7 @@ class _Importer(MetaPathFinder, Loader):
             if not name.startswith("__") and not (isinstance(value, ModuleType) and f"{old}.{name}" in MOVED):
                 setattr(module, name, value)
         for name, value in names.items():
-            if isinstance(value, str):
-                elsewhere, _, new = value.rpartition(":")
-                value = getattr(import_module(f"tokviz.{elsewhere or home}"), new)
-            setattr(module, name, value)
+            setattr(module, name, _find(value, home) if isinstance(value, str) else value)
 
 
 def install() -> None:

@@ -1,10 +1,11 @@
 """Text as bytes and as arrays of code points."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from tokviz.errors import InputError
 
@@ -95,6 +96,23 @@ def covered(starts: Ints, ends: Ints, length: int) -> Mask:
     return depth[:length].cumsum() > 0
 
 
+def edges_of(lengths: NDArray[Any]) -> Ints:
+    """Where things of these lengths start if laid end to end, and where the last ends."""
+    edges = np.zeros(len(lengths) + 1, dtype=np.int32)
+    np.cumsum(lengths, out=edges[1:])
+    return edges
+
+
+def count_among(places: NDArray[Any], edges: Ints) -> Ints:
+    """How many of some places, which are in order, lie between each edge and the next."""
+    return np.diff(np.searchsorted(places, edges)).astype(np.int32)
+
+
+def count_between(mask: Mask, edges: Ints) -> Ints:
+    """How often a mask is true between each edge and the next."""
+    return count_among(np.flatnonzero(mask), edges)
+
+
 def distinct(values: Ints) -> tuple[list[int], Ints]:
     """The distinct values, none of them negative, and which of them stands at each place."""
     if len(values) < 1_000:  # where sorting is quicker than a table as long as the greatest value
@@ -118,3 +136,24 @@ def strung(sizes: Sequence[int], picks: Ints) -> tuple[Ints, Ints]:
     lengths = table.take(picks)
     shifts = (table.cumsum(dtype=np.int32).take(picks) - lengths.cumsum(dtype=np.int32)).repeat(lengths)
     return shifts + np.arange(len(shifts), dtype=np.int32), lengths
+
+
+class Lookup:
+    """A table that is filled in on demand. Threads may share one: at worst, two compute the same entry.
+
+    >>> Lookup(10, lambda key: key * key)[np.array([3, 2, 3])].tolist()
+    [9, 4, 9]
+    """
+
+    def __init__(self, size: int, compute: Callable[[int], object], dtype: DTypeLike = np.int32) -> None:
+        self._compute = compute
+        self._values = np.zeros(size, dtype=dtype)
+        self._known = np.zeros(size, dtype=bool)
+
+    def __getitem__(self, keys: NDArray[np.integer]) -> NDArray[Any]:
+        places = keys.astype(np.intp, copy=False)  # once, rather than in each `take`
+        if not (known := self._known.take(places)).all():
+            new = np.unique(places[~known])
+            self._values[new] = [self._compute(key) for key in new.tolist()]
+            self._known[new] = True
+        return self._values.take(places)

@@ -17,6 +17,12 @@ from numpy.typing import NDArray
 
 from tokviz.text import Ints, Mask, code_points, covered, is_space
 
+# Lost text takes few tokens, which flatters a count. These are shares of a text, as `Tokenization.lost` is.
+LOSS_TO_WARN = 0.01
+"""Above this, a count is still given, but with the loss beside it, and it cannot be the best."""
+LOSS_TO_REFUSE = 0.10
+"""Above this, the tokenizer cannot encode the language, and no premium or price is given."""
+
 
 class Kind(StrEnum):
     TEXT = "text"
@@ -74,6 +80,8 @@ class Tokenization:
     vocabulary: Vocabulary = field(repr=False)
     replaced_surrogates: int = field(default=0, repr=False)
     """How many lone surrogates of the input are U+FFFD in `text`."""
+    has_ids: bool = field(default=True, repr=False)
+    """If not, `ids` are only keys to `vocabulary`, and must not be shown: see `shown_id`."""
 
     @property
     def count(self) -> int:
@@ -108,6 +116,17 @@ class Tokenization:
         ids = self.ids.tolist()
         spelled = {token_id: self.vocabulary.piece(token_id) for token_id in set(ids)}
         return [spelled[token_id] for token_id in ids]
+
+    def shown_id(self, token_id: int) -> int | None:
+        """An ID as a page or an export gives it: None where the tokenizer's own are not known."""
+        return token_id if self.has_ids else None
+
+    def count_over(self, spans: Ints) -> Ints:
+        """How many tokens hold some of each `[start, end]` row."""
+        has_text = self.ends > self.starts
+        begun = np.searchsorted(self.starts[has_text], spans[:, 1])
+        ended = np.searchsorted(np.sort(self.ends[has_text]), spans[:, 0], side="right")
+        return (begun - ended).astype(np.int32)
 
     def lost_mask(self) -> Mask:
         """Which characters, whitespace aside, are unknown or dropped."""

@@ -14,10 +14,9 @@ DEFAULT_LIMIT = 128
 CAVEAT = (
     "None of these figures measures the quality of a model: they describe only how its tokenizer cuts text."
 )
-_MOST_BINS = 40
-
 SHORTEST_FRAGMENTED = 20
 """In characters. Without a floor, the list would be nothing but rows of one emoji."""
+_MOST_BINS = 40
 
 
 class Figures(NamedTuple):
@@ -64,7 +63,7 @@ MEASURES = {
         "Tokens per character", "Tokens over code points. Compare it between tokenizers, not scripts.", ".3f"
     ),
     "tokens_per_word": Measure(
-        "Tokens per word", "Tokens over runs of letters and digits, in rows whose script has spaces.", ".2f"
+        "Tokens per word", "Tokens over words, in rows whose script has spaces.", ".2f"
     ),
     "words_split": Measure("Words split", "The share of those words that take two tokens or more.", ".1%"),
     "lost": Measure(
@@ -102,7 +101,7 @@ def figures(audit: Audit, name: str, limit: int, group: int | None = None) -> Fi
         tokens_per_word=totals.tokens_among_words / totals.words if totals.words else None,
         words_split=totals.split_words / totals.words if totals.words else None,
         lost=totals.lost / totals.solid,
-        rows_not_decoded=totals.altered if size else None,
+        rows_not_decoded=totals.altered if tally.tokenizer.has_vocabulary else None,
         vocabulary_used=None if uses is None else len(uses) / size,
         renyi_efficiency=None if uses is None or not total else renyi_efficiency(uses, size),
     )

@@ -3,35 +3,23 @@
 A full `encode` of every row would take many times as long as the library does. But leaving whitespace out,
 a row's tokens spell its normalized characters byte for byte. So a table of bytes for each ID and one for each
 character place every cut. Only the rows where those two do not add up are encoded with spans.
-
-WordPiece gives up on a whole word, SentencePiece on a run of characters, and some BPE models on one at a
-time. Two questions about a character cover them all: is it unknown, and does an unknown token run past it?
 """
 
 import sys
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tokviz.audit.batch import Batch, Lookup, count_among, count_between, edges_of, ranges
+from tokviz.audit.batch import Batch, ranges
 from tokviz.engines import Tokenizer
 from tokviz.engines.base import as_ids
-from tokviz.engines.baselines import ByteTokenizer, CharacterTokenizer
-from tokviz.engines.sentencepiece_engine import MARKER, SentencePieceTokenizer
-from tokviz.engines.tiktoken_engine import TiktokenTokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
-from tokviz.text import Ints, Mask, is_space
-from tokviz.tokenization import Tokenization
+from tokviz.engines.round_trip import RoundTripChecker
+from tokviz.text import Ints, Lookup, Mask, count_among, count_between, edges_of, is_space
 
 _ASCII_WHITESPACE = b" \t\n\r\v\f"
 # In place of a character's bytes: the normalizer removes it, or makes a space of it or of part of it.
 _DROPPED, _IRREGULAR = -1, -2
-
 _RARE_LETTER = "\U000130a0"  # a hieroglyph
-
-_LOSSLESS = (TiktokenTokenizer, ByteTokenizer, CharacterTokenizer)
 
 
 class BatchScan(NamedTuple):
@@ -57,7 +45,7 @@ class Scanner:
         rows = self.tokenizer.batch_ids(batch.texts)
         tokens = np.fromiter(map(len, rows), dtype=np.int32, count=len(rows))
         ids, edges = np.concatenate(rows), edges_of(tokens)
-        if self.tokenizer.size:
+        if self.tokenizer.has_vocabulary:
             lost, pieces, unsure = self._from_tables(batch, ids, edges)
         else:
             lost, pieces = np.zeros_like(tokens), np.zeros(len(batch.words), dtype=np.int32)
@@ -99,7 +87,7 @@ class Scanner:
         lost[rows] = count_between(result.lost_mask(), edges)
         words = ranges(batch.word_edges[rows], counts)
         shifts = np.repeat(edges[:-1] - batch.edges[rows], counts)
-        pieces[words] = _overlapping(result, batch.words[words] + shifts[:, None])
+        pieces[words] = result.count_over(batch.words[words] + shifts[:, None])
 
     def _normalized_bytes(self, point: int) -> int:
         char = chr(point)
@@ -127,15 +115,7 @@ def _pieces(cuts: Ints, spans: Ints) -> Ints:
     return before.take(spans[:, 1], mode="clip") - before.take(spans[:, 0] + 1, mode="clip") + 1
 
 
-def _overlapping(result: Tokenization, spans: Ints) -> Ints:
-    """How many tokens hold some of each span."""
-    has_text = result.ends > result.starts
-    begun = np.searchsorted(result.starts[has_text], spans[:, 1])
-    ended = np.searchsorted(np.sort(result.ends[has_text]), spans[:, 0], side="right")
-    return (begun - ended).astype(np.int32)
-
-
-class Unknown(NamedTuple):
+class UnknownTokens(NamedTuple):
     """Some unknown tokens: their places among the batch's IDs, their rows, and their spans in its text."""
 
     tokens: Ints
@@ -147,6 +127,12 @@ class Unknown(NamedTuple):
 
 
 class UnknownFinder:
+    """Where the text of each unknown token lies.
+
+    WordPiece gives up on a whole word, SentencePiece on a run of characters, and some BPE models on one at a
+    time. Two questions about a character cover all: is it unknown, and does an unknown token run past it?
+    """
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         def unknowns(text: str) -> int:
             return int(np.count_nonzero(tokenizer.ids(text) == tokenizer.unknown_id))
@@ -157,7 +143,7 @@ class UnknownFinder:
             sys.maxunicode + 1, lambda point: unknowns(_RARE_LETTER + chr(point) + _RARE_LETTER) == 1, bool
         )
 
-    def guess(self, batch: Batch, ids: Ints, edges: Ints) -> Unknown:
+    def guess(self, batch: Batch, ids: Ints, edges: Ints) -> UnknownTokens:
         """Pair unknown tokens with stretches of unknown text, in the rows that have as many of each.
 
         A word can also be unknown for its length alone, so the caller must check the guess.
@@ -168,7 +154,7 @@ class UnknownFinder:
         agree = counts == expected
         rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts * agree)
         paired = np.repeat(agree, expected)
-        return Unknown(tokens[np.repeat(agree, counts)], rows, starts[paired], ends[paired], ~agree)
+        return UnknownTokens(tokens[np.repeat(agree, counts)], rows, starts[paired], ends[paired], ~agree)
 
     def _stretches(self, batch: Batch) -> tuple[Ints, Ints]:
         runs_on = self._runs_on[batch.points]
@@ -176,48 +162,3 @@ class UnknownFinder:
         walls = np.flatnonzero(np.concatenate(([True], ~(runs_on[1:] & runs_on[:-1]), [True])))
         after = np.unique(np.searchsorted(walls, np.flatnonzero(self._is_unknown[batch.points]), "right"))
         return walls[after - 1].astype(np.int32), walls[after].astype(np.int32)
-
-
-class RoundTripChecker:
-    """A decoder spells a token one way at the start of a text and one way elsewhere, so ask it once each."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        self._first = Lookup(tokenizer.size, lambda token_id: self._decoded([token_id]), object)
-        self._later = Lookup(tokenizer.size, self._after_itself, object)
-
-    def altered(self, texts: Sequence[str], ids: Ints, edges: Ints) -> Mask:
-        tokenizer = self._tokenizer
-        if isinstance(tokenizer, _LOSSLESS) or not tokenizer.size:
-            return np.zeros(len(texts), dtype=bool)
-        if _keeps_every_byte(tokenizer):  # all but a typed word marker, which comes back as a space
-            return np.array([MARKER in text for text in texts])
-        spans = pairwise(edges.tolist())
-        if isinstance(tokenizer, HuggingFaceTokenizer) and tokenizer.word_end:  # the token before matters
-            decoded = (tokenizer.decode(ids[start:end]).encode() for start, end in spans)
-        else:
-            spellings, firsts = self._later[ids], edges[:-1][np.diff(edges) > 0]
-            spellings[firsts] = self._first[ids[firsts]]
-            parts = spellings.tolist()
-            decoded = (b"".join(parts[start:end]) for start, end in spans)
-        return np.array([data != text.encode() for data, text in zip(decoded, texts, strict=True)])
-
-    def _after_itself(self, token_id: int) -> bytes:
-        return self._decoded([token_id, token_id])[len(self._decoded([token_id])) :]
-
-    def _decoded(self, ids: list[int]) -> bytes:
-        data = self._tokenizer.token_bytes(ids[0])
-        try:
-            data.decode()
-        except UnicodeDecodeError:  # part of a character, which `decode` would show in hex
-            return data * len(ids)
-        return self._tokenizer.decode(ids).encode()
-
-
-def _keeps_every_byte(tokenizer: Tokenizer) -> bool:
-    """A SentencePiece model that normalizes nothing and falls back on bytes, as Mistral's does."""
-    if not isinstance(tokenizer, SentencePieceTokenizer):
-        return False
-    normalizer, trainer = tokenizer.proto.normalizer_spec, tokenizer.proto.trainer_spec
-    rewrites = normalizer.precompiled_charsmap or normalizer.remove_extra_whitespaces
-    return bool(trainer.byte_fallback and not rewrites and not trainer.treat_whitespace_as_suffix)

@@ -1,7 +1,6 @@
 """A corpus's tokens, lost characters and sizes: counted once and kept, or shipped with tokviz.
 
-FLORES-200's text may not be re-hosted, so each of its sentences' figures is shipped instead.
-
+FLORES-200's text may not be re-hosted, so each of its sentences' figures is shipped instead:
 `scripts/build_flores.py` writes one file for each tokenizer, named by its fingerprint, and one of sizes.
 Every array has a row for each language of `flores200()`, in order, and a column for each sentence.
 """
@@ -22,15 +21,14 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus, flores200
 from tokviz.paths import asset, read_file
-from tokviz.text import Ints, Mask, code_points, is_space
+from tokviz.text import Ints, code_points, count_among, count_between, edges_of, is_space
+from tokviz.words import WordFinder
 
-_ETHIOPIC_WORD_SPACE = 0x1361
 _LAST_OF_UTF8_LENGTH = (0x7F, 0x7FF, 0xFFFF)
 _CHARACTERS_AT_A_TIME = 20_000
+_SEGMENTS_AT_A_TIME = 300
 
 Progress = Callable[[int, int], object]
-
-_SEGMENTS_AT_A_TIME = 300
 
 
 class Counts(NamedTuple):
@@ -52,17 +50,18 @@ def sizes(segments: Sequence[str]) -> Sizes:
     >>> [size.tolist() for size in sizes(["añ b", "", "猫"])]
     [[4, 0, 1], [5, 0, 3], [2, 0, 1], [3, 0, 1]]
     """
-    points = code_points("".join(f" {text}" for text in segments))
+    joined = "".join(f" {text}" for text in segments)
+    points = code_points(joined)
     lengths = np.array([len(text) for text in segments], dtype=np.int32)
     solid = ~is_space(points)
-    in_word = solid & (points != _ETHIOPIC_WORD_SPACE)
+    word_starts = WordFinder(joined, points).spans()[:, 0]
     extra_bytes = np.searchsorted(_LAST_OF_UTF8_LENGTH, points).astype(np.int32)
     edges = _edges(segments)
     return Sizes(
         lengths,
-        lengths + _sums(extra_bytes, edges),
-        _sums(in_word & ~np.roll(in_word, 1), edges),
-        _sums(solid, edges),
+        lengths + np.diff(edges_of(extra_bytes)[edges]),
+        count_among(word_starts, edges),
+        count_between(solid, edges),
     )
 
 
@@ -90,14 +89,14 @@ def count_joined(tokenizer: Tokenizer, segments: Sequence[str], file_ends: Seque
     edges = (_edges(spaced) - 1).clip(0)  # the first segment has no space before it
     tokens, lost = np.zeros((2, len(segments)), dtype=np.int32)
     tokens[kept] = np.diff(np.searchsorted(result.starts, edges[:-1]), append=result.count)
-    lost[kept] = _sums(result.lost_mask(), edges)
+    lost[kept] = count_between(result.lost_mask(), edges)
     return Counts(tokens, lost)
 
 
 def _lost(tokenizer: Tokenizer, segments: Sequence[str]) -> Ints:
     """They are set apart by line ends, since a space would combine with a mark that opens a segment."""
     mask = tokenizer.encode("\n".join(segments)).lost_mask()
-    return _sums(mask, (_edges(segments) - 1).clip(0))
+    return count_between(mask, (_edges(segments) - 1).clip(0))
 
 
 def _risky_characters(tokenizer: Tokenizer, segments: Sequence[str]) -> set[str]:
@@ -109,11 +108,7 @@ def _risky_characters(tokenizer: Tokenizer, segments: Sequence[str]) -> set[str]
 
 def _edges(segments: Sequence[str]) -> Ints:
     """Where each segment starts, and the last ends, if each has a space before it."""
-    return np.cumsum([0, *(len(text) + 1 for text in segments)], dtype=np.int32)
-
-
-def _sums(values: Mask | Ints, edges: Ints) -> Ints:
-    return np.diff(np.insert(np.cumsum(values, dtype=np.int32), 0, 0)[edges])
+    return edges_of(np.array([len(text) + 1 for text in segments], dtype=np.int32))
 
 
 @dataclass(frozen=True)
@@ -137,7 +132,7 @@ def shipped(tokenizer: Tokenizer | str) -> Shipped | None:
     if not counts_file(tokenizer.fingerprint).is_file():
         return None
     # A rank file has one fingerprint whichever pattern the user chose for it.
-    same = pattern_of(tokenizer) == _arrays(tokenizer.fingerprint)["pattern"]
+    same = tokenizer.file_variant == _arrays(tokenizer.fingerprint)["pattern"]
     return Shipped(tokenizer.fingerprint) if same else None
 
 
@@ -147,10 +142,6 @@ def shipped_sizes(code: str) -> Sizes:
 
 def counts_file(key: str) -> Path:
     return asset("corpora", "flores200", f"{key}.npz")
-
-
-def pattern_of(tokenizer: Tokenizer) -> str:
-    return getattr(tokenizer, "pattern", "")
 
 
 def _fingerprint(entry: Entry) -> str:

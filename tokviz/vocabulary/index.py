@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tokviz.engines import Algorithm, Tokenizer
+from tokviz.engines import Tokenizer
 from tokviz.engines.base import as_ids
-from tokviz.engines.baselines import CharacterTokenizer
 from tokviz.engines.per_tokenizer import per_tokenizer
-from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 from tokviz.errors import InputError
 from tokviz.text import Ints, Mask, code_points, readable
 from tokviz.unicode import characters
@@ -25,34 +23,6 @@ FRAGMENT = "Part of a character"
 NOT_SCRIPTS = (SPECIAL, WHITESPACE, SYMBOLS, DIGITS, FRAGMENT)
 # In a mixed entry the later one wins. Other scripts come after these, so kana beside Han counts as kana.
 _WEAKEST_FIRST = (SPECIAL, WHITESPACE, SYMBOLS, DIGITS, "Latin", "Han")
-
-
-def scripts_of(texts: Sequence[str]) -> tuple[NDArray[np.uint8], tuple[str, ...]]:
-    """Each text's script, as a place in the names that come with it. Stray bytes are lone surrogates.
-
-    >>> places, names = scripts_of([" the", "3rd", " (", "食べ", "\\udce0"])
-    >>> [names[place] for place in places]
-    ['Latin', 'Latin', 'Punctuation and symbols', 'Hiragana', 'Part of a character']
-    """
-    points = code_points(" ".join(texts) + " ")  # the space gives an empty text something to count
-    alphabet = np.flatnonzero(np.bincount(points))
-    found = [_script(chr(point)) for point in alphabet.tolist()]
-    names = (*_WEAKEST_FIRST, *sorted({*found} - {*_WEAKEST_FIRST, FRAGMENT}), FRAGMENT)
-    strength = np.zeros(alphabet[-1] + 1, dtype=np.uint8)
-    strength[alphabet] = [names.index(name) for name in found]
-    sizes = np.array([len(text) + 1 for text in texts])
-    return np.maximum.reduceat(strength[points], np.cumsum(sizes) - sizes), names
-
-
-def _script(char: str) -> str:
-    category = characters.category(char)
-    if category == "Cs":
-        return FRAGMENT
-    if (script := characters.script(char)) not in ("Common", "Inherited", "Unknown"):
-        return script
-    if category == "Nd":
-        return DIGITS
-    return WHITESPACE if char in "\t\n\v\f\r\x85" or category.startswith("Z") else SYMBOLS
 
 
 class Packed:
@@ -118,23 +88,32 @@ class VocabularyEntry(NamedTuple):
     length: int
 
 
-def has_entries(tokenizer: Tokenizer) -> bool:
-    """Whether there is a stored vocabulary to look into."""
-    return tokenizer.size > 0 and not isinstance(tokenizer, CharacterTokenizer)
+def scripts_of(texts: Sequence[str]) -> tuple[NDArray[np.uint8], tuple[str, ...]]:
+    """Each text's script, as a place in the names that come with it. Stray bytes are lone surrogates.
+
+    >>> places, names = scripts_of([" the", "3rd", " (", "食べ", "\\udce0"])
+    >>> [names[place] for place in places]
+    ['Latin', 'Latin', 'Punctuation and symbols', 'Hiragana', 'Part of a character']
+    """
+    points = code_points(" ".join(texts) + " ")  # the space gives an empty text something to count
+    alphabet = np.flatnonzero(np.bincount(points))
+    found = [_script(chr(point)) for point in alphabet.tolist()]
+    names = (*_WEAKEST_FIRST, *sorted({*found} - {*_WEAKEST_FIRST, FRAGMENT}), FRAGMENT)
+    strength = np.zeros(alphabet[-1] + 1, dtype=np.uint8)
+    strength[alphabet] = [names.index(name) for name in found]
+    sizes = np.array([len(text) + 1 for text in texts])
+    return np.maximum.reduceat(strength[points], np.cumsum(sizes) - sizes), names
 
 
-def meaning(tokenizer: Tokenizer, token_id: int) -> bytes:
-    """An entry, spelled alike in every vocabulary: `Ġthe`, `▁the` and BERT's `the` are ` the`."""
-    data = tokenizer.token_bytes(token_id)
-    if not isinstance(tokenizer, HuggingFaceTokenizer):
-        return data
-    if tokenizer.word_end and tokenizer.piece(token_id).endswith(tokenizer.word_end):
-        return data + b" "
-    if marker := tokenizer.continuation:
-        piece = tokenizer.piece(token_id)
-        return data if piece.startswith(marker) and piece != marker else b" " + data
-    whole_words = tokenizer.algorithm is Algorithm.WORD_LEVEL
-    return b" " + data if whole_words and not (tokenizer.byte_level or tokenizer.word_marker) else data
+def _script(char: str) -> str:
+    category = characters.category(char)
+    if category == "Cs":
+        return FRAGMENT
+    if (script := characters.script(char)) not in ("Common", "Inherited", "Unknown"):
+        return script
+    if category == "Nd":
+        return DIGITS
+    return WHITESPACE if char in "\t\n\v\f\r\x85" or category.startswith("Z") else SYMBOLS
 
 
 def special_ids(tokenizer: Tokenizer) -> set[int]:
@@ -143,12 +122,10 @@ def special_ids(tokenizer: Tokenizer) -> set[int]:
 
 @per_tokenizer
 def index(tokenizer: Tokenizer) -> Index:
-    if not has_entries(tokenizer):
-        raise InputError(
-            f"{tokenizer.name} is a rule, with no stored vocabulary. Choose a model's tokenizer."
-        )
+    if not tokenizer.has_entries:
+        raise InputError(f"{tokenizer.name} has no stored vocabulary. Choose a model's tokenizer.")
     ids, special = list(filter(tokenizer.has, range(tokenizer.size))), special_ids(tokenizer)
-    meanings = [tokenizer.token_bytes(i) if i in special else meaning(tokenizer, i) for i in ids]
+    meanings = [tokenizer.token_bytes(i) if i in special else tokenizer.entry_bytes(i) for i in ids]
     texts = [data.decode("utf-8", "surrogateescape") for data in meanings]
     scripts, names = scripts_of(texts)
     scripts[np.isin(ids, list(special))] = names.index(SPECIAL)

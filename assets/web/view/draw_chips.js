@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { cellsOf } from "./cells.js";
-import { spelledOut } from "./clusters.js";
+import { drawChip } from "./chip.js";
 import { flagClasses } from "./draw_text.js";
 import { MUTED } from "./payload.js";
 
@@ -18,7 +18,7 @@ export function drawChips(tokens, start, end) {
   const stop = end === tokens.excerpt.length ? tokens.sent : tokens.startingFrom(end);
   for (let index = tokens.startingFrom(start); index < stop; index++) {
     const token = tokens.token(index);
-    const drawn = chip(`t${tokens.tint(index)}`, token.piece, String(token.id), token.bytes);
+    const drawn = chip(`t${tokens.tint(index)}`, token.piece, String(token.id ?? ""), token.bytes);
     if (token.kind !== "text") drawn.classList.add(token.kind);
     drawn.classList.add(...flagClasses(tokens.flagsOf(token.start, token.end) & MUTED));
     cells.push({ tokens, start: token.start, end: token.end, first: index, count: 1, clusters: [], element: drawn });
@@ -41,6 +41,7 @@ export function drawChips(tokens, start, end) {
  * @param {string} bytes
  */
 function chip(classes, piece, id, bytes) {
-  const parts = [element("bdi", "piece", spelledOut(piece)), element("span", "id", id), element("span", "bytes", bytes)];
-  return element("span", `cell chip ${classes}`, ...parts);
+  const drawn = drawChip({ label: [piece], look: `cell ${classes}` });
+  drawn.append(element("span", "id", id), element("span", "bytes", bytes));
+  return drawn;
 }

@@ -9,7 +9,8 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
 from tokviz.ui.common import charts, page, settings, tokenizers
-from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, has_entries, index
+from tokviz.ui.common.chips import chip_html
+from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, index
 from tokviz.vocabulary.search import visible
 
 TABS = {
@@ -28,14 +29,15 @@ SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 _COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
 
 Vocabularies = Mapping[str, Tokenizer]
+chip = chip_html
 
 
 def vocabularies() -> Vocabularies:
     """The chosen tokenizers that have entries, indexed. It says why any is left out."""
     ready = tokenizers.ready()
-    found = {name: tokenizer for name, tokenizer in ready.items() if has_entries(tokenizer)}
-    if rules := [name for name in ready if name not in found]:
-        page.notice(f"Left out, as a rule with no stored vocabulary: {listed(rules)}.")
+    found = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_entries}
+    if others := [name for name in ready if name not in found]:
+        page.notice(f"Left out, with no stored vocabulary: {listed(others)}.")
     if not found:
         page.answer("Choose a model's tokenizer above.")
     with st.spinner("Reading the vocabularies…"):
@@ -66,10 +68,6 @@ def escaped(text: str) -> str:
 
 def heading(name: str) -> str:
     return f'<h2 style="border-color:{charts.colour(name)}">{escaped(tokenizers.label(name))}</h2>'
-
-
-def chip(text: str) -> str:
-    return f'<bdi class="tv-entry">{html.escape(visible(text))}</bdi>'
 
 
 def show(chosen: Vocabularies, rows: Mapping[str, Ints], *, key: str, note: str) -> None:
@@ -108,7 +106,7 @@ def _item(entry: VocabularyEntry) -> str:
     piece = html.escape(visible(entry.piece))
     about = f"{piece}: {entry.script}, {counted(entry.length, 'character')}"
     return (
-        f'<li title="{about}"><span class="tv-id">{entry.id}</span>{chip(entry.text)}'
+        f'<li title="{about}"><span class="tv-id">{entry.id}</span>{chip_html(entry.text)}'
         f'<span class="tv-piece"><bdi>{piece if entry.piece != entry.text else ""}</bdi></span></li>'
     )
 
