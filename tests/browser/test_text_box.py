@@ -133,7 +133,7 @@ def test_any_sequence_ends_with_the_text_that_a_plain_box_would_have(visit, seed
             model.splice(at, at, words, "typing")
         elif action == "delete" and at:
             keys(page, "Backspace")
-            model.splice(at - 1, at, "", "deleting")
+            model.splice(at - 1 - model.text.endswith("\r\n"), at, "", "deleting")
         elif action == "paste":
             page.evaluate("text => navigator.clipboard.writeText(text)", words)
             keys(page, "ControlOrMeta+V")

@@ -70,7 +70,8 @@ def test_each_refusal_names_its_cause_and_keeps_the_corpus(visit):
         ("<i>x.txt", b"\xef\xbb\xbfone line\r\nand another\r\n", "trained-1 is now one of your tokenizers"),
     ):
         upload(page, name, data)
-        expect(page.get_by_text(name)).to_be_visible()
+        expect(page.get_by_text(f"{name}, ")).to_be_visible()
         train(page)
         expect(page.locator(".tv-notice").filter(has_text=expected)).to_be_visible()
+        page.get_by_role("button", name="Remove", exact=True).click()
     expect(page.locator(".legendtext")).to_contain_text("<i>x.txt")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.support import PAGES
-from tests.ui.test_every_page import Visit
+from tests.ui.visit import Visit
 from tokviz.engines import Tokenizer
 from tokviz.engines.baselines import SpanTokenizer
 from tokviz.engines.spans import spans_of_bytes
@@ -55,29 +55,12 @@ class Octets(Tokenizer):
 TOYS = {toy.name: toy for toy in (Triples(), Octets())}
 
 
-@pytest.fixture
-def drawn(monkeypatch):
-    """What each of the app's own components was last given, by its key."""
-    data = {}
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setattr("tokviz.ui.common.components.mount", lambda _, it, key, **__: data.update({key: it}))
-    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
-    # No widget is touched here, and outside a run AppTest cannot name a user's own tokenizer in a picker.
-    monkeypatch.setattr("streamlit.testing.v1.element_tree.ElementTree.get_widget_states", lambda _: None)
-    # Each new AppTest would search every installed package for components, which takes longer than the page.
-    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
-    return data
-
-
 def visit_with_toys(page, **params):
-    visit = Visit(page, text=TEXT, **params)
-    visit.session.own.update(TOYS)
-    visit.run()
-    return visit
+    return Visit(page, own=TOYS, text=TEXT, **params)
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_every_page_and_tab_opens(page, drawn):
+def test_every_page_and_tab_opens(page):
     visit = visit_with_toys(page, t=list(TOYS), of="triples", beside="octets", lang=["de", "hi"])
     for _ in visit.tabs():
         assert not visit.app.exception
@@ -91,16 +74,16 @@ def test_every_page_and_tab_opens(page, drawn):
         ({"of": "triples", "beside": "words"}, ["Pre-tokenizer", "Model", "IDs"]),
     ],
 )
-def test_pipeline_shows_only_real_stages(drawn, params, stages):
-    visit_with_toys("pipeline", pipeline_tab="stages", **params)
-    rows = {row["name"]: row["cells"][0] for row in drawn["strips-stages"]["rows"]}
+def test_pipeline_shows_only_real_stages(params, stages):
+    visit = visit_with_toys("pipeline", pipeline_tab="stages", **params)
+    rows = {row["name"]: row["cells"][0] for row in visit.data("strips-stages")["rows"]}
     assert list(rows) == ["Bytes", "Code points", *stages]
     assert bool(rows.get("IDs", {}).get("groups")) == (params["of"] == "octets")
 
 
-def test_pipeline_takes_its_example_ids_from_a_tokenizer_that_has_some(drawn):
-    visit_with_toys("pipeline", pipeline_tab="ids", t=list(TOYS), of="triples")
-    (row,) = drawn["strips-readings"]["rows"]
+def test_pipeline_takes_its_example_ids_from_a_tokenizer_that_has_some():
+    visit = visit_with_toys("pipeline", pipeline_tab="ids", t=list(TOYS), of="triples")
+    (row,) = visit.data("strips-readings")["rows"]
     assert (row["name"], row["cells"][0]["text"]) == ("octets", TEXT)
 
 

@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from streamlit.testing.v1 import AppTest
 
+from tokviz.ui.common.session import session
 from tokviz.ui.common.widgets import tabs
 
 SCRIPT = """
@@ -25,18 +26,19 @@ with shell.around_page():
 
 
 class Visit:
-    def __init__(self, name, *, online=False, **params):
+    def __init__(self, name, *, online=False, own=(), **params):
         self.online = online
         self.app = AppTest.from_string(SCRIPT, default_timeout=120)
         self.app.query_params.update({k: v if isinstance(v, list) else str(v) for k, v in params.items()})
-        self.go(name)
+        self.app.session_state["page"] = name
+        self.run(lambda: session().own.update(own))
 
     @property
     def session(self):
         return self.app.session_state["tokviz"]
 
     def go(self, name):
-        self.app.session_state["page"] = self.page = name
+        self.app.session_state["page"] = name
         return self.run()
 
     def run(self, *calls):
@@ -48,6 +50,8 @@ class Visit:
             patch("tokviz.ui.common.components.mount", self._mount),
             patch("tokviz.ui.common.widgets.tabs", self._note_tabs),
             patch("streamlit.page_link"),
+            # The tester would search every installed package for components, which takes longer than a page.
+            patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list),
         ):
             faults = self.app.run().exception
         assert not [(fault.stack_trace[-2:], fault.message) for fault in faults]

@@ -5,7 +5,7 @@ import { clustersOf, codePoint, spelledOut } from "../view/clusters.js";
 
 /**
  * Places are in bytes from the excerpt's start, except `at`, which is in code points of the whole text.
- * @typedef {{ start: number, end: number, ids: number[], texts: string[], unknown: boolean }} Cell
+ * @typedef {{ start: number, end: number, ids: (number | null)[], texts: string[], unknown: boolean }} Cell
  * @typedef {{ text: string, name: string, at: number, start: number, end: number, grapheme: number, width: number }} Point
  * @typedef {object} Excerpt
  * @property {number} start
@@ -165,6 +165,6 @@ function drawToken({ texts, unknown }, index) {
 
 /** @param {Cell} cell */
 function describe({ ids, texts }) {
-  const tokens = texts.map((text, index) => `${HEX.test(text) ? text : spelledOut(text)}  ID ${ids[index]}`);
+  const tokens = texts.map((text, index) => `${HEX.test(text) ? text : spelledOut(text)}${ids[index] === null ? "" : `  ID ${ids[index]}`}`);
   return [...(ids.length > 1 ? [`${counted(ids.length, "token")} share these bytes:`] : []), ...tokens].join("\n");
 }

@@ -52,13 +52,6 @@ class Setting(Generic[T]):
             state.written.add(self.param)
             self._store(value)
 
-    def widget(self) -> dict[str, Any]:
-        import streamlit as st
-
-        key = f"old-{self.param}"
-        st.session_state[key] = self.get()
-        return {"key": key, "on_change": lambda: self.set(st.session_state[key])}
-
     def _store(self, value: T) -> None:
         state = session()
         state.values[self.param] = value

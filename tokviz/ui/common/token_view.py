@@ -80,7 +80,8 @@ class Viewer:
                 self.positions, self.revealed = {0: reveal}, occasion
         request, self.copying = self.copying, None
         if request and (result := panes[request["pane"]].result) is not None:
-            values = result.ids.tolist() if request["copy"] == "ids" else result.pieces
+            ids = request["copy"] == "ids"
+            values = list(map(result.shown_id, result.ids.tolist())) if ids else result.pieces
             header["clipboard"] = {"request": request["id"], "text": json.dumps(values, ensure_ascii=False)}
         return pack(panes, self.positions, **header)
 
@@ -167,6 +168,6 @@ def encoder() -> Encoder:
 def _pane(slot: Slot, outcome: _Outcome | None) -> Pane:
     pane = Pane(slot.name, title=slot.title, note=slot.note, progress=slot.progress)
     if isinstance(outcome, Tokenization):
-        by_first_use = slot.tokenizer is not None and not slot.tokenizer.size
-        return replace(pane, result=outcome, note="IDs count up by first use." if by_first_use else slot.note)
+        caveat = slot.tokenizer.caveat if slot.tokenizer else ""
+        return replace(pane, result=outcome, note=caveat or slot.note)
     return replace(pane, error=str(outcome or ""), can_retry=slot.can_retry)

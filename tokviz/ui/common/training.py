@@ -12,8 +12,9 @@ from tokviz.paths import asset
 from tokviz.text import counted
 from tokviz.training.steps import TrainingStep, recut
 from tokviz.training.trainers import TRAINERS
-from tokviz.ui.common import charts, page
+from tokviz.ui.common import charts, page, widgets
 from tokviz.ui.common.chips import chip_html
+from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import Setting
 from tokviz.ui.common.token_view import live_token_view
 from tokviz.view.panes import Pane
@@ -21,21 +22,16 @@ from tokviz.view.panes import Pane
 
 def trained(algorithm: Algorithm, text: str) -> list[TrainingStep]:
     """The steps are kept, so that moving the slider trains nothing again."""
-    if st.session_state.get("train-steps", [None])[0] != (algorithm, text):
-        st.session_state["train-steps"] = (algorithm, text), TRAINERS[algorithm][0](text)
-    steps: list[TrainingStep] = st.session_state["train-steps"][1]
-    return steps
+    return remembered("train-steps", (algorithm, text), lambda: TRAINERS[algorithm][0](text))
 
 
 def choose_step(setting: Setting[int], last: int, labels: tuple[str, str] = ("Back", "Next")) -> int:
     """Two buttons and a slider. The setting is not lowered to fit, since the corpus may grow again."""
     index = min(setting.get(), last)
     if last:
-        widget = setting.widget()
-        st.session_state[widget["key"]] = index
         st.button(labels[0], disabled=not index, on_click=setting.set, args=(index - 1,))
         st.button(labels[1], disabled=index == last, on_click=setting.set, args=(index + 1,))
-        st.slider("Step", 0, last, label_visibility="collapsed", **widget)
+        widgets.slider("Step", setting, 0, last, index)
     return index
 
 
@@ -113,16 +109,7 @@ def choose_languages(
     names = {language.tag: language.name for language in source.languages.values() if not language.fault}
     matches = filter(None, map(source.match, setting.get()))  # a link may spell them otherwise
     tags = list(dict.fromkeys(language.tag for language in matches if language.tag in names))[:most]
-    widget = setting.widget()
-    st.session_state[widget["key"]] = tags
-    st.multiselect(
-        label,
-        sorted(names, key=names.__getitem__),
-        format_func=names.__getitem__,
-        placeholder="Choose translations of the Universal Declaration of Human Rights",
-        label_visibility="collapsed",
-        max_selections=most,
-        select_all=False,
-        **widget,
-    )
+    options = {tag: names[tag] for tag in sorted(names, key=names.__getitem__)}
+    hint = "Choose translations of the Universal Declaration of Human Rights"
+    widgets.picker(label, setting, options, tags, placeholder=hint, max_selections=most)
     return {tag: names[tag] for tag in tags}

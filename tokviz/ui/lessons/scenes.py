@@ -45,7 +45,7 @@ def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
         if scene.view == "premiums":
             with entry:
                 languages = training.choose_languages("Languages", entered.languages, most=8)
-            _premiums(list(languages), _actors(scene))
+            _premiums(list(languages), _tokenizers(scene))
         elif scene.view in views.WITH_ALL or scene.view in views.WITH_ONE:
             _panes(scene, entered, entry, remark)
         else:
@@ -55,18 +55,18 @@ def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
             if scene.view == "training":
                 _training(Algorithm(scene.algorithm), entered, text)
             else:
-                _CHARTS_OF_TEXT[scene.view](text, _actors(scene))
+                _CHARTS_OF_TEXT[scene.view](text, _tokenizers(scene))
     if scene.credit:
         page.caption(scene.credit)
 
 
-def _actors(scene: Scene) -> list[LessonTokenizer]:
+def _tokenizers(scene: Scene) -> list[LessonTokenizer]:
     """For a chart, which has no pane in which to own up to a stand-in."""
-    actors = [inputs.lesson_tokenizer(name) for name in scene.tokenizers]
-    for name, actor in zip(scene.tokenizers, actors, strict=True):
-        if actor.name != name:
-            page.caption(f"{actor.name}: {actor.note}")
-    return actors
+    shown = [inputs.lesson_tokenizer(name) for name in scene.tokenizers]
+    for name, one in zip(scene.tokenizers, shown, strict=True):
+        if one.name != name:
+            page.caption(f"{one.name}: {one.note}")
+    return shown
 
 
 def _training(algorithm: Algorithm, entered: SceneInputs, text: str) -> None:
@@ -85,11 +85,13 @@ def _training(algorithm: Algorithm, entered: SceneInputs, text: str) -> None:
 def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Container) -> None:
     if scene.view in views.WITH_ALL:
         look: _Look = partial(
-            views.WITH_ALL[scene.view], actors=list(map(inputs.lesson_tokenizer, scene.tokenizers))
+            views.WITH_ALL[scene.view], tokenizers=list(map(inputs.lesson_tokenizer, scene.tokenizers))
         )
     else:
         with remark:
-            look = partial(views.WITH_ONE[scene.view], actor=_choose_actor(scene, entered), scene=scene)
+            look = partial(
+                views.WITH_ONE[scene.view], tokenizer=_choose_tokenizer(scene, entered), scene=scene
+            )
     opening = look(scene.opening_text)
     shows = viewer(entered.text.param)
     with entry:
@@ -122,13 +124,13 @@ def _frame(scene: Scene, shows: Viewer, look: _Look, typed: Draft) -> bytes:
     )
 
 
-def _choose_actor(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
+def _choose_tokenizer(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
     if len(scene.tokenizers) > 1:
         widgets.segments("Tokenizer", entered.tokenizer, scene.tokenizers)
-    actor = inputs.lesson_tokenizer(entered.tokenizer.get())
-    if actor.note:
-        page.caption(f"{actor.name}: {actor.note}")
-    return actor
+    one = inputs.lesson_tokenizer(entered.tokenizer.get())
+    if one.note:
+        page.caption(f"{one.name}: {one.note}")
+    return one
 
 
 def _choose_limit(entered: SceneInputs, shown: Shown) -> _Look:
@@ -146,9 +148,9 @@ def _style(scene: Scene, panes: int) -> str:
     return "bytes" if scene.show_bytes else "panes"
 
 
-def _sizes(text: str, actors: Sequence[LessonTokenizer]) -> None:
+def _sizes(text: str, shown: Sequence[LessonTokenizer]) -> None:
     """Vocabulary size against sequence length."""
-    points = sorted((actor.tokenizer.size, len(actor.tokenizer.ids(text)), actor.name) for actor in actors)
+    points = sorted((one.tokenizer.size, len(one.tokenizer.ids(text)), one.name) for one in shown)
     entries, tokens, names = zip(*points, strict=True)
     bars = go.Bar(
         x=[f"{size:,}<br>{name}" for size, name in zip(entries, names, strict=True)],
@@ -161,13 +163,13 @@ def _sizes(text: str, actors: Sequence[LessonTokenizer]) -> None:
         key="vocabulary-sizes",
         title=f"The text takes {counted(tokens[0], 'token')} with {entries[0]:,} entries, "
         f"and {tokens[-1]:,} with {entries[-1]:,}.",
-        source=" ".join(f"{actor.name}: {actor.note}" for actor in actors if actor.note),
+        source=" ".join(f"{one.name}: {one.note}" for one in shown if one.note),
         rows=[{"tokenizer": name, "entries": size, "tokens": count} for size, count, name in points],
     )
 
 
-def _attention(text: str, actors: Sequence[LessonTokenizer]) -> None:
-    counts = {actor.name: len(actor.tokenizer.ids(text)) for actor in actors}
+def _attention(text: str, shown: Sequence[LessonTokenizer]) -> None:
+    counts = {one.name: len(one.tokenizer.ids(text)) for one in shown}
     (first, many), (second, few), *_ = counts.items()
     bars = go.Bar(
         x=[f"{name}<br>{counted(count, 'token')}" for name, count in counts.items()],
@@ -185,15 +187,15 @@ def _attention(text: str, actors: Sequence[LessonTokenizer]) -> None:
     )
 
 
-def _premiums(tags: Sequence[str], actors: Sequence[LessonTokenizer]) -> None:
+def _premiums(tags: Sequence[str], shown: Sequence[LessonTokenizer]) -> None:
     if not set(tags) - {"en"}:
         raise InputError("Choose a language to set beside English.")
-    corpus, tokenizers = declaration(), {actor.name: actor.tokenizer for actor in actors}
+    corpus, tokenizers = declaration(), {one.name: one.tokenizer for one in shown}
     found = premium.premiums(corpus, tokenizers, map(corpus.find, ("en", *tags)))
     _show_chart(
-        training.premium_bars(found, {actor.name: f"{actor.title} · {actor.name}" for actor in actors}),
+        training.premium_bars(found, {one.name: f"{one.title} · {one.name}" for one in shown}),
         key="lesson-premium",
-        title=costliest(found, actors[0].name),
+        title=costliest(found, shown[0].name),
         source=f"On {corpus.description}.",
         footer=[found.source, corpus.caveat],
         rows=found.records(),

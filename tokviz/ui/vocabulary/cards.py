@@ -6,7 +6,7 @@ from rich import filesize
 from tokviz.catalog import resolve
 from tokviz.exports import to_json
 from tokviz.text import counted
-from tokviz.ui.common import page, settings, tokenizers
+from tokviz.ui.common import page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.session import session
 from tokviz.ui.vocabulary.lists import escaped, extremes, heading
@@ -31,13 +31,11 @@ def show() -> None:
     tables = {name: embedding_table(tokenizer, width) for name, tokenizer in chosen.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         page.answer(_sentence(tables, width))
-        st.number_input(
+        widgets.number(
             "Model width",
-            1,
-            _WIDEST,
+            WIDTH,
             help="How many numbers the model keeps for each token: 768 in GPT-2, 4,096 in Llama 3 8B.",
             width=150,
-            **WIDTH.widget(),
         )
         records = [
             {"tokenizer": name, **found._asdict(), "embedding_table": tables[name]._asdict()}

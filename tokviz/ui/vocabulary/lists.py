@@ -8,20 +8,10 @@ import streamlit as st
 from tokviz.engines import Tokenizer
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
-from tokviz.ui.common import charts, page, settings, tokenizers
+from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, index
 from tokviz.vocabulary.search import visible
-
-TABS = {
-    "contents": "Contents",
-    "cards": "Cards",
-    "search": "Search",
-    "overlap": "Overlap",
-    "odd-entries": "Odd entries",
-    "under-trained": "Under-trained",
-}
-TAB = settings.choice("vocabulary_tab", TABS)
 
 PAGE_ROWS = 100
 SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
@@ -29,7 +19,6 @@ SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 _COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
 
 Vocabularies = Mapping[str, Tokenizer]
-chip = chip_html
 
 
 def vocabularies() -> Vocabularies:
@@ -57,9 +46,7 @@ def extremes(values: Mapping[str, float]) -> list[str]:
 
 def choose_script(chosen: Vocabularies) -> str:
     names = {name for tokenizer in chosen.values() for name in by_script(tokenizer)} | {SCRIPT.get()}
-    options = ["", *sorted(names - {""})]
-    st.selectbox("Script", options, format_func=lambda name: name or "Any", width=160, **SCRIPT.widget())
-    return SCRIPT.get()
+    return widgets.select("Script", SCRIPT, {name: name or "Any" for name in sorted({"", *names})}, width=160)
 
 
 def escaped(text: str) -> str:

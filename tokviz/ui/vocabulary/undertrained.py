@@ -13,6 +13,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.text import counted
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
+from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.server import permissions
 from tokviz.ui.common.session import remembered
 from tokviz.ui.vocabulary import lists
@@ -107,7 +108,7 @@ def _result(name: str, ranking: Ranking) -> None:
 
 def _item(candidate: Suspect) -> str:
     return (
-        f'<li><span class="tv-id">{candidate.rank}</span>{lists.chip(candidate.text)}'
+        f'<li><span class="tv-id">{candidate.rank}</span>{chip_html(candidate.text)}'
         f'<span class="tv-score">{candidate.score:.4f}</span><span class="tv-id">{candidate.id}</span></li>'
     )
 
