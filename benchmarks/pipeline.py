@@ -9,7 +9,7 @@ from tokviz.limits import MAX_CHARACTERS
 from tokviz.pipeline.decoding import parse_ids
 from tokviz.pipeline.stages import tokenizer_stages
 from tokviz.pipeline.words import MAX_EXCERPT, NoSteps, excerpt, trace, word_at, words
-from tokviz.ui.common.workspace import TEXT
+from tokviz.ui.common.settings import TEXT
 from tokviz.ui.pipeline.word import diagram
 
 

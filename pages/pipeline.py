@@ -3,8 +3,8 @@
 import streamlit as st
 
 from tokviz.ui.common import pickers, settings, shell, tokenizers, widgets
+from tokviz.ui.common.settings import FOCUS_TOKENIZER
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.common.workspace import FOCUS_TOKENIZER
 from tokviz.ui.pipeline import focus, stages, word
 
 TABS = {

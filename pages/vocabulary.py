@@ -4,14 +4,14 @@ import streamlit as st
 
 from tokviz.paths import asset
 from tokviz.ui.common import pickers, settings, shell, widgets
-from tokviz.ui.vocabulary import cards, contents, search, undertrained
+from tokviz.ui.vocabulary import cards, contents, lists, undertrained
 
 TABS = {
     "contents": ("Contents", contents.contents),
     "cards": ("Cards", cards.show),
-    "search": ("Search", search.results),
+    "search": ("Search", lists.results),
     "overlap": ("Overlap", contents.overlaps),
-    "odd-entries": ("Odd entries", search.odd_entries),
+    "odd-entries": ("Odd entries", lists.odd_entries),
     "under-trained": ("Under-trained", undertrained.show),
 }
 

@@ -5,7 +5,7 @@ import regex
 from hypothesis import example, given
 
 from tests.support import texts
-from tokviz.audit.batch import Batch
+from tokviz.audit.scanner import Batch
 from tokviz.languages.counts import sizes
 from tokviz.words import WordFinder, word_count
 

@@ -50,7 +50,7 @@ _OF_ONE = {
 MOVED = {
     "analysis": to(),
     "analysis.audit": to("audit"),
-    "analysis.audit.batch": to("audit.batch"),
+    "analysis.audit.batch": to("audit.scanner"),
     "analysis.audit.dataset": to("audit.dataset"),
     "analysis.audit.figures": to("audit.figures"),
     "analysis.audit.lookup": to("text"),
@@ -183,7 +183,7 @@ MOVED = {
     "explain.training.wordpiece": to(
         "training.trainers", train="train_wordpiece", SIMPLIFIES="WORDPIECE_SIMPLIFIES"
     ),
-    "explain.training.worker": to("training.worker"),
+    "explain.training.worker": to("training.runs"),
     "explain.unigram": to("engines.unigram", Entry="ScoredPiece", Path="Segmentation"),
     "explain.wordpiece": to("engines.wordpiece"),
     "explain.words": to("pipeline.words", Word="PreToken"),

@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import texts
-from tokviz.audit.batch import Batch
 from tokviz.audit.dataset import sample
-from tokviz.audit.scanner import Scanner
+from tokviz.audit.scanner import Batch, Scanner
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 from tokviz.languages.corpus import declaration
 

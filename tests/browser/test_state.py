@@ -172,6 +172,7 @@ def test_slide_pressed_straight_after_choosing_languages_has_them(visit, delay):
     page.get_by_role("combobox", name="Languages").fill("Tamil")
     page.get_by_role("option", name="Tamil").click()
     page.keyboard.press("Escape")
+    page.get_by_role("listbox").wait_for(state="hidden")
     with page.expect_download() as download:
         page.mouse.click(place["x"] + 20, place["y"] + 20, delay=100)
     assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)

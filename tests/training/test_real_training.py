@@ -14,8 +14,8 @@ from tokviz.languages.corpus import declaration
 from tokviz.training import recipes, runs
 from tokviz.training.corpus import MAX_BYTES, from_text, held_out_premiums, mix, premium_verdict
 from tokviz.training.recipes import NORMALIZERS, PRE_TOKENIZERS, Recipe
+from tokviz.training.runs import work
 from tokviz.training.trainers import TRAINERS
-from tokviz.training.worker import work
 
 SAMPLES = ["Everyone has 12345 rights.\r\n", "  Déjà ﬁ हिन्दी 🦊 ##s", MARKUP, "", "a" * 500]
 

@@ -13,8 +13,8 @@ from starlette.websockets import WebSocket
 from tests.ui.visit import Visit
 from tokviz.ui.common import keystroke_socket
 from tokviz.ui.common.session import Session
+from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import Box, Draft
-from tokviz.ui.common.workspace import TEXT
 
 
 def visitor(frame):

@@ -10,7 +10,7 @@ from tests.ui.visit import Visit
 from tokviz.catalog import jobs, loading, resolve
 from tokviz.errors import Cause, UnavailableError
 from tokviz.ui.common.session import BY_ID
-from tokviz.ui.common.workspace import TEXT
+from tokviz.ui.common.settings import TEXT
 
 TOKENIZER = "A tokenizer.json"
 EIGHT = ["chars", "byt5", "words", "sentences", "llama3", "llama4", "mistral-7b", "tekken"]

@@ -6,8 +6,8 @@ from tokviz.engines import Algorithm
 from tokviz.errors import TokvizError
 from tokviz.training.corpus import mix
 from tokviz.training.recipes import Recipe
-from tokviz.training.worker import work
-from tokviz.ui.train.history import History
+from tokviz.training.runs import work
+from tokviz.ui.train.runs import History
 
 
 @pytest.mark.parametrize("stopped", [False, True])

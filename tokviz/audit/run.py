@@ -14,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tokviz.audit.batch import Batch
 from tokviz.audit.dataset import Part
-from tokviz.audit.scanner import BatchScan, Scanner
+from tokviz.audit.scanner import Batch, BatchScan, Scanner
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
 from tokviz.files.table import folded

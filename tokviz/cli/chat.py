@@ -8,13 +8,7 @@ from tokviz.catalog import Entry, resolve
 from tokviz.catalog.loading import names_file
 from tokviz.chat import ChatCount, chat_format, count_chat, explain_gap, other_model, parse_chat
 from tokviz.chat.counting import Gap
-from tokviz.cli.common import (
-    add_input,
-    add_tokenizers,
-    complain,
-    load_tokenizers,
-    read_bytes,
-)
+from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, read_bytes
 from tokviz.cli.encode import print_tokens
 from tokviz.errors import InputError
 from tokviz.exports import result_record, to_json

@@ -3,13 +3,7 @@
 import argparse
 from itertools import cycle
 
-from tokviz.cli.common import (
-    add_input,
-    add_tokenizers,
-    console,
-    load_tokenizers,
-    read_text,
-)
+from tokviz.cli.common import add_input, add_tokenizers, console, load_tokenizers, read_text
 from tokviz.exports import tokens_json
 from tokviz.limits import check_text
 from tokviz.text import counted, inert, readable

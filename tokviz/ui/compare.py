@@ -11,10 +11,10 @@ from tokviz.limits import check_text
 from tokviz.text import decode_utf8
 from tokviz.ui.common import page, pickers, settings, tokenizers, uploads, widgets
 from tokviz.ui.common.session import fragment, remembered
+from tokviz.ui.common.settings import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.ui.common.text_box import Draft, Frame, draft, text_box
 from tokviz.ui.common.token_view import encoder, viewer
 from tokviz.ui.common.tokenizers import Slot
-from tokviz.ui.common.workspace import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.unicode.findings import find
 from tokviz.view.panes import View, verdict
 

@@ -12,8 +12,8 @@ from tokviz.cost.context import truncate
 from tokviz.text import inert
 from tokviz.ui.audit import data
 from tokviz.ui.common import components, page, settings, tokenizers, widgets
+from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.token_view import encoder, token_view
-from tokviz.ui.common.workspace import TEXT
 from tokviz.view.panes import Pane
 
 _LISTS = {"over": "Over the limit", "rows": "Worst rows", "words": "Worst words", "undecoded": "Not decoded"}

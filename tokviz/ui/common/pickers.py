@@ -16,9 +16,8 @@ from tokviz.text import inert
 from tokviz.ui.common import page, settings, tokenizers, uploads, widgets
 from tokviz.ui.common.server import permissions
 from tokviz.ui.common.session import session
-from tokviz.ui.common.settings import Derived, Setting
+from tokviz.ui.common.settings import BOS_EOS, SPECIAL, Derived, Setting
 from tokviz.ui.common.tokenizers import CHOSEN, WAITING
-from tokviz.ui.common.workspace import BOS_EOS, SPECIAL
 
 _FILES = uploads.files_setting("tokenizer-files")
 _PATH = settings.kept("tokenizer-path", "")

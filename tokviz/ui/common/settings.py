@@ -1,14 +1,20 @@
-"""What the user chose or gave: it follows them from page to page, outlasts a reload and goes into links."""
+"""What the user chose or gave: it follows them from page to page, outlasts a reload and goes into links.
+
+The settings that several pages share are at the end.
+"""
 
 import json
 import math
+import tomllib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from tokviz.errors import TokvizError
-from tokviz.limits import check_text
+from tokviz.limits import MAX_CHARACTERS, check_text
+from tokviz.paths import asset
 from tokviz.ui.common.session import session
 
 T = TypeVar("T")
@@ -166,3 +172,17 @@ def _one_of(value: str, options: Collection[str]) -> str:
     if value not in options:
         raise ValueError(f"it must be one of {', '.join(options)}.")
     return value
+
+
+@cache
+def examples() -> dict[str, str]:
+    return tomllib.loads(asset("examples.toml").read_text(encoding="utf-8"))
+
+
+TEXT = text("text", next(iter(examples().values())))
+SPECIAL = switch("special")
+BOS_EOS = switch("bos_eos")
+
+# Where the Pipeline page looks: a code point of the text, and a tokenizer. At the defaults, the page chooses.
+FOCUS = number("at", -1, 0, MAX_CHARACTERS)
+FOCUS_TOKENIZER = text("of", scope=Scope.ADDRESS)

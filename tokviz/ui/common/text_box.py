@@ -13,8 +13,7 @@ from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import well_formed
 from tokviz.ui.common import components
 from tokviz.ui.common.session import Session, session
-from tokviz.ui.common.settings import Setting, Value
-from tokviz.ui.common.workspace import TEXT
+from tokviz.ui.common.settings import TEXT, Setting, Value
 
 Origin = Literal["default", "link", "server", "browser"]
 

@@ -18,9 +18,9 @@ from tokviz.text import inert
 from tokviz.tokenization import Tokenization
 from tokviz.ui.common import components, page, server, tokenizers
 from tokviz.ui.common.session import remembered
+from tokviz.ui.common.settings import FOCUS, FOCUS_TOKENIZER
 from tokviz.ui.common.text_box import Draft
 from tokviz.ui.common.tokenizers import Slot
-from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER
 from tokviz.view.panes import Pane, View
 from tokviz.view.payload import pack
 

@@ -23,9 +23,8 @@ from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import fragment
 from tokviz.ui.common.text_box import Draft, draft
 from tokviz.ui.common.token_view import Viewer, viewer
-from tokviz.ui.lessons import inputs
-from tokviz.ui.lessons.inputs import SceneInputs
-from tokviz.ui.lessons.navigation import PROJECTOR
+from tokviz.ui.lessons import navigation
+from tokviz.ui.lessons.navigation import PROJECTOR, SceneInputs
 
 _ROOM_FOR_LARGE_TYPE = 42
 
@@ -62,7 +61,7 @@ def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
 
 def _tokenizers(scene: Scene) -> list[LessonTokenizer]:
     """For a chart, which has no pane in which to own up to a stand-in."""
-    shown = [inputs.lesson_tokenizer(name) for name in scene.tokenizers]
+    shown = [navigation.lesson_tokenizer(name) for name in scene.tokenizers]
     for name, one in zip(scene.tokenizers, shown, strict=True):
         if one.name != name:
             page.caption(f"{one.name}: {one.note}")
@@ -85,7 +84,7 @@ def _training(algorithm: Algorithm, entered: SceneInputs, text: str) -> None:
 def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Container) -> None:
     if scene.view in views.WITH_ALL:
         look: _Look = partial(
-            views.WITH_ALL[scene.view], tokenizers=list(map(inputs.lesson_tokenizer, scene.tokenizers))
+            views.WITH_ALL[scene.view], tokenizers=list(map(navigation.lesson_tokenizer, scene.tokenizers))
         )
     else:
         with remark:
@@ -127,7 +126,7 @@ def _frame(scene: Scene, shows: Viewer, look: _Look, typed: Draft) -> bytes:
 def _choose_tokenizer(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
     if len(scene.tokenizers) > 1:
         widgets.segments("Tokenizer", entered.tokenizer, scene.tokenizers)
-    one = inputs.lesson_tokenizer(entered.tokenizer.get())
+    one = navigation.lesson_tokenizer(entered.tokenizer.get())
     if one.note:
         page.caption(f"{one.name}: {one.note}")
     return one

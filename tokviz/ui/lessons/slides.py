@@ -12,7 +12,7 @@ from tokviz.lessons.course import Lesson, Scene, course, options, right_answer
 from tokviz.ui.common import components, links, page, pickers, settings, tokenizers
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import live_token_view
-from tokviz.ui.lessons import inputs, navigation, scenes
+from tokviz.ui.lessons import navigation, scenes
 from tokviz.ui.lessons.navigation import PARTS, PHRASE, PROJECTOR, Place
 from tokviz.view.panes import Pane
 
@@ -24,7 +24,7 @@ def opening() -> None:
     scene = course().opening
     example, code = st.columns([5, 2], gap="medium") if links.join_urls() else (st.container(), st.empty())
     with example:
-        scenes.show(scene, inputs.scene_inputs(navigation.START, scene))
+        scenes.show(scene, navigation.scene_inputs(navigation.START, scene))
     with code:
         links.join_code(320 if PROJECTOR.get() else 200)
     if PROJECTOR.get():
@@ -49,17 +49,17 @@ def predict(lesson: Lesson) -> None:
 
 
 def _commit(lesson: Lesson, option: str) -> None:
-    inputs.PREDICTIONS.set(inputs.PREDICTIONS.get() | {lesson.name: option})
+    navigation.PREDICTIONS.set(navigation.PREDICTIONS.get() | {lesson.name: option})
     navigation.go(Place(lesson.name, next(iter(lesson.scenes))))
 
 
 def reveal(lesson: Lesson, scene: Scene) -> None:
     verdict = ""
     if scene.name == next(iter(lesson.scenes)):
-        answer, said = right_answer(lesson.prediction), inputs.PREDICTIONS.get().get(lesson.name)
+        answer, said = right_answer(lesson.prediction), navigation.PREDICTIONS.get().get(lesson.name)
         verdict = f"The answer: {answer}"
         verdict += "" if said is None else " (you were right)" if said == answer else f" (you said {said})"
-    scenes.show(scene, inputs.scene_inputs(lesson.name, scene), verdict)
+    scenes.show(scene, navigation.scene_inputs(lesson.name, scene), verdict)
 
 
 def remember(lesson: Lesson) -> None:

@@ -8,8 +8,7 @@ import streamlit as st
 from tokviz.engines import Tokenizer
 from tokviz.pipeline.words import Excerpt, excerpt, most_instructive, words
 from tokviz.ui.common import components, page, settings, widgets
-from tokviz.ui.common.settings import Derived
-from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER, SPECIAL
+from tokviz.ui.common.settings import FOCUS, FOCUS_TOKENIZER, SPECIAL, Derived
 
 Row = dict[str, Any]
 

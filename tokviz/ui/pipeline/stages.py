@@ -11,8 +11,8 @@ from tokviz.pipeline.words import Excerpt, excerpt, word_at, words
 from tokviz.text import counted, inert, listed
 from tokviz.ui.common import page, pickers, settings, tokenizers
 from tokviz.ui.common.chips import chip
+from tokviz.ui.common.settings import BOS_EOS, SPECIAL
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.common.workspace import BOS_EOS, SPECIAL
 from tokviz.ui.pipeline.focus import Focus, strips
 from tokviz.ui.pipeline.scene import tint, token_tint
 

@@ -13,7 +13,7 @@ from tokviz.text import counted
 from tokviz.tokenization import Token
 from tokviz.ui.common import components, page
 from tokviz.ui.common.chips import Chip, chip
-from tokviz.ui.common.workspace import SPECIAL
+from tokviz.ui.common.settings import SPECIAL
 from tokviz.ui.pipeline.diagrams import lattice, matches, merge_tree
 from tokviz.ui.pipeline.focus import Focus, strips
 from tokviz.ui.pipeline.scene import Diagram, is_right_to_left, tint

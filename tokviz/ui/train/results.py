@@ -10,16 +10,15 @@ from tokviz.languages.premium import Premiums
 from tokviz.text import counted
 from tokviz.training.corpus import held_out_premiums, premium_verdict
 from tokviz.training.recipes import Recipe
-from tokviz.training.runs import Run
-from tokviz.training.worker import Trained
+from tokviz.training.runs import Run, Trained
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, training, widgets
 from tokviz.ui.common.internals import Container
+from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import draft, text_box
 from tokviz.ui.common.token_view import encoder, live_token_view
 from tokviz.ui.common.tokenizers import Slot
-from tokviz.ui.common.workspace import TEXT
-from tokviz.ui.train import form
-from tokviz.ui.train.history import KEPT, History, Result, history, is_own
+from tokviz.ui.train import runs
+from tokviz.ui.train.runs import KEPT, History, Result, history, is_own
 
 _ALWAYS_MEASURED = ("es", "ru", "ar", "hi", "zh")
 _MOST_MEASURED = 9
@@ -31,9 +30,9 @@ _ASKED: settings.Setting[str | None] = settings.kept("train-asked", None)
 def show() -> None:
     past = history()
     past.collect()
-    read = form.choose_corpus()
+    read = runs.choose_corpus()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        recipe = form.choose_recipe()
+        recipe = runs.choose_recipe()
         st.button("Train", type="primary", icon=":material/play_arrow:", on_click=_ASKED.set, args=("",))
         actions = st.container(horizontal=True, horizontal_alignment="right")
         pickers.ask_for_room()
@@ -55,12 +54,12 @@ def show() -> None:
         )
 
 
-def _start_if_asked(past: History, recipe: Recipe, read: form.Reader) -> None:
+def _start_if_asked(past: History, recipe: Recipe, read: runs.Reader) -> None:
     asked = _ASKED.get()
-    if asked is None and (past.started or form.SOURCE.get() != "languages"):
+    if asked is None and (past.started or runs.SOURCE.get() != "languages"):
         return
     past.problem = ""
-    if widgets.is_refused(form.SIZE):
+    if widgets.is_refused(runs.SIZE):
         past.problem = "Nothing was trained. Change the vocabulary size, and press Train again."
     elif len(past.results) >= KEPT and asked not in [result.tokenizer.name for result in past.results]:
         _ask_what_to_replace(past)
@@ -108,7 +107,7 @@ def _keep(past: History, actions: Container) -> None:
             f"The corpus had nothing more to teach after {tokenizer.size:,} of the {result.recipe.size:,} "
             "entries that you asked for."
         )
-    if result.material.languages == ("en",) and form.SOURCE.get() == "languages":
+    if result.material.languages == ("en",) and runs.SOURCE.get() == "languages":
         notes.append("It has seen only English: add Hindi above and train again, to see the gap close.")
     if notes:
         page.notice(" ".join(notes))

@@ -11,7 +11,7 @@ from tokviz.training.steps import TrainingStep
 from tokviz.training.trainers import TRAINERS, narrate
 from tokviz.ui.common import charts, page, training
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.train.form import LINES, STEP, choose_algorithm
+from tokviz.ui.train.runs import LINES, STEP, choose_algorithm
 
 
 @st.fragment

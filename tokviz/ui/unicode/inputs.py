@@ -12,8 +12,8 @@ from tokviz.files import Upload
 from tokviz.limits import check_text
 from tokviz.text import counted, well_formed
 from tokviz.ui.common import components, page, settings, uploads, widgets
+from tokviz.ui.common.settings import FOCUS_TOKENIZER, TEXT
 from tokviz.ui.common.text_box import draft
-from tokviz.ui.common.workspace import FOCUS_TOKENIZER, TEXT
 from tokviz.unicode.cleaning import USUAL_FIXES, kinds_named
 from tokviz.unicode.edits import carried_over
 from tokviz.unicode.escapes import as_json, as_python

@@ -10,7 +10,7 @@ import streamlit as st
 from tokviz.exports import csv_file
 from tokviz.text import counted, inert
 from tokviz.ui.common import components, page, settings, widgets
-from tokviz.ui.common.workspace import FOCUS, FOCUS_TOKENIZER
+from tokviz.ui.common.settings import FOCUS, FOCUS_TOKENIZER
 from tokviz.ui.unicode import inputs
 from tokviz.unicode import xray
 from tokviz.unicode.characters import label, spelled_out
