@@ -14,6 +14,7 @@ NAMES = (
     "keystrokes",
     "room",
     "footprint",
+    "memory",
     "unicode",
     "languages",
     "cost",

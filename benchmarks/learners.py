@@ -2,8 +2,10 @@
 
 import json
 import struct
+import uuid
 from typing import Any
 
+import requests
 from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -11,23 +13,43 @@ from websockets.asyncio.client import ClientConnection, connect
 
 
 class Learner:
-    """Types at the end of a page's text box: on its direct line if it has one, else by its fragment."""
+    """Types at the end of a page's text box: on the keystroke socket if it has one, else by its fragment."""
 
-    def __init__(self, stream: ClientConnection, line: ClientConnection) -> None:
-        self._stream, self._line = stream, line
+    def __init__(self, url: str, stream: ClientConnection, line: ClientConnection) -> None:
+        self._url, self._stream, self._line = url, stream, line
+        self._session = ""
+        self._uploaders: dict[str, str] = {}
         self._box: dict[str, Any] = {}
         self._rerun = BackMsg()
         self.length = 0
+        self.said = ""
+        """The text of the last run."""
 
     @classmethod
     async def join(cls, url: str, page: str) -> "Learner":
         paths = ("_stcore/stream", "tokviz-web/direct")
         root = url.replace("http", "ws")
-        learner = cls(*[await connect(f"{root}/{path}", max_size=None, proxy=None) for path in paths])
+        learner = cls(url, *[await connect(f"{root}/{path}", max_size=None, proxy=None) for path in paths])
+        await learner.open(page)
+        return learner
+
+    async def open(self, page: str) -> None:
         opening = BackMsg()
         opening.rerun_script.page_name = page
-        await learner._run(opening)
-        return learner
+        await self._run(opening)
+
+    async def upload(self, label: str, name: str, data: bytes) -> None:
+        """Into the uploader of the open page whose label begins so."""
+        file_id, browser = uuid.uuid4().hex, requests.Session()
+        token = browser.get(f"{self._url}/_stcore/health").cookies["_streamlit_xsrf"]
+        address = f"{self._url}/_stcore/upload_file/{self._session}/{file_id}"
+        browser.put(address, files={"file": (name, data)}, headers={"X-Xsrftoken": token}).raise_for_status()
+        request = BackMsg()
+        request.rerun_script.page_script_hash = self._rerun.rerun_script.page_script_hash
+        widget = next(widget for whole, widget in self._uploaders.items() if whole.startswith(label))
+        state = request.rerun_script.widget_states.widgets.add(id=widget).file_uploader_state_value
+        state.uploaded_file_info.add(file_id=file_id, name=name, size=len(data))
+        await self._run(request)
 
     async def leave(self) -> None:
         await self._stream.close()
@@ -50,13 +72,19 @@ class Learner:
 
     async def _run(self, request: BackMsg) -> None:
         await self._stream.send(request.SerializeToString())
-        rerun = self._rerun.rerun_script
+        rerun, self.said = self._rerun.rerun_script, ""
         while True:
             message = ForwardMsg.FromString(await self._stream.recv(decode=False))
             component = message.delta.new_element.bidi_component
             if message.HasField("script_finished"):
                 return
-            if message.HasField("navigation"):
+            assert not message.delta.new_element.HasField("exception"), message.delta.new_element.exception
+            self.said += message.delta.new_element.html.body
+            if message.HasField("new_session"):
+                self._session = message.new_session.initialize.session_id
+            elif (uploader := message.delta.new_element.file_uploader).id:
+                self._uploaders[uploader.label] = uploader.id
+            elif message.HasField("navigation"):
                 rerun.page_script_hash = message.navigation.page_script_hash
             elif component.component_name == "tokviz.view.view":
                 self._read(component.bytes)

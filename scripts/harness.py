@@ -82,7 +82,7 @@ def chromium() -> Iterator[Browser]:
 def settle(page: Page, timeout: float = 60_000) -> None:
     """Wait until the page has been drawn, its own components too, and has been at rest for a moment."""
     page.wait_for_selector("[data-testid=stMain] h1, [data-testid=stMain] h2", timeout=timeout)
-    page.evaluate("() => { window.busyAt = performance.now(); }")
+    page.evaluate("() => { window.busyAt = Math.max(window.busyAt ?? 0, performance.now()); }")
     page.wait_for_function(
         """() => {
             const idle = document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]");
@@ -91,8 +91,8 @@ def settle(page: Page, timeout: float = 60_000) -> None:
                 || components.some(component => !component.shadowRoot?.querySelector(".root"));
             const moving = document.getAnimations().some(animation => animation.playState === "running"
                 && animation.effect.getComputedTiming().endTime < Infinity);
-            if (!idle || loading) window.busyAt = performance.now();
-            return !moving && performance.now() - window.busyAt > 300;
+            if (!idle || loading) window.busyAt = Math.max(window.busyAt, performance.now());
+            return !moving && performance.now() - window.busyAt > 150;
         }""",
         polling=50,  # at every frame, the browser would draw frames only to be asked
         timeout=timeout,

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { savingButton } from "./download_button.js";
 
-/** @typedef {{ file: string, chart: object, title: string, footer: string[] }} Slide */
+/** @typedef {import("./download_button.js").Data & { file: string, chart: object, title: string, footer: string[] }} Slide */
 
 const [WIDTH, HEIGHT, MARGIN, SCALE] = [1280, 720, 44, 1.5];
 const FAMILY = "Helvetica, Arial, sans-serif";
@@ -67,15 +67,10 @@ async function draw(slide) {
   return canvas.toDataURL("image/png");
 }
 
-/** @param {HTMLElement} root */
-export default function slideButton(root) {
-  /** @type {Slide} */
-  let slide;
-  savingButton(root, async () => ({ url: await draw(slide), name: `${slide.file}.png` })).textContent = "Slide (PNG)";
-  return {
-    /** @param {Slide} data */
-    update(data) {
-      slide = data;
-    },
-  };
+/**
+ * @param {HTMLElement} root
+ * @param {import("./component.js").Send} send
+ */
+export default function slideButton(root, send) {
+  return savingButton(root, send, async (/** @type {Slide} */ slide) => ({ url: await draw(slide), name: `${slide.file}.png` }));
 }

@@ -1,9 +1,10 @@
 /** What the scripts need of Streamlit's page, which it does not document. The browser tests try each. */
 
 const CONNECTION = "data-test-connection-state";
-const SCRIPT = "data-test-script-state";
 
 const app = () => document.querySelector(`[${CONNECTION}]`);
+
+export const isConnected = () => app()?.getAttribute(CONNECTION) === "CONNECTED";
 
 /**
  * For as long as a component is on the page.
@@ -13,16 +14,9 @@ const app = () => document.querySelector(`[${CONNECTION}]`);
 export function onReconnect(root, listener) {
   const observer = new MutationObserver(() => {
     if (!root.isConnected) observer.disconnect();
-    else if (app()?.getAttribute(CONNECTION) === "CONNECTED") listener();
+    else if (isConnected()) listener();
   });
   observer.observe(app() ?? root, { attributeFilter: [CONNECTION] });
-}
-
-/** Wait until the page shows the answer to all that the user has done, or can get none. */
-export async function caughtUp() {
-  const isBehind = () => app()?.getAttribute(CONNECTION) === "CONNECTED" && app()?.getAttribute(SCRIPT) !== "notRunning";
-  do await new Promise((resolve) => setTimeout(resolve, 50));
-  while (isBehind());
 }
 
 /**

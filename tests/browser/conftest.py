@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scripts import harness
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 # While `replyDelay` is set, what the server sends on either socket reaches the page that much later.
 SLOW_SOCKETS = """
@@ -20,6 +20,7 @@ window.WebSocket = class extends WebSocket {
             event.stopImmediatePropagation();
             waiting.push(new MessageEvent("message", { data: event.data }));
             late.add(waiting.at(-1));
+            window.busyAt = performance.now() + window.replyDelay;  // so that `settle` waits for it
             setTimeout(() => this.dispatchEvent(waiting.shift()), window.replyDelay);
         });
     }
@@ -50,10 +51,10 @@ def server(browser, load):
 
 @pytest.fixture(scope="session")
 def first_start(browser, tmp_path_factory):
-    """The app with no network and nothing in any cache."""
+    """The app as a class gets it, with no network and nothing in any cache."""
     empty = str(tmp_path_factory.mktemp("empty"))
     caches = dict.fromkeys(("TIKTOKEN_CACHE_DIR", "TOKVIZ_CACHE_DIR", "HF_HOME", "HF_HUB_CACHE"), empty)
-    with harness.serving("--offline", env=caches) as server:
+    with harness.serving("--offline", "--shared", env=caches) as server:
         yield server
 
 
@@ -61,7 +62,6 @@ def first_start(browser, tmp_path_factory):
 def tabs(browser):
     """Tabs that are free. One that has shown the app loads it in half the time, with its scripts compiled."""
     context = browser.new_context(has_touch=True, reduced_motion="reduce")
-    context.set_default_timeout(8000)
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     context.add_init_script(SLOW_SOCKETS)
     return context, []

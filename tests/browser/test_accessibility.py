@@ -1,44 +1,64 @@
-"""Every page and tab: light on a laptop, dark on a phone, and by keyboard."""
+"""Every page and tab: light on a laptop, dark on a phone, by keyboard, and with markup for its text."""
 
 import pytest
+from playwright.sync_api import expect
 
 from scripts import harness
-from tests.support import PAGES
+from tests.support import MARKUP, PAGES
 
 AXE = harness.ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SCREENS = {"laptop": {}, "phone": {"dark": True, "size": (390, 800)}}
+SCREENS = [("light", {"width": 1366, "height": 768}), ("dark", {"width": 390, "height": 800})]
+HIDDEN = "".join(chr(0xE0000 + ord(char)) for char in MARKUP)
+LINKS = {
+    "unicode": {"text": f"{MARKUP} ﬁ\u202e{HIDDEN}", "other": MARKUP[::-1]},
+    "pipeline": {"text": MARKUP, "of": "mistral-7b", "beside": "t5"},
+}
 # The insides of Streamlit's own widgets are not the app's to mend.
 THEIRS = ["[data-testid=stDataFrame]", "[data-testid=stFileUploaderDropzone]"]
-FAULTS = """async (exclude) => {
-    const where = { include: ["[data-testid=stMain]"], exclude };
-    const found = await axe.run(where, { resultTypes: ["violations"] });
-    return found.violations.filter(({ impact }) => ["serious", "critical"].includes(impact))
-        .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 160)}`));
+# On the second screen the elements are the same, so only these rules can come out otherwise.
+BY_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
+FAULTS = """async ([exclude, only]) => {
+    const isGrave = ({ impact }) => ["serious", "critical"].includes(impact);
+    const usual = axe._audit.rules.filter(({ enabled, tags }) => enabled && !tags.includes("experimental"));
+    const runOnly = only ?? usual.filter(isGrave).map(({ id }) => id);
+    const main = document.querySelector("[data-testid=stMain]");
+    const found = await axe.run({ include: [main], exclude }, { runOnly, resultTypes: ["violations"] });
+    return found.violations.filter(isGrave)
+        .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 160)}`))
+        .concat(main.scrollWidth - main.clientWidth > 1 ? ["the page scrolls sideways"] : []);
 }"""
-OVERFLOW = "main => main.scrollWidth - main.clientWidth"
 IN_PAGE = '() => Boolean(document.activeElement.closest("[data-testid=stMain]"))'
 
 
-@pytest.mark.parametrize("screen", SCREENS)
 @pytest.mark.parametrize("name", PAGES)
-def test_no_serious_fault(visit, name, screen):
+def test_no_serious_fault(visit, name):
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm ci`")
-    page = visit("/" if name == "compare" else f"/{name}", **SCREENS[screen])
+    page = visit("/" if name == "compare" else f"/{name}", **LINKS.get(name, {}))
     page.add_script_tag(path=AXE)
-    if screen == "laptop":
-        assert stops_to_the_end(page) in range(4, 300)
+    assert stops_to_the_end(page) in range(4, 300)
+    if name == "unicode":
+        expect(page.locator(".tv-briefs")).to_contain_text(MARKUP)
     tabs = page.get_by_role("tablist").first.get_by_role("tab")
     faults = []
     for index in range(max(tabs.count(), 1)):
         if index:
-            tabs.nth(index).focus()
-            page.keyboard.press("Enter")
+            tabs.nth(index).press("Enter")
             harness.settle(page)
             assert tabs.nth(index).get_attribute("aria-selected") == "true"
-        faults += page.evaluate(FAULTS, THEIRS)
-        assert page.get_by_test_id("stMain").evaluate(OVERFLOW) <= 1
+        faults += page.evaluate(FAULTS, [THEIRS, None])
+        scheme, size = SCREENS[(index + 1) % 2]  # the next tab starts on the screen on which this one ends
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        harness.settle(page)
+        faults += page.evaluate(FAULTS, [THEIRS, BY_LOOKS])
+        assert page.locator("img[src=x]").count() == 0
+        if name == "pipeline":
+            expect(page.locator(".strip").first).to_be_visible()
+            assert page.locator("[data-testid=stMain] :is(img, b)").count() == 0
     assert sorted(set(faults)) == []
+    if name == "pipeline":
+        expect(page.get_by_role("group", name="bert: In")).to_have_text(MARKUP)
 
 
 def stops_to_the_end(page):

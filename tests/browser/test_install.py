@@ -18,28 +18,49 @@ def uv(*arguments):
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
 
 
-@pytest.fixture
-def source(request, tmp_path):
-    if request.param == "git":
-        if not (harness.ROOT / ".git").exists():
-            pytest.skip("this is not a git checkout")
-        return f"tokviz-app @ git+{harness.ROOT.as_uri()}"
+def installed(source, folder):
+    """The command of a new environment, once it has counted a word."""
+    uv("venv", "--python", sys.executable, folder / "env")
+    uv("pip", "install", "--python", folder / "env", "-c", harness.ROOT / "requirements.txt", source)
+    tokviz = str(folder / "env" / SCRIPTS / "tokviz")
+    printed = subprocess.check_output(
+        [tokviz, "encode", "-t", "llama3", "--json"], input=b"Hello", cwd=folder
+    )
+    assert json.loads(printed)["results"][0]["tokens"][0]["id"] == 9906
+    return tokviz
+
+
+def test_a_git_url_installs_the_command_and_every_file_of_the_app(tmp_path):
+    """They are then what a wheel installs, which the next test serves."""
+    if not (harness.ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    installed(f"tokviz-app @ git+{harness.ROOT.as_uri()}", tmp_path)
+    (package,) = (tmp_path / "env").rglob("site-packages/tokviz")
+    listing = [
+        "git",
+        "ls-tree",
+        "-r",
+        "--name-only",
+        "HEAD",
+        "tokviz",
+        "app.py",
+        "pages",
+        "assets",
+        ".streamlit",
+    ]
+    files = subprocess.check_output(listing, cwd=harness.ROOT, text=True).split()
+    places = [
+        package.parent / file if file.startswith("tokviz/") else package / "_app" / file for file in files
+    ]
+    assert places and [place for place in places if not place.is_file()] == []
+
+
+def test_a_wheel_runs_the_command_and_the_app(visit, tmp_path):
     uv("build", "--wheel", "--out-dir", tmp_path, harness.ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
     assert tops == {"tokviz"}
-    return wheel
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"], indirect=True)
-def test_a_clean_environment_runs_the_command_and_the_app(source, visit, tmp_path):
-    uv("venv", "--python", sys.executable, tmp_path / "env")
-    uv("pip", "install", "--python", tmp_path / "env", "-c", harness.ROOT / "requirements.txt", source)
-    tokviz = str(tmp_path / "env" / SCRIPTS / "tokviz")
-    printed = subprocess.check_output(
-        [tokviz, "encode", "-t", "llama3", "--json"], input=b"Hello", cwd=tmp_path
-    )
-    assert json.loads(printed)["results"][0]["tokens"][0]["id"] == 9906
+    tokviz = installed(wheel, tmp_path)
     port = harness.free_port()
     with harness.serving(
         port=port, command=[tokviz, "--no-browser", f"--port={port}"], cwd=tmp_path
@@ -47,21 +68,3 @@ def test_a_clean_environment_runs_the_command_and_the_app(source, visit, tmp_pat
         page = visit(on=server, text="Hello", t="llama3")
         expect_count(page, "llama3", 1)
         assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == "15px"  # our settings
-
-
-def test_streamlit_run_serves_a_deep_link_with_the_navigation(visit):
-    port = harness.free_port()
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        "app.py",
-        "--server.headless=true",
-        f"--server.port={port}",
-    ]
-    with harness.serving(port=port, command=command) as server:
-        page = visit("/unicode", on=server, t="chars")
-        assert page.get_by_role("heading", level=1).inner_text() == "Unicode"
-        page.get_by_role("link", name="Compare", exact=True).click()
-        page.wait_for_selector("[data-tokenizer=chars][data-count]")

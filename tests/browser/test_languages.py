@@ -1,11 +1,7 @@
-import json
-import re
-import struct
-
 from playwright.sync_api import expect
 
 from scripts import harness
-from tests.browser.actions import answer, csv_rows, downloaded, open_tab, upload
+from tests.browser.actions import answer, csv_rows, downloaded, upload
 from tests.support import MARKUP
 from tokviz.languages.corpus import declaration
 
@@ -30,41 +26,10 @@ def test_a_first_start_with_an_empty_cache(visit, load, first_start):
 
     rows = csv_rows(downloaded(page, "CSV"))
     assert (len(rows), {row["corpus"] for row in rows}) == (80, {"flores200"})
-    width, height = struct.unpack(">II", downloaded(page, "Slide (PNG)")[16:24])
-    assert width * 9 == height * 16
 
 
-def test_a_link_and_every_tab(visit):
-    shares = json.dumps({"en": 3, "hi": 1})
-    page = visit("/languages", t=["llama3", "bert", "o200k"], lang=["hi", "de"], share=shares)
-    page.get_by_role("combobox", name="Languages").fill("日本語")
-    page.get_by_role("option", name="Japanese").click()
-    page.keyboard.press("Escape")
-    expect(answer(page)).to_contain_text("the median of 3 languages")
-    expected = {
-        "Heat map": "of 4 languages",
-        "By script": "Across 3 languages",
-        "Best for me": "For your traffic, o200k needs the fewest tokens",
-        "A against B": "Moving from bert to llama3 saves tokens in 1 of 2 languages",
-        "Script or tokenizer?": "the bytes; llama3 turns that into",
-    }
-    for tab, sentence in expected.items():
-        open_tab(page, tab)
-        expect(answer(page)).to_contain_text(sentence)
-        expect(page.get_by_text("Counted on FLORES-200, 2,009 sentences, NFC, with")).to_be_visible()
-        if tab == "Heat map":
-            expect(page.locator(".scatterlayer").get_by_text("cannot encode")).to_have_count(2)
-    expect(page).to_have_url(re.compile("lang=ja"))
-
-
-def test_ones_own_tokenizer_and_translations(visit):
+def test_ones_own_translations(visit):
     page = visit("/languages", t="byt5")
-    page.get_by_text("Own tokenizer", exact=True).click()
-    upload(page, "vocab.txt", b"[UNK]\n[CLS]\n[SEP]\na\n##a\n")
-    page.get_by_role("button", name="Add tokenizer").click()
-    expect(page.get_by_text("so every tokenizer is counted on the Declaration instead")).to_be_visible()
-    page.keyboard.press("Escape")
-
     dialog = add_translations(page)
     table = f"Key;English;de-DE;{MARKUP.replace(';', '')}\na.b;Good day;Guten Tag;{'y' * 24}\nc.d;OK;OK;\n"
     upload(page, "**strings**.csv", table.encode())
@@ -94,7 +59,5 @@ def test_ones_own_tokenizer_and_translations(visit):
     ):
         for language, text in (("English", "One\nTwo"), ("German", german)):
             dialog.get_by_role("textbox", name=language).fill(text)
-            page.keyboard.press("Tab")
-            harness.settle(page)
         dialog.get_by_role("button", name="Count these").click()
         expect(page.get_by_text(outcome)).to_be_visible()

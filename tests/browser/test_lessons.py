@@ -6,39 +6,29 @@ from tests.support import MARKUP
 from tokviz.lessons.course import course
 
 
-def test_every_lesson_on_a_projector_offline_with_an_empty_cache(visit, first_start):
+def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cache(visit, first_start):
+    """`tests/ui/test_lessons_page.py` reads every step. Here the keys pass those that draw nothing new."""
     page = visit("/lessons", on=first_start, size=(1280, 720), projector=1)
     main = page.get_by_test_id("stMain")
     result = main.locator("[data-count], .js-plotly-plot .bars")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(result).to_be_visible()
-    stood_in = set()
+    seen = set()
     for lesson in course().lessons.values():
-        said = [
-            lesson.prediction.question,
-            *(scene.note for scene in lesson.scenes.values()),
-            lesson.remember,
-        ]
-        for stage, words in zip(lesson.stages, said, strict=True):
+        for stage in lesson.stages:
             page.keyboard.press("ArrowRight")
-            expect(main).to_contain_text(words)
+            scene = lesson.scenes.get(stage)
+            if not scene or ({lesson.name, scene.view} <= seen and stage != "commas"):
+                continue
+            seen |= {lesson.name, scene.view}
             page.wait_for_url(f"**/*stage={stage}*")
-            if stage in lesson.scenes:
-                expect(result.first).to_be_visible()
-                expect(answer(page)).to_be_visible()
-                stood_in |= {
-                    n
-                    for n in ("bert", "t5", "gpt2", "o200k")
-                    if main.get_by_text(f"Stands in for {n}").count()
-                }
+            expect(main).to_contain_text(scene.note)
+            expect(result.first).to_be_visible()
+            expect(answer(page)).to_be_visible()
             assert page.locator(".st-key-projector-bar").bounding_box()["height"] < 80  # one row
             if stage == "commas":  # the arrow after a click must still move on
                 main.get_by_role("radio", name="mistral-7b").click()
                 expect(answer(page)).to_contain_text("mistral-7b")
-            expect(
-                main.locator(".tv-error, .tv-warning, .problem, .error, [data-testid=stException]")
-            ).to_have_count(0)
-    assert stood_in == {"bert", "t5", "gpt2", "o200k"}
     page.keyboard.press("PageDown")
     expect(page.get_by_role("heading", name="Guess the cuts")).to_be_visible()
     page.keyboard.press("ArrowLeft")

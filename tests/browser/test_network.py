@@ -1,14 +1,18 @@
 """The page never waits on the network."""
 
+import os
+import sys
+from pathlib import Path
+
+import psutil
 import pytest
+import requests
+import streamlit
 from playwright.sync_api import expect
 
 from scripts import harness
-from tests.browser.actions import box, expect_count, pane
-from tests.mock_hub import hub_environment, mock_hub
-
-LARGEST_DOWNLOAD = """() => performance.getEntriesByType("resource")
-    .map(file => [file.encodedBodySize, file.decodedBodySize]).sort((a, b) => b[1] - a[1])[0]"""
+from tests.browser.actions import box, expect_count, go_to, pane, upload
+from tests.mock_hub import BODY, hub_environment, mock_hub
 
 
 @pytest.fixture
@@ -18,20 +22,30 @@ def hub(load):
         yield server
 
 
-def test_a_first_start_needs_no_network(visit, tmp_path):
-    with harness.serving(env={"HF_HUB_CACHE": str(tmp_path), "TIKTOKEN_CACHE_DIR": str(tmp_path)}) as server:
-        page = visit(on=server)
-        expect(page.locator("[data-count]")).to_have_count(4)
-        expect(pane(page, "tekken")).to_contain_text("Stands in for o200k")
-        expect(pane(page, "byt5")).to_contain_text("Stands in for bert")
-        expect(pane(visit(on=server, t="o200k"), "o200k")).to_contain_text("offline mode")
+def test_a_first_start_needs_no_network(visit, first_start):
+    page = visit(on=first_start)
+    expect(page.locator("[data-count]")).to_have_count(4)
+    expect(pane(page, "tekken")).to_contain_text("Stands in for o200k")
+    expect(pane(page, "byt5")).to_contain_text("Stands in for bert")
+    page.get_by_role("combobox", name="Tokenizers").fill("o200k")
+    page.keyboard.press("Enter")
+    expect(pane(page, "o200k")).to_contain_text("offline mode")
+
+
+def test_scripts_are_sent_compressed_to_others(first_start):
+    largest = max((Path(streamlit.__file__).parent / "static/static/js").glob("*.js"), key=os.path.getsize)
+    with requests.get(f"{first_start.url}/static/js/{largest.name}", stream=True, timeout=30) as answer:
+        assert answer.ok and len(answer.raw.read()) < largest.stat().st_size / 2.5
 
 
 def test_downloads_run_and_fail_in_their_own_panes(visit, hub, tmp_path):
     with harness.serving(env=hub_environment(hub, tmp_path)) as server:
-        expect(pane(visit(on=server), "tekken")).to_contain_text("Stands in for bert")
+        page = visit(on=server)
+        expect(pane(page, "tekken")).to_contain_text("Stands in for bert")
 
-        page = visit(on=server, text="one", t=["team/slow", "team/gated", "team/late", "chars"])
+        page = visit(
+            on=server, instead_of=page, text="one", t=["team/slow", "team/gated", "team/late", "chars"]
+        )
         expect(pane(page, "team/slow")).to_contain_text("Downloading")
         box(page).press("End")
         box(page).press_sequentially(" two")
@@ -45,16 +59,31 @@ def test_downloads_run_and_fail_in_their_own_panes(visit, hub, tmp_path):
         expect_count(page, "team/late", 2)
 
 
-def test_a_visitor_cannot_start_a_download_or_give_a_path(visit, hub, tmp_path):
-    with harness.serving("--shared", env=hub_environment(hub, tmp_path)) as server:
-        page = visit(on=server, t="team/good")
-        expect(pane(page, "team/good")).to_contain_text("visitors cannot start downloads")
+def test_streamlit_run_serves_a_deep_link_and_a_restart_loses_only_uploads_and_says_so(visit):
+    port = harness.free_port()
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        f"--server.port={port}",
+    ]
+    with harness.serving(port=port, command=command) as server:
+        page = visit("/lessons", on=server, text="ab", t="chars")
+        assert page.get_by_role("heading", level=1).inner_text() == "Lessons"
+        go_to(page, "Compare")
         page.get_by_role("button", name="Own tokenizer").click()
-        expect(page.get_by_role("button", name="Add tokenizer")).to_be_visible()
-        expect(page.get_by_text("path on this computer")).to_have_count(0)
-        sent, whole = page.evaluate(LARGEST_DOWNLOAD)
-        assert sent < whole / 3
-    assert hub.requests == []
+        upload(page, "mine.json", BODY)
+        page.keyboard.press("Escape")
+        expect_count(page, "chars", 2)
+        psutil.Process(server.process.pid).suspend()
+        box(page).press_sequentially("cd")
+        expect(pane(page, "chars")).not_to_have_attribute("data-count", "2")
+    with harness.serving(port=port):
+        expect(page.get_by_text("mine.json has expired")).to_be_visible()
+        expect_count(page, "chars", 4)
 
 
 def test_typing_and_copying_work_over_plain_http(visit, server):

@@ -1,6 +1,7 @@
 """A slow server never overwrites newer input. `tests/ui/test_state.py` has the same with a prompt one."""
 
 import json
+import re
 import struct
 
 import pytest
@@ -42,16 +43,23 @@ def test_a_word_typed_inside_a_chats_json_stays(visit, delay):
     field = page.get_by_role("textbox", name="Messages as JSON")
     field.evaluate("(box, at) => { box.focus(); box.setSelectionRange(at, at); }", chat.index("card"))
     page.keyboard.type("new credit ", delay=50)
-    settle(page)
     expect(field).to_have_value(chat.replace("card", "new credit card"))
 
+    # The form may still show the words before these, and what is typed there must not bring them back.
     page.get_by_role("tab", name="Messages").click()
     page.get_by_role("textbox", name="Message 1: content").press("End")
     page.keyboard.type(" Help", delay=30)
     press(page, "Add a message")
     expect(page.get_by_role("textbox", name="Message 2: content")).to_be_visible()
-    raw = page.get_by_role("textbox", name="Messages as JSON", include_hidden=True).input_value()
-    assert [message["content"] for message in json.loads(raw)] == ["I lost my new credit card. Help", ""]
+    raw = page.get_by_role("textbox", name="Messages as JSON", include_hidden=True)
+    expect(raw).to_have_value(re.compile("Help.*assistant", re.DOTALL))
+    assert [one["content"] for one in json.loads(raw.input_value())] == [
+        "I lost my new credit card. Help",
+        "",
+    ]
+    if not delay:
+        page.reload()
+        expect(page.get_by_role("textbox", name="Message 1: content")).to_have_value(re.compile("Help$"))
 
 
 @either_speed
@@ -69,6 +77,11 @@ def test_shares_land_in_their_rows_and_go_with_english(visit, delay):
 
     page.get_by_role("button", name="Remove English").click()
     expect(answer(page)).to_contain_text("these 3 languages")
+    if not delay:  # a text that has no box in sight outlasts a reload too
+        page.get_by_text("Paste typical English texts").click()
+        page.get_by_role("textbox", name="Output", exact=True).fill("It comes tomorrow.")
+        page.reload()
+        expect(page.get_by_text("output a pasted text of 3 words")).to_be_attached()
 
 
 @either_speed
@@ -96,6 +109,9 @@ def test_two_files_of_one_name_the_second_of_which_needs_room_and_a_link_without
     expect(pane(page, "tokenizer (2).json (yours)")).to_be_visible()
     expect(pane(page, "tokenizer.json (yours)")).to_be_visible()
 
+    settle(page)
+    page.reload()
+    expect(pane(page, "tokenizer.json (yours)")).to_have_attribute("data-count", "1")
     link = share_link(page)
     expect(page.get_by_text("The link cannot hold tokenizer.json (yours) and tokenizer (2)")).to_be_visible()
     page.goto(link)

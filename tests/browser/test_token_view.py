@@ -52,8 +52,9 @@ def test_every_hard_input_is_drawn_whole(visit, load, hard_inputs):
     names = list(dict.fromkeys(case["tokenizer"] for case in hard_inputs))
     for name in names:
         load(name)
+    page = None
     for some in (names[:5], names[5:]):
-        page = visit(t=some, size=(1800, 900))
+        page = visit(instead_of=page, t=some, size=(1800, 900))
         for case in (case for case in hard_inputs if case["tokenizer"] in some):
             name = case["tokenizer"]
             paste(page, case["text"])
@@ -99,20 +100,23 @@ def test_a_notebook_draws_a_result(browser, load):
     page.close()
 
 
-@pytest.mark.parametrize("view", ["text", "tokens", "aligned"])
-def test_pointing_and_keys_light_the_same_characters_everywhere(visit, view):
-    page = visit(text="hello 🦊", t=["gpt2", "chars"], view=view)
-    page.locator(".cell").first.hover()
-    expect(page.locator(".lit")).to_have_count(1 + 5)
-    expect(page.locator(".facts")).to_contain_text(
-        "ID 31373piece hellobytes 68 65 6C 6C 6Fcode points U+0068"
-    )
-    page.get_by_role("group", name="Tokens of gpt2").focus()
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Tab")
-    page.keyboard.press("ArrowRight")
-    expect(page.locator(".facts")).to_contain_text("bytes 20 F0 9Fcode points U+0020 U+1F98A")
-    assert "\ufffd" not in "".join(page.locator(".root").all_text_contents())
+def test_pointing_and_keys_light_the_same_characters_everywhere(visit):
+    page = visit(text="hello 🦊", t=["gpt2", "chars"])
+    for view in ("text", "tokens", "aligned"):
+        page.get_by_role("radio", name=view.title()).click()
+        page.locator(f"[data-view={view}]").wait_for()
+        page.locator(".cell:visible").first.hover()
+        expect(page.locator(".lit")).to_have_count(1 + 5)
+        expect(page.locator(".facts")).to_contain_text(
+            "ID 31373piece hellobytes 68 65 6C 6C 6Fcode points U+0068"
+        )
+        page.get_by_role("group", name="Tokens of gpt2").focus()
+        page.keyboard.press("Shift+Tab")
+        page.keyboard.press("Tab")
+        for key in ("ArrowLeft", "ArrowRight"):  # the first undoes the last view's move
+            page.keyboard.press(key)
+        expect(page.locator(".facts")).to_contain_text("bytes 20 F0 9Fcode points U+0020 U+1F98A")
+        assert "\ufffd" not in "".join(page.locator(".root").all_text_contents())
 
 
 def test_aligned_rows_cut_at_the_same_places(visit):

@@ -12,14 +12,14 @@ from starlette.websockets import WebSocket
 
 from tests.ui.visit import Visit
 from tokviz.ui.common import keystroke_socket
-from tokviz.ui.common.session import Session
+from tokviz.ui.common.session import BY_ID, Session
 from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import Box, Draft
 
 
 def visitor(frame):
     state = Session({})
-    state.boxes["text"] = Box(TEXT, Draft("text", state.id, "", "default", "0"), frame)
+    state.boxes["text"] = Box(TEXT, Draft("text", state.id, "", "default", "0", "0"), frame)
     return state
 
 
@@ -42,8 +42,10 @@ def answer(message, origin="http://app.test:8501"):
 
 
 def edit(session_id, insert="a"):
-    whole = {"base": None, "revision": insert[:9], "insert": insert, "caret": 0}
-    return json.dumps({"session": session_id, "name": "text", "edit": whole})
+    state = BY_ID.get(session_id)
+    draft = next(iter(state.boxes.values())).draft if state else Draft("text", "", "", "default", "0", "0")
+    whole = {"base": None, "epoch": draft.epoch, "revision": insert[:9], "insert": insert, "caret": 0}
+    return json.dumps({"session": session_id, "name": draft.name, "edit": whole})
 
 
 @pytest.mark.parametrize("insert", ["short", "long" * 1000], ids=["on the spot", "in a thread"])
@@ -88,7 +90,7 @@ def test_a_keystroke_loads_nothing_and_leaves_the_settings_to_the_next_run(name,
     with monkeypatch.context() as patched:
         patched.setattr("tokviz.catalog.loading._loaded", {})  # as if another were chosen, and not yet loaded
         patched.setattr("tokviz.catalog.loading._read", None)
-        frame = answer(edit(visit.session.id, "Hello world").replace('"text"', f'"{box}"'))["bytes"]
+        frame = answer(edit(visit.session.id, "Hello world"))["bytes"]
     (size,) = struct.unpack_from("<I", frame)
     assert json.loads(frame[4 : 4 + size])["panes"][0]["count"] == 2
     assert (visit.session.values, visit.session.params) == before

@@ -1,6 +1,8 @@
 """A visitor without a browser. The app's own components are stood in for by their data and their messages."""
 
+import csv
 import html
+import io
 import json
 import re
 import struct
@@ -67,6 +69,24 @@ class Visit:
             data = json.loads(data[4 : 4 + size])
         self.mounted[key] = json.loads(json.dumps(data)), on_message
 
+    def reloaded(self):
+        """The visit after a reload, but for the texts, which the browser would bring."""
+        again = Visit(self.app.session_state["page"], **self.session.address)
+        return again.send("address-bar", {"resume": self.session.id, "held": self.session.held})
+
+    @property
+    def charts(self):
+        return [json.loads(chart.proto.spec) for chart in self.app.get("plotly_chart")]
+
+    def chips(self, name=""):
+        """The entries that are listed, or those of one vocabulary."""
+        page = "".join(one.proto.body for one in self.app.get("html"))
+        part = page.partition(f'data-vocabulary="{name}"')[2].partition("</section>")[0] if name else page
+        return list(map(html.unescape, re.findall('class="tv-entry">(.*?)</bdi>', part)))
+
+    def rows(self, label):
+        return list(csv.DictReader(io.StringIO(self.download(label).decode("utf-8-sig"), newline="")))
+
     def download(self, label):
         """The file, or None while a press would wait for it."""
         key, data = next((key, data) for key, (data, _) in self.mounted.items() if data.get("label") == label)
@@ -80,7 +100,16 @@ class Visit:
         return self.run(lambda: receive(message))
 
     def type(self, text, box="text"):
-        return self.send(f"box-{box}", {"base": None, "revision": repr(text), "insert": text, "caret": 0})
+        return self.send(
+            f"box-{box}",
+            {
+                "base": None,
+                "epoch": self.data(f"box-{box}")["epoch"],
+                "revision": repr(text),
+                "insert": text,
+                "caret": 0,
+            },
+        )
 
     def text(self, box="text"):
         return self.session.boxes[box].draft.text
@@ -109,11 +138,15 @@ class Visit:
 
     def widget(self, label):
         """The first whose label begins so."""
-        found = (node for node in self.app.main if node.type != "tab" and hasattr(node, "run"))
+        found = (node for node in self.app._tree if node.type != "tab" and hasattr(node, "run"))
         return next(node for node in found if getattr(node, "label", "").startswith(label))
 
     def set(self, label, value):
         self.widget(label).set_value(value)
+        return self.run()
+
+    def choose(self, menu, item):
+        next(one for one in self.app.get("menu_button") if one.label == menu).click(item)
         return self.run()
 
     def press(self, label):

@@ -8,12 +8,12 @@
 import { sendKeystroke } from "../keystroke_socket.js";
 import { announce, isOvertaken } from "../revisions.js";
 import { keep, newSlot, recall } from "../storage.js";
-import { codePoints, difference } from "./edits.js";
+import { codePoints, difference, merged } from "./edits.js";
 import { History } from "./history.js";
 
 /**
  * @typedef {{ revision: string, text: string }} Version
- * @typedef {import("../revisions.js").Stamp & { origin: string, text: string | null }} Report
+ * @typedef {import("../revisions.js").Stamp & { origin: string, text: string | null, epoch?: string, seen?: string }} Report
  */
 
 const RESEND_MS = 1500;
@@ -37,6 +37,7 @@ export class Draft {
   #inFlight = [];
   /** @type {Version | undefined} */
   #flushed;
+  #epoch = "";
   #caret = 0;
   /** @type {Report | undefined} */
   #last;
@@ -71,9 +72,8 @@ export class Draft {
   /**
    * Returns whether the server's text has replaced one that was on show.
    * @param {Report} report what the server holds
-   * @param {boolean} isTyping whether the box has the focus
    */
-  receive(report, isTyping) {
+  receive(report) {
     if (isOvertaken(report, this.#last)) return false;
     const { session, revision, origin, text } = report;
     const [isFirst, isNewSession] = [!this.#last, session !== this.#last?.session];
@@ -87,16 +87,24 @@ export class Draft {
     } else if (text === null) {
       this.send({ resend: newRevision() });
     } else {
-      // Typing that the server has not seen is newer than whatever made it change the text.
-      const isNewer = (isTyping && this.current !== this.#agreed) || (isNewSession && origin !== "server");
-      const own = isFirst ? this.#openingText(origin) : isNewer ? this.current.text : null;
       const before = this.current.text;
+      const own = isFirst ? this.#openingText(origin) : isNewSession && origin !== "server" ? before : this.#withUnseen(report);
+      this.#epoch = report.epoch ?? "";
       [this.#agreed, this.#inFlight] = [{ revision, text }, []];
       this.#become(this.#agreed, origin !== "default");
       if ((own !== null && own !== text) || text.length > TAKE_OVER_LENGTH) this.edit(own ?? text, own ? this.#caret : 0);
       return !isFirst && this.current.text !== before;
     }
     return false;
+  }
+
+  /**
+   * The server's new text with whatever was typed after the server made it, if anything was.
+   * @param {Report} report
+   */
+  #withUnseen({ text, seen }) {
+    const base = this.#inFlight.find(({ revision }) => revision === seen) ?? this.#agreed;
+    return base === this.current ? null : merged(base.text, this.current.text, text ?? "");
   }
 
   /**
@@ -127,6 +135,7 @@ export class Draft {
     if (!this.#inFlight.includes(version)) this.#inFlight.push(version);
     const edit = {
       base: whole ? null : this.#agreed.revision,
+      epoch: this.#epoch,
       revision: version.revision,
       start: from,
       end: from + codePoints(before.slice(start, end)),

@@ -108,11 +108,16 @@ export default function editor(root, send) {
   /** @param {import("./draft.js").Report} report */
   function receive(report) {
     const before = state();
-    if (draft.receive(report, box.matches(":focus"))) {
-      draft.history.record(before);
-      undoLatest = undo;
+    if (!draft.receive(report)) {
+      if (draft.current.text !== before.text) show();
+      return;
     }
-    return draft.current.text !== before.text;
+    draft.history.record(before);
+    undoLatest = undo;
+    const { start, end, insert } = difference(box.value, shown(draft.current.text));
+    show();
+    const caret = before.end < start ? before.end : Math.max(before.end - end, 0) + start + insert.length;
+    if (box.matches(":focus")) box.setSelectionRange(caret, caret);
   }
 
   box.addEventListener("paste", (event) => {
@@ -172,7 +177,7 @@ export default function editor(root, send) {
   keepKeys(box);
 
   listenWhileShown(root, answers, "frame", ({ source }) => {
-    if (source.name === draft.name && receive({ ...source, origin: "browser", text: null })) show();
+    if (source.name === draft.name) receive({ ...source, origin: "browser", text: null });
   });
 
   return {
@@ -191,7 +196,8 @@ export default function editor(root, send) {
       label.textContent = data.label;
       root.classList.toggle("bare", data.bare);
       Object.assign(box, { rows: data.lines, placeholder: data.placeholder, ariaLabel: data.label });
-      if (receive(data) || draft !== known) show();
+      receive(data);
+      if (draft !== known) show();
     },
   };
 }

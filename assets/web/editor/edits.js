@@ -50,3 +50,16 @@ export function applied(text, { start, end, insert }) {
   const head = text.slice(0, inText(text, start)) + insert;
   return { text: head + text.slice(inText(text, end)), caret: head.length };
 }
+
+/**
+ * Both changes of one text. Where they overlap, the user's own is the one that stands.
+ * @param {string} base
+ * @param {string} own
+ * @param {string} other
+ */
+export function merged(base, own, other) {
+  const [ours, theirs] = [difference(base, own), difference(base, other)];
+  if (theirs.end > ours.start && ours.end > theirs.start) return own;
+  const [first, second] = theirs.end <= ours.start ? [theirs, ours] : [ours, theirs];
+  return base.slice(0, first.start) + first.insert + base.slice(first.end, second.start) + second.insert + base.slice(second.end);
+}

@@ -10,7 +10,7 @@ import streamlit as st
 
 from tokviz.exports import Rows, csv_file
 from tokviz.text import inert
-from tokviz.ui.common import components, page, settings, tokenizers
+from tokviz.ui.common import page, settings, tokenizers
 from tokviz.ui.common.internals import Container
 
 # Okabe and Ito's colour-blind-safe set, then some of Paul Tol's; each shows on white and on near-black.
@@ -83,12 +83,13 @@ def show(
         page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(rows), key=f"csv-{key}")
         lines = [inert(line) for line in (source, *footer)]
         data = {
+            "label": "Slide (PNG)",
             "file": f"tokviz-{key}",
             "chart": _for_slide(slide or figure),
             "title": inert(title),
             "footer": lines,
         }
-        components.mount("slide_button", data, key=f"slide-{key}", width="content")
+        page.saving_button("slide_button", data, key=f"slide-{key}")
     return list(event["selection"]["points"]) if selectable else []  # type: ignore[index]
 
 

@@ -11,7 +11,7 @@ from tokviz.errors import TokvizError
 from tokviz.paths import app_root
 from tokviz.text import inert
 from tokviz.ui.common import components
-from tokviz.ui.common.session import session
+from tokviz.ui.common.session import remembered, session
 
 
 def purpose(text: str) -> None:
@@ -60,15 +60,26 @@ def download(
 ) -> None:
     """`make` runs on the click, in a thread with no session: hand it all that it needs.
 
-    A press waits until the page has caught up and the file is `ready`, and so never gets an older one.
-    Streamlit's own button loses a press that crosses a run.
+    A press waits until the file is `ready`. Streamlit's own button loses a press that crosses a run.
     """
     state, key = session(), key or f"download-{file_name}"
     state.downloads[key] = make
     state.on_page.add(key)
     request = {"session": state.id, "key": key}
     data = {"label": label, "file": file_name, "request": request, "ready": ready}
-    components.mount("download_button", data, key=key, width="content")
+    saving_button("download_button", data, key=key)
+
+
+def saving_button(module: str, data: dict[str, Any], *, key: str) -> None:
+    """A run answers each press, having seen all that the user did before it, so nothing older is saved."""
+    presses: list[float] = remembered(f"presses-{key}", None, lambda: [0])
+
+    def pressed(message: dict[str, float]) -> None:
+        presses[0] = message["pressed"]
+
+    components.mount(
+        module, data | {"key": key, "answered": presses[0]}, key=key, on_message=pressed, width="content"
+    )
 
 
 def path(name: str) -> str:

@@ -28,6 +28,10 @@ class Draft:
     origin: Origin
     """Who wrote it."""
     revision: str
+    epoch: str
+    """The last revision that the server wrote."""
+    seen: str = ""
+    """The last revision to come from the browser, which thus knows what it has typed since."""
     serial: int = 0
     """Counts up, so that the browser can tell an answer that a newer one has overtaken."""
     caret: int = 0
@@ -37,17 +41,19 @@ class Draft:
         return {"name": self.name, "session": self.session, "revision": self.revision, "serial": self.serial}
 
     def edited(self, edit: dict[str, Any]) -> "Draft":
-        """An edit is a splice of its `base` revision or, with none, of whatever there is."""
+        """An edit is a splice of its `base` revision or, with none, the whole text, for the same epoch."""
         if edit.get("resend"):
             return replace(self, origin="server")
-        if edit["base"] not in (None, self.revision):  # a repeat, or an edit of a text since replaced
-            return self
+        if edit["base"] != self.revision if edit["base"] else edit["epoch"] != self.epoch:
+            return self  # a repeat, or an edit of a text since replaced, which the browser will merge
         head, tail = (self.text[: edit["start"]], self.text[edit["end"] :]) if edit["base"] else ("", "")
         text = head + well_formed(edit["insert"])[0] + tail
         if len(text) > MAX_CHARACTERS:
             return self
-        caret = int(edit["caret"])
-        return Draft(self.name, self.session, text, "browser", edit["revision"], self.serial + 1, caret)
+        revision, caret = str(edit["revision"]), int(edit["caret"])
+        return Draft(
+            self.name, self.session, text, "browser", revision, self.epoch, revision, self.serial + 1, caret
+        )
 
 
 Frame = Callable[[Draft], bytes]
@@ -96,6 +102,8 @@ def text_box(
 
     data = current.stamp | {
         "origin": current.origin,
+        "epoch": current.epoch,
+        "seen": current.seen,
         "text": None if current.origin == "browser" else current.text,
         "stored": isinstance(setting, Setting),
         "label": label,
@@ -120,10 +128,10 @@ def _box(setting: Value[str]) -> Box:
     state, name, text = session(), setting.param, setting.get()
     box: Box | None = state.boxes.get(name)
     if box is None or (box.draft.text != text and name not in state.typed):
-        serial = box.draft.serial if box else 0
-        box = state.boxes[name] = Box(
-            setting, Draft(name, state.id, text, _origin(setting), uuid.uuid4().hex, serial)
-        )
+        revision = uuid.uuid4().hex
+        seen, serial = (box.draft.seen, box.draft.serial) if box else ("", 0)
+        written = Draft(name, state.id, text, _origin(setting), revision, revision, seen, serial)
+        box = state.boxes[name] = Box(setting, written, box.frame if box else None)
     box.setting = setting
     return box
 

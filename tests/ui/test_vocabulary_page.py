@@ -1,0 +1,39 @@
+"""The Vocabulary page, without a browser."""
+
+from tests.support import MARKUP
+from tests.tiny_model import word_tokenizer
+from tests.ui.visit import Visit
+
+
+def test_a_walk_through_the_tabs(load):
+    load("gpt2"), load("bert")
+    visit = Visit("vocabulary", t=["gpt2", "bert", "words"])
+    assert "of gpt2's 50,257 entries" in visit.said and "no stored vocabulary: words" in visit.said
+    assert "38,597,376 parameters" in visit.tab("Cards").set("Model width", 768).said
+
+    visit.tab("Search").set("Search", "magikarp")
+    assert visit.chips("gpt2") == ["Magikarp", "GoldMagikarp", "·SolidGoldMagikarp"]
+    assert len(visit.set("Search by", "id").chips("bert")) == 10
+    assert "is not an ID" in visit.set("Search", "the").said
+    assert visit.set("Search", "1996").chips("bert") == ["·the"]
+
+    assert "gpt2 and bert share" in visit.tab("Overlap").said and "1 to 100 of" in visit.said
+    first = visit.chips("gpt2")[0]
+    (pages,) = [key for key in visit.app.session_state.keys() if key.startswith("page-")]  # noqa: SIM118
+    visit.app.session_state[pages] = 2
+    assert "101 to 200 of" in visit.run().said and visit.chips("gpt2")[0] != first
+
+    visit.tab("Odd entries").set("Kind", "mojibake")
+    assert (
+        visit.chips("gpt2")[0] == Visit("vocabulary", **visit.session.address).chips("gpt2")[0] == "ÃÂ" * 32
+    )
+
+
+def test_entries_and_queries_stay_text():
+    visit = Visit("vocabulary", t="byt5", vocabulary_tab="search", find=MARKUP)
+    assert "No entry matches “<b>$1·or·$2</b>·**x**" in visit.said
+    visit.upload("A tokenizer", ('"><b>x.json', word_tokenizer(["?", f'="{MARKUP}']))).press("Add tokenizer")
+    assert visit.chips() == [f' ="{MARKUP}'.replace(" ", "·")]
+    assert not any(tag in one.proto.body for one in visit.app.get("html") for tag in ("<b>", "<img"))
+    (row,) = visit.rows("CSV")
+    assert row["piece"] == f"'=\"{MARKUP}"
