@@ -1,5 +1,6 @@
 """What all tests share: real tokenizers, the reference data, and the command."""
 
+import gc
 import io
 import json
 import os
@@ -7,6 +8,10 @@ import sys
 import tarfile
 from pathlib import Path
 from typing import NamedTuple
+
+# Before NumPy loads, here and in every child. Idle thread pools spin on cores that other tests need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -29,6 +34,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+# By default the collector walks every loaded module and vocabulary again and again while a file is parsed.
+gc.set_threshold(200_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """What outlives a test is mostly there to stay, so later collections need not look at it."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
