@@ -1,5 +1,11 @@
-"""Inputs that many tests use."""
+"""Inputs and references that many tests use."""
 
+import functools
+import inspect
+import random
+
+import pytest
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from tokviz.catalog import catalog
@@ -20,5 +26,57 @@ _AWKWARD = [
     *("<s>", "</s>", "<unk>", "[UNK]", "[CLS]", " <mask>", "<|endoftext|>", "[INST]", "<|begin_of_text|>"),
 ]
 
+# The same as `codec="utf-8"`, for which Hypothesis tries to encode every code point when its cache is empty.
+_ENCODABLE = st.characters(exclude_categories=["Cs"])
+
 # Any Unicode, weighted towards what normalizers and pre-tokenizers treat specially.
-texts = st.lists(st.sampled_from(_AWKWARD) | st.characters(codec="utf-8"), max_size=24).map("".join)
+texts = st.lists(st.sampled_from(_AWKWARD) | _ENCODABLE, max_size=24).map("".join)
+
+
+def given_pool(count=None, always=(), **strategies):
+    """`given`, for a property that runs once for each tokenizer `name`: drawing costs more than checking.
+
+    One pool of examples is drawn, and each name takes its own `count` of them, after those in `always`.
+    """
+
+    def search(check, size):
+        @seed(0)
+        @settings(max_examples=3 * size)
+        @given(st.fixed_dictionaries(strategies))
+        def holds(example):
+            check(**example)
+
+        holds()
+
+    @functools.cache
+    def pool(size):
+        drawn = []
+        search(lambda **example: drawn.append(example), size)
+        return drawn
+
+    def decorate(test):
+        @functools.wraps(test)
+        def run(**arguments):
+            check, size = functools.partial(test, **arguments), count or settings().max_examples
+            simplest, *others = pool(size)
+            for example in [*always, simplest, *random.Random(arguments["name"]).sample(others, size - 1)]:
+                try:
+                    check(**example)
+                except (Exception, pytest.fail.Exception) as error:
+                    error.add_note(f"Failing example: {example!a}")
+                    search(check, size)  # Hypothesis meets it again, and shrinks it
+                    raise
+
+        parameters = inspect.signature(test).parameters.values()
+        run.__signature__ = inspect.Signature([one for one in parameters if one.name not in strategies])
+        return run
+
+    return decorate
+
+
+@functools.cache
+def mistrals_own(name):
+    """`tekken` or `mistral-7b`, as Mistral's code loads it."""
+    from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
+
+    return MistralTokenizer.v3(is_tekken=name == "tekken")

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support import MARKUP
+from tests.support import MARKUP, mistrals_own
 from tokviz.catalog import resolve
 from tokviz.chat import ChatPart, chat_format, count_chat, explain_gap, other_model, parse_chat
 from tokviz.errors import InputError, LimitError, TokvizError, UnavailableError
@@ -52,9 +52,8 @@ def smollm2_in_transformers(load):
 @pytest.fixture(scope="module", params=["mistral-7b", "tekken"])
 def mistral(request):
     from mistral_common.protocol.instruct.request import ChatCompletionRequest
-    from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 
-    theirs = MistralTokenizer.v3(is_tekken=request.param == "tekken")
+    theirs = mistrals_own(request.param)
     return (
         request.param,
         lambda messages: theirs.encode_chat_completion(ChatCompletionRequest(messages=messages)).tokens,

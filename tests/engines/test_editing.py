@@ -2,10 +2,9 @@
 
 import pytest
 import tokenizers
-from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import LOADABLE, texts
+from tests.support import LOADABLE, given_pool, texts
 from tokviz.engines.editing import encode_edited, words_stand_alone
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 
@@ -36,7 +35,7 @@ def arrays(result):
 
 
 @pytest.mark.parametrize("name", WORD_BY_WORD)
-@given(
+@given_pool(
     head=prose,
     tail=prose,
     edits=st.lists(texts | words, min_size=2, max_size=4),

@@ -5,11 +5,10 @@ import functools
 import pytest
 import tiktoken
 import tokenizers
-from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.conftest import CACHE
-from tests.support import LOADABLE, texts
+from tests.support import LOADABLE, given_pool, mistrals_own, texts
 from tokviz.catalog import catalog, downloads
 from tokviz.catalog.formats import PATTERNS
 from tokviz.errors import InputError
@@ -17,7 +16,7 @@ from tokviz.errors import InputError
 PUBLISHED = [name for name in LOADABLE if catalog().tokenizers[name].format != "baseline"]
 
 
-@functools.cache
+@functools.lru_cache(maxsize=1)
 def publisher(name):
     """The publisher's encoder, as a function of the text and whether to read special tokens."""
     entry = catalog().tokenizers[name]
@@ -36,9 +35,7 @@ def publisher(name):
             text, bos=False, eos=False, allowed_special="all" if special else None
         )
     if entry.package:
-        from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
-
-        mistral = MistralTokenizer.v3(is_tekken=name == "tekken").instruct_tokenizer.tokenizer
+        mistral = mistrals_own(name).instruct_tokenizer.tokenizer
         return lambda text, special: None if special else mistral.encode(text, bos=False, eos=False)
     if path.suffix == ".model":
         import sentencepiece
@@ -55,18 +52,13 @@ def publisher(name):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_ids_equal_the_publishers(load, name):
+@given_pool(text=texts, special=st.booleans())
+def test_ids_equal_the_publishers(load, name, text, special):
     tokenizer = load(name)
-
-    @given(texts, st.booleans())
-    def agree(text, special):
-        ids = tokenizer.encode(text, special=special).ids.tolist()
-        assert ids == tokenizer.ids(text, special=special).tolist()
-        assert publisher(name)(text, special) in (ids, None)
-        assert tokenizer.batch_ids([text])[0].tolist() == publisher(name)(text, False)
-
-    agree()
-    publisher.cache_clear()
+    ids = tokenizer.encode(text, special=special).ids.tolist()
+    assert ids == tokenizer.ids(text, special=special).tolist()
+    assert publisher(name)(text, special) in (ids, None)
+    assert tokenizer.batch_ids([text])[0].tolist() == publisher(name)(text, False)
 
 
 @pytest.mark.parametrize(("name", "file"), [("gpt2", "gpt-2"), ("bert", "bert-bge"), ("llama3", "llama-bpe")])
@@ -94,9 +86,7 @@ def test_a_million_spaces_get_a_result_or_a_clear_error(load):
 
 
 def test_tekkens_special_tokens_are_mistrals(load):
-    from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
-
-    mistral = MistralTokenizer.v3(is_tekken=True).instruct_tokenizer.tokenizer
+    mistral = mistrals_own("tekken").instruct_tokenizer.tokenizer
     assert load("tekken").special_tokens == {mistral.id_to_piece(i): i for i in range(1000)}
 
 

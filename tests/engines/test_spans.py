@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import models, normalizers, pre_tokenizers, trainers
 
-from tests.support import LOADABLE, texts
+from tests.support import LOADABLE, given_pool, texts
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import sentencepiece_engine, tokenizers_engine
 from tokviz.tokenization import Kind
@@ -37,13 +37,13 @@ def no_fallback(monkeypatch):
 
 
 @pytest.mark.parametrize("name", LOADABLE)
-@given(text=texts, special=st.booleans(), bos_eos=st.booleans())
+@given_pool(text=texts, special=st.booleans(), bos_eos=st.booleans())
 def test_spans_are_ordered_and_cover_the_text(load, no_fallback, name, text, special, bos_eos):
     check_rules(load(name).encode(text, special=special, bos_eos=bos_eos))
 
 
 @pytest.mark.parametrize("name", BYTE_LEVEL)
-@given(text=texts)
+@given_pool(text=texts)
 def test_byte_spans_equal_a_slow_obvious_count(load, name, text):
     tokenizer = load(name)
     result = tokenizer.encode(text)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from tokenizers import models, normalizers, pre_tokenizers, trainers
 
-from tests.support import LOADABLE, MARKUP, texts
+from tests.support import LOADABLE, MARKUP, given_pool, texts
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm
 from tokviz.pipeline.words import NoSteps, trace, words
@@ -43,11 +43,16 @@ def only_trace(tokenizer, text):
 
 
 @pytest.mark.parametrize("name", LOADABLE)
-@settings(max_examples=40)
-@given(text=texts | repetitive, special=st.booleans())
-@example(text=PROSE + MARKUP, special=False)
-@example(text="a[REFERENCE_DOC_1]b <tool_call> <unused0>\n\n<table>", special=False)
-@example(text="a\U00010940's \U000323b0a \ua7ce1", special=False)  # letters since Unicode 17
+@given_pool(
+    count=40,
+    text=texts | repetitive,
+    special=st.booleans(),
+    always=[
+        {"text": PROSE + MARKUP, "special": False},
+        {"text": "a[REFERENCE_DOC_1]b <tool_call> <unused0>\n\n<table>", "special": False},
+        {"text": "a\U00010940's \U000323b0a \ua7ce1", "special": False},  # letters since Unicode 17
+    ],
+)
 def test_traces_end_in_the_librarys_tokens(load, name, text, special):
     tokenizer = load(name)
     assert traced_ids(tokenizer, text, special) == tokenizer.ids(text, special=special).tolist()
