@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+import tokenizers
 
 from tokviz import TokvizError
+from tokviz.catalog.formats import from_bytes
 
 ONE_OF_EACH_ENGINE = ["llama3", "bert", "mistral-7b", "byt5", "chars"]
 
@@ -15,6 +17,15 @@ def test_an_id_out_of_range_is_named(load, name, token_id):
     for ask in (tokenizer.piece, tokenizer.token_bytes, lambda one: tokenizer.decode([one])):
         with pytest.raises(TokvizError, match=f"has no ID {token_id}"):
             ask(token_id)
+
+
+@pytest.mark.parametrize(
+    ("last", "added", "size"), [(1, [], 2), (1, ["<new>"], 3), (9, [], 10), (9, ["a"], 10)]
+)
+def test_the_size_is_one_more_than_the_highest_id(last, added, size):
+    backend = tokenizers.Tokenizer(tokenizers.models.WordLevel({"?": 0, "a": last}, unk_token="?"))
+    backend.add_tokens(added)
+    assert from_bytes("mine", backend.to_str().encode()).size == size
 
 
 @pytest.mark.parametrize("ids", ["12", [1.5], [[1, 2]], np.array([[1, 2]]), 5])

@@ -25,6 +25,7 @@ from tokviz.tokenization import Change, Tokenization, Vocabulary
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
 BYTE_OF = {chr(b): b for b in _PRINTABLE} | {chr(0x100 + n): b for n, b in enumerate(_UNPRINTABLE)}
+_BYTE_LETTERS = frozenset(BYTE_OF)
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 # The library takes up to 400 bytes of memory a character, so long texts go through it one at a time.
@@ -55,7 +56,7 @@ class HuggingFaceTokenizer(Tokenizer):
         if getattr(model, "dropout", None):
             model.dropout = None  # a training aid that would make every count a matter of chance
         self.algorithm = Algorithm(type(model).__name__)
-        self.size = max(backend.get_vocab().values()) + 1
+        self.size = _size(backend)
         self._added = backend.get_added_tokens_decoder()
         self.special_tokens = {token.content: i for i, token in self._added.items() if token.special}
         self.unknown_id = _unknown_id(backend)
@@ -93,8 +94,8 @@ class HuggingFaceTokenizer(Tokenizer):
         if self.byte_fallback and (match := _BYTE_PIECE.fullmatch(piece)):
             return bytes.fromhex(match[1])
         piece = piece.removeprefix(self.continuation).removesuffix(self.word_end) or piece
-        if self.byte_level and all(char in BYTE_OF for char in piece):
-            return bytes(BYTE_OF[char] for char in piece)
+        if self.byte_level and _BYTE_LETTERS.issuperset(piece):
+            return bytes(map(BYTE_OF.__getitem__, piece))
         return self._unmarked(piece).encode()
 
     def changes(self, text: str) -> list[Change]:
@@ -244,6 +245,14 @@ def _word_marker(steps: list[dict[str, Any]]) -> str:
         if step["type"] == "Replace" and step["content"] == "▁":
             return "▁"
     return ""
+
+
+def _size(backend: tokenizers.Tokenizer) -> int:
+    """Copying a vocabulary out of the library is slow, and needless if its IDs have no gaps."""
+    count: int = backend.get_vocab_size(with_added_tokens=False)
+    gaps = None in map(backend.model.id_to_token, range(count))
+    ids: Iterable[int] = backend.get_vocab().values() if gaps or not count else [count - 1]
+    return max([*ids, *backend.get_added_tokens_decoder()]) + 1
 
 
 def _unknown_id(backend: tokenizers.Tokenizer) -> int | None:
