@@ -4,6 +4,7 @@ The data names rows by file and number, and leaves their text out.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -139,20 +140,7 @@ def html_report(audit: Audit, limit: int, seed: int, moves: Sequence[Move]) -> s
         panes = [Pane(name, tally.tokenizer.encode(text), note=note) for name, tally in audit.tallies.items()]
         return standalone.placeholder(panes)
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(asset("audit")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "inert": inert,
-        "counted": counted,
-        "signed": sentences.signed,
-        "n": "{:,}".format,
-    }
-    return environment.get_template("report.html.jinja").render(
+    return _template().render(
         format=FORMAT,
         audit=audit,
         limit=limit,
@@ -176,3 +164,22 @@ def html_report(audit: Audit, limit: int, seed: int, moves: Sequence[Move]) -> s
         noises=NOISES,
         caveat=CAVEAT,
     )
+
+
+@cache
+def _template() -> jinja2.Template:
+    """Compiling it takes longer than a small audit."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(asset("audit")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "inert": inert,
+        "counted": counted,
+        "signed": sentences.signed,
+        "n": "{:,}".format,
+    }
+    return environment.get_template("report.html.jinja")
