@@ -1,5 +1,6 @@
 """What all tests share: real tokenizers, the reference data, and the command."""
 
+import functools
 import gc
 import io
 import json
@@ -18,7 +19,7 @@ from hypothesis import HealthCheck, settings
 
 import tokviz
 from tokviz.catalog import catalog, is_available
-from tokviz.cli import main
+from tokviz.cli import build_parser, main
 from tokviz.errors import UnavailableError
 
 ROOT = Path(__file__).parent.parent
@@ -118,9 +119,14 @@ class Outcome(NamedTuple):
         return json.loads(self.out)
 
 
+# Tests run hundreds of commands, and most take less time than building their parser.
+_kept_parser = functools.cache(build_parser)
+
+
 @pytest.fixture
 def run(capsys, monkeypatch):
     """Run the command in this process: `run("encode", "-t", "llama3", stdin="text")`."""
+    monkeypatch.setattr("tokviz.cli.build_parser", _kept_parser)
 
     def run(*arguments, stdin=b""):
         data = stdin.encode() if isinstance(stdin, str) else stdin

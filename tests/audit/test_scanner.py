@@ -4,10 +4,9 @@ import random
 
 import pytest
 import tokenizers
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import texts
+from tests.support import given_pool, texts
 from tokviz.audit.dataset import sample
 from tokviz.audit.scanner import Batch, Scanner
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
@@ -68,16 +67,16 @@ def test_real_rows(load, name, real_rows):
     assert quickly(Scanner(load(name)), batch) == slowly(load(name), batch)
 
 
+@pytest.fixture
+def scanner(load, name):
+    """One for all of a test's examples, as one serves all of an audit's batches."""
+    return Scanner(load(name))
+
+
 @pytest.mark.parametrize("name", NAMES)
-def test_awkward_rows(load, name):
-    scanner = Scanner(load(name))
-
-    @settings(max_examples=30)
-    @given(st.lists(texts.filter(str.strip), min_size=1, max_size=4))
-    def check(rows):
-        assert quickly(scanner, Batch(rows)) == slowly(load(name), Batch(rows))
-
-    check()
+@given_pool(count=30, rows=st.lists(texts.filter(str.strip), min_size=1, max_size=4))
+def test_awkward_rows(load, name, scanner, rows):
+    assert quickly(scanner, Batch(rows)) == slowly(load(name), Batch(rows))
 
 
 def test_a_decoder_that_looks_at_the_token_before():

@@ -239,19 +239,27 @@ def test_covers_and_hidden_sheets_are_passed_over_unless_chosen():
         read(data, "a.xlsx", sheet="Other")
 
 
+def moved_to_row_a_million(source, honest=True):
+    """A workbook with its row 777 moved down, since the writer would walk through every row on the way."""
+    with zipfile.ZipFile(source) as before, zipfile.ZipFile(out := io.BytesIO(), "w") as after:
+        for name in before.namelist():
+            data = before.read(name)
+            if name == "xl/worksheets/sheet1.xml":
+                data = data.replace(b"777", b"1000000")
+                assert b'"A1:Z1000000"' in data
+                data = data if honest else data.replace(b"A1:Z1000000", b"A1")
+            after.writestr(name, data)
+    return out.getvalue()
+
+
 @pytest.mark.parametrize("honest", [True, False])
 def test_a_stray_cell_in_the_far_corner_is_refused_before_it_exhausts_memory(honest):
-    source, out = io.BytesIO(), io.BytesIO()
-    with xlsxwriter.Workbook(source, {"in_memory": True}) as book:
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        sheet.write("A1", "a"), sheet.write("Z1000000", "b")
-    with zipfile.ZipFile(source) as before, zipfile.ZipFile(out, "w") as after:
-        for name in before.namelist():
-            after.writestr(
-                name, before.read(name).replace(b"A1:Z1000000", b"A1:Z1000000" if honest else b"A1")
-            )
+        sheet.write("A1", "a"), sheet.write("Z777", "b")
     with pytest.raises(LimitError, match="Z1000000"):
-        read(out.getvalue(), "a.xlsx")
+        read(moved_to_row_a_million(out, honest), "a.xlsx")
 
 
 def test_formatted_but_empty_cells_do_not_count_towards_that_limit():
@@ -259,8 +267,8 @@ def test_formatted_but_empty_cells_do_not_count_towards_that_limit():
     with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.write_column("A1", ["text", "hello"])
-        sheet.write_blank("Z1000000", None, book.add_format({"bold": True}))
-    assert read(out.getvalue(), "a.xlsx") == [["text"], ["hello"]]
+        sheet.write_blank("Z777", None, book.add_format({"bold": True}))
+    assert read(moved_to_row_a_million(out), "a.xlsx") == [["text"], ["hello"]]
 
 
 def test_json_lines_and_arrays():

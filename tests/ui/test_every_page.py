@@ -40,8 +40,8 @@ def test_hard_inputs_stay_text(name, hard_inputs):
         boxes |= {
             p: v for p, v in visit.session.values.items() if p in visit.session.private and isinstance(v, str)
         }
-    texts = [case["text"] for case in hard_inputs]
-    for text in ("\n".join(texts), MARKUP, "", "\x10", " "):
+    texts = ["\n".join(case["text"] for case in hard_inputs), MARKUP, "", "\x10", " "]
+    for text in texts if boxes else texts[:1]:  # with no box to put them in, every round is the same
         visit.session.values.update(dict.fromkeys(boxes, text))
         visit.run()
         for _ in visit.tabs():

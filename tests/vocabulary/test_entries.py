@@ -86,12 +86,16 @@ def test_gaps_and_parts_of_characters(load):
     assert [entry.id for entry in found] == [200018, 199997, 199999]
 
 
+@pytest.fixture(scope="module")
+def folded(load):
+    return {i: data.decode(errors="replace").casefold() for data, i in load("o200k").ranks.items()}
+
+
 @pytest.mark.parametrize("query", ["berry", "Привет", " the", "STRASSE", "\n\n", "猫", "##", "·"])
-def test_search_finds_what_a_plain_loop_finds(load, query):
+def test_search_finds_what_a_plain_loop_finds(load, folded, query):
     o200k = load("o200k")
     wanted = {query.casefold(), query.replace("·", " ").casefold()}
-    folded = ((i, data.decode(errors="replace").casefold()) for data, i in o200k.ranks.items())
-    expected = {i for i, text in folded if any(part in text for part in wanted)}
+    expected = {i for part in wanted for i, text in folded.items() if part in text}
     assert set(index(o200k).ids[search.by_text(o200k, query)].tolist()) == expected != set()
 
 
