@@ -1,5 +1,7 @@
 """What all tests share: real tokenizers, the reference data, and the command."""
 
+import functools
+import gc
 import io
 import json
 import os
@@ -8,12 +10,16 @@ import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
+# Before NumPy loads, here and in every child. Idle thread pools spin on cores that other tests need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 import tokviz
 from tokviz.catalog import catalog, is_available
-from tokviz.cli import main
+from tokviz.cli import build_parser, main
 from tokviz.errors import UnavailableError
 
 ROOT = Path(__file__).parent.parent
@@ -29,6 +35,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+# By default the collector walks every loaded module and vocabulary again and again while a file is parsed.
+gc.set_threshold(200_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """What outlives a test is mostly there to stay, so later collections need not look at it."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -103,9 +119,14 @@ class Outcome(NamedTuple):
         return json.loads(self.out)
 
 
+# Tests run hundreds of commands, and most take less time than building their parser.
+_kept_parser = functools.cache(build_parser)
+
+
 @pytest.fixture
 def run(capsys, monkeypatch):
     """Run the command in this process: `run("encode", "-t", "llama3", stdin="text")`."""
+    monkeypatch.setattr("tokviz.cli.build_parser", _kept_parser)
 
     def run(*arguments, stdin=b""):
         data = stdin.encode() if isinstance(stdin, str) else stdin
