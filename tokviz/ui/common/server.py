@@ -6,6 +6,7 @@ import gc
 import importlib.metadata
 import importlib.util
 import mimetypes
+import os
 import platform
 import sys
 import threading
@@ -35,6 +36,8 @@ from tokviz.ui.common.session import BY_ID
 KEYSTROKE_ROUTE = "tokviz-web/direct"
 _SWEEPS = 10
 """How often ended sessions are looked for, in the time that one is kept."""
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 def routes() -> list[BaseRoute]:
@@ -81,6 +84,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # A keystroke gives up the interpreter a dozen times, and by default waits 5 ms each behind a busy thread.
     sys.setswitchinterval(0.001)
     internals.send_at_once()
+    _share_memory_among_threads()
     threading.Thread(target=_load_defaults, name="load defaults", daemon=True).start()
     sweeper = asyncio.create_task(_free_ended_sessions())
     yield
@@ -92,15 +96,17 @@ async def _free_ended_sessions() -> None:
         await asyncio.sleep(st.get_option("server.disconnectedSessionTTL") / _SWEEPS)
         if internals.drop_expired_sessions():
             gc.collect()  # a session is full of cycles
-            await asyncio.to_thread(_return_free_memory)
+            if _GLIBC:  # which keeps what was freed until it is asked
+                await asyncio.to_thread(_GLIBC.malloc_trim, 0)
 
 
-def _return_free_memory() -> None:
-    """Allocators keep what was freed, and each thread's own share seldom serves the next visitor's."""
-    if arrow := sys.modules.get("pyarrow"):
-        arrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+def _share_memory_among_threads() -> None:
+    """Each run has a thread of its own, and what an allocator keeps for one seldom serves the next."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, os.cpu_count() or 2)
+        _GLIBC.mallopt(_M_MMAP_THRESHOLD, 1 << 20)  # so that a long text's arrays leave no holes
+        _GLIBC.mallopt(_M_TRIM_THRESHOLD, 1 << 25)
 
 
 def _load_defaults() -> None:
