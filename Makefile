@@ -6,13 +6,16 @@ BIN := $(VENV)/bin
 # uv is installed into the environment itself, so Python and make are all that a machine needs.
 UV := $(BIN)/python -m uv
 
-.PHONY: run test lint bench screenshots petrov agreement corpora lock
+.PHONY: run test sweep lint bench screenshots petrov agreement corpora lock
 
 run: $(VENV)/.app
 	$(BIN)/tokviz $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest -q -n 3 --dist loadgroup -m "not sweep" $(ARGS)
+
+sweep: $(VENV)/.dev
+	$(BIN)/python -m pytest -q -n 2 -m sweep tests/browser $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

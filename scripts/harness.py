@@ -82,9 +82,12 @@ def chromium() -> Iterator[Browser]:
 def settle(page: Page, timeout: float = 60_000) -> None:
     """Wait until the page has been drawn, its own components too, and has been at rest for a moment."""
     page.wait_for_selector("[data-testid=stMain] h1, [data-testid=stMain] h2", timeout=timeout)
-    page.evaluate("() => { window.busyAt = Math.max(window.busyAt ?? 0, performance.now()); }")
+    quiet = page.evaluate("""() => {
+        window.busyAt = Math.max(window.busyAt ?? 0, performance.now());
+        return window.quietFor ?? 300;
+    }""")
     page.wait_for_function(
-        """() => {
+        """(quiet) => {
             const idle = document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]");
             const components = [...document.querySelectorAll("[data-testid=stBidiComponentIsolated]")];
             const loading = document.querySelector("[data-testid=stSkeleton]")
@@ -92,8 +95,9 @@ def settle(page: Page, timeout: float = 60_000) -> None:
             const moving = document.getAnimations().some(animation => animation.playState === "running"
                 && animation.effect.getComputedTiming().endTime < Infinity);
             if (!idle || loading) window.busyAt = Math.max(window.busyAt, performance.now());
-            return !moving && performance.now() - window.busyAt > 150;
+            return !moving && performance.now() - window.busyAt > quiet;
         }""",
+        arg=quiet,
         polling=50,  # at every frame, the browser would draw frames only to be asked
         timeout=timeout,
     )

@@ -47,6 +47,16 @@ def pytest_runtest_setup():
     gc.freeze()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker loads the vocabularies, and the two others each start one browser and one server."""
+    for item in items:
+        group = "browser" if item.path.parent.name == "browser" else "library"
+        if group == "browser" and item.path.stem == "test_state":
+            group = "slow server"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -13,7 +13,7 @@ def answer(page):
 
 
 def box(page):
-    return page.get_by_role("textbox", name="Text", exact=True)
+    return page.locator('textarea[aria-label="Text"]')
 
 
 def pane(page, name):

@@ -10,19 +10,26 @@ from scripts import harness
 expect.set_options(timeout=30_000)
 
 # While `replyDelay` is set, what the server sends on either socket reaches the page that much later.
+# `busyAt` makes `settle` wait for an answer, since Streamlit shows a run only once the server has begun it.
 SLOW_SOCKETS = """
+window.quietFor = 100;
 window.WebSocket = class extends WebSocket {
     constructor(...address) {
         super(...address);
         const [waiting, late] = [[], new WeakSet()];
         this.addEventListener("message", (event) => {
-            if (late.has(event) || !(window.replyDelay || waiting.length)) return;
+            if (late.has(event)) return;
+            window.busyAt = performance.now() + (window.replyDelay ?? 0);
+            if (!window.replyDelay && !waiting.length) return;
             event.stopImmediatePropagation();
             waiting.push(new MessageEvent("message", { data: event.data }));
             late.add(waiting.at(-1));
-            window.busyAt = performance.now() + window.replyDelay;  // so that `settle` waits for it
             setTimeout(() => this.dispatchEvent(waiting.shift()), window.replyDelay);
         });
+    }
+    send(data) {
+        window.busyAt = performance.now() + 3000;
+        super.send(data);
     }
 };"""
 FORGET = """() => {

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from scripts import harness
 from tests.support import MARKUP, PAGES
 
+pytestmark = pytest.mark.sweep
+
 AXE = harness.ROOT / "node_modules" / "axe-core" / "axe.min.js"
 SCREENS = [("light", {"width": 1366, "height": 768}), ("dark", {"width": 390, "height": 800})]
 HIDDEN = "".join(chr(0xE0000 + ord(char)) for char in MARKUP)
@@ -17,12 +19,14 @@ LINKS = {
 THEIRS = ["[data-testid=stDataFrame]", "[data-testid=stFileUploaderDropzone]"]
 # On the second screen the elements are the same, so only these rules can come out otherwise.
 BY_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
-FAULTS = """async ([exclude, only]) => {
+FAULTS = """async ([exclude, only, whole]) => {
     const isGrave = ({ impact }) => ["serious", "critical"].includes(impact);
     const usual = axe._audit.rules.filter(({ enabled, tags }) => enabled && !tags.includes("experimental"));
     const runOnly = only ?? usual.filter(isGrave).map(({ id }) => id);
     const main = document.querySelector("[data-testid=stMain]");
-    const found = await axe.run({ include: [main], exclude }, { runOnly, resultTypes: ["violations"] });
+    const panels = [...main.querySelectorAll("[role=tabpanel]")];
+    const part = whole ? main : panels.find((one) => one.checkVisibility());
+    const found = await axe.run({ include: [part], exclude }, { runOnly, resultTypes: ["violations"] });
     return found.violations.filter(isGrave)
         .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 160)}`))
         .concat(main.scrollWidth - main.clientWidth > 1 ? ["the page scrolls sideways"] : []);
@@ -46,12 +50,12 @@ def test_no_serious_fault(visit, name):
             tabs.nth(index).press("Enter")
             harness.settle(page)
             assert tabs.nth(index).get_attribute("aria-selected") == "true"
-        faults += page.evaluate(FAULTS, [THEIRS, None])
+        faults += page.evaluate(FAULTS, [THEIRS, None, not index])
         scheme, size = SCREENS[(index + 1) % 2]  # the next tab starts on the screen on which this one ends
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size)
         harness.settle(page)
-        faults += page.evaluate(FAULTS, [THEIRS, BY_LOOKS])
+        faults += page.evaluate(FAULTS, [THEIRS, BY_LOOKS, not index])
         assert page.locator("img[src=x]").count() == 0
         if name == "pipeline":
             expect(page.locator(".strip").first).to_be_visible()

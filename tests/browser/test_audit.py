@@ -4,30 +4,18 @@ import json
 
 from playwright.sync_api import expect
 
-from scripts import harness
-from tests.browser.actions import answer, downloaded, upload
+from tests.browser.actions import answer, choose, downloaded, upload
 from tests.support import MARKUP
 
 TABLE = f'Tickets;\n\nNote;Team\nabcdefghij;=1+1\n"{MARKUP}";<i>x</i>\ncafé;=1+1\n'
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).click()
-    harness.settle(page)
-
-
 def test_a_table_from_upload_to_report(visit):
     page = visit("/audit", t="byt5", row_limit=4, audit_tab="outliers")
     page.get_by_role("button", name="Use your own data").click()
-    upload(page, "tickets.csv", TABLE.encode("cp1252"))
+    upload(page, "tickets.csv", TABLE.encode())
     expect(page.get_by_role("button", name="Back to the sample")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(page.get_by_role("alert")).to_contain_text("tickets.csv is not UTF-8")
-    page.get_by_role("button", name="Change how it is read").click()
-    choose(page, "Encoding", "Western European (Windows-1252)")
-    page.keyboard.press("Escape")
-    expect(page.get_by_text("Separated by semicolons, header in row 3")).to_be_visible()
     choose(page, "Group by", "Team")
     expect(answer(page)).to_have_text(
         f"3 of 3 rows pass 4 tokens with byt5; the longest takes {len(MARKUP)}."
@@ -47,12 +35,6 @@ def test_a_table_from_upload_to_report(visit):
         ("=1+1", 15),
         ("<i>x</i>", len(MARKUP)),
     ]
-
-    page.keyboard.press("Escape")
-    for link in ("Compare", "Audit"):
-        page.get_by_role("link", name=link, exact=True).click()
-        expect(page.get_by_role("heading", name=link)).to_be_visible()
-    expect(answer(page)).to_contain_text("3 of 3 rows")
 
     page.goto("about:blank")
     page.set_content(report)

@@ -11,6 +11,8 @@ import pytest
 from scripts import harness
 from tests.browser.actions import expect_count
 
+pytestmark = pytest.mark.sweep
+
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 

@@ -59,6 +59,7 @@ def test_downloads_run_and_fail_in_their_own_panes(visit, hub, tmp_path):
         expect_count(page, "team/late", 2)
 
 
+@pytest.mark.sweep
 def test_streamlit_run_serves_a_deep_link_and_a_restart_loses_only_uploads_and_says_so(visit):
     port = harness.free_port()
     command = [
@@ -76,7 +77,9 @@ def test_streamlit_run_serves_a_deep_link_and_a_restart_loses_only_uploads_and_s
         go_to(page, "Compare")
         page.get_by_role("button", name="Own tokenizer").click()
         upload(page, "mine.json", BODY)
+        expect(page.get_by_text("mine.json, ")).to_be_visible()
         page.keyboard.press("Escape")
+        harness.settle(page)
         expect_count(page, "chars", 2)
         psutil.Process(server.process.pid).suspend()
         box(page).press_sequentially("cd")

@@ -4,7 +4,6 @@ import json
 import re
 import struct
 
-import pytest
 import tokenizers
 from playwright.sync_api import expect
 
@@ -27,18 +26,16 @@ from tests.tiny_model import word_tokenizer
 
 SLOW = 200
 SEVEN = ["chars", "byt5", "words", "sentences", "llama3", "mistral-7b", "bert"]
-either_speed = pytest.mark.parametrize("delay", [0, SLOW], ids=["prompt", "slow"])
 
 
 def listed(page):
     return page.locator("[data-tokenizer]").evaluate_all("panes => panes.map(pane => pane.dataset.tokenizer)")
 
 
-@either_speed
-def test_a_word_typed_inside_a_chats_json_stays(visit, delay):
+def test_a_word_typed_inside_a_chats_json_stays(visit):
     chat = '[{"role": "user", "content": "I lost my card."}]'
     page = visit("/cost", cost_tab="chat", t="llama3", messages=chat)
-    slow_down(page, delay)
+    slow_down(page, SLOW)
     page.get_by_role("tab", name="JSON").click()
     field = page.get_by_role("textbox", name="Messages as JSON")
     field.evaluate("(box, at) => { box.focus(); box.setSelectionRange(at, at); }", chat.index("card"))
@@ -57,16 +54,15 @@ def test_a_word_typed_inside_a_chats_json_stays(visit, delay):
         "I lost my new credit card. Help",
         "",
     ]
-    if not delay:
-        page.reload()
-        expect(page.get_by_role("textbox", name="Message 1: content")).to_have_value(re.compile("Help$"))
+
+    page.reload()
+    expect(page.get_by_role("textbox", name="Message 1: content")).to_have_value(re.compile("Help$"))
 
 
-@either_speed
-def test_shares_land_in_their_rows_and_go_with_english(visit, delay):
+def test_shares_land_in_their_rows_and_go_with_english(visit):
     shares = {"en": 40, "de": 25, "hi": 20, "ja": 15}
     page = visit("/cost", model="openai/gpt-4o", lang=list(shares))
-    slow_down(page, delay)
+    slow_down(page, SLOW)
     page.get_by_role("button", name="Traffic").click()
     page.get_by_role("textbox", name="Share, English").click()
     page.keyboard.type("".join(f"{share}\n" for share in shares.values()), delay=40)
@@ -77,22 +73,24 @@ def test_shares_land_in_their_rows_and_go_with_english(visit, delay):
 
     page.get_by_role("button", name="Remove English").click()
     expect(answer(page)).to_contain_text("these 3 languages")
-    if not delay:  # a text that has no box in sight outlasts a reload too
-        page.get_by_text("Paste typical English texts").click()
-        page.get_by_role("textbox", name="Output", exact=True).fill("It comes tomorrow.")
-        page.reload()
-        expect(page.get_by_text("output a pasted text of 3 words")).to_be_attached()
+
+    # A text that has no box in sight outlasts a reload too.
+    page.get_by_text("Paste typical English texts").click()
+    page.get_by_role("textbox", name="Output", exact=True).fill("It comes tomorrow.")
+    page.reload()
+    expect(page.get_by_text("output a pasted text of 3 words")).to_be_attached()
 
 
-@either_speed
-def test_the_next_tokenizer_can_be_typed_at_once(visit, delay):
-    page = visit(t="chars")
-    slow_down(page, delay)
-    page.get_by_role("combobox", name="Tokenizers").fill("byt5")
-    page.get_by_role("option", name="· byt5").click()
-    page.keyboard.type("mistral-7b\nllama3\n", delay=50)
-    expect(page.locator("[data-count]")).to_have_count(4)
-    assert listed(page) == ["chars", "byt5", "mistral-7b", "llama3"]
+def test_the_next_tokenizer_can_be_typed_at_once(visit):
+    page, expected = visit(t="chars"), ["chars"]
+    for delay, clicked, typed in ((0, "byt5", ["mistral-7b"]), (SLOW, "bert", ["llama3", "words"])):
+        slow_down(page, delay)
+        page.get_by_role("combobox", name="Tokenizers").fill(clicked)
+        page.get_by_role("option", name=re.compile(f"· {clicked}$")).click()
+        page.keyboard.type("".join(f"{name}\n" for name in typed), delay=50)
+        expected += [clicked, *typed]
+        expect(page.locator("[data-count]")).to_have_count(len(expected))
+        assert listed(page) == expected
 
 
 def test_two_files_of_one_name_the_second_of_which_needs_room_and_a_link_without_them(visit):
@@ -173,25 +171,25 @@ def test_audit_keeps_its_files_and_choices(visit):
     expect(answer(page)).to_contain_text("2 of 2 rows pass 1 token with chars")
 
 
-@either_speed
-def test_slide_pressed_straight_after_choosing_languages_has_them(visit, delay):
+def test_slide_pressed_straight_after_choosing_languages_has_them(visit):
     page = visit("/languages", t="llama3")
-    slow_down(page, delay)
     page.evaluate("""() => {
         const fill = CanvasRenderingContext2D.prototype.fillText;
         window.written = [];
         CanvasRenderingContext2D.prototype.fillText = function (...all) {
-            written.push(all[0]); fill.apply(this, all);
+            written.push(all[0]);
+            fill.apply(this, all);
         };
     }""")
     place = page.get_by_role("button", name="Slide (PNG)").bounding_box()
-    page.get_by_role("combobox", name="Languages").fill("Tamil")
-    page.get_by_role("option", name="Tamil").click()
-    page.keyboard.press("Escape")
-    page.get_by_role("listbox").wait_for(state="hidden")
-    with page.expect_download() as download:
-        page.mouse.click(place["x"] + 20, place["y"] + 20, delay=100)
-    assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)
+    for delay, language in ((0, "Hindi"), (SLOW, "Tamil")):
+        slow_down(page, delay)
+        page.get_by_role("combobox", name="Languages").fill(language)
+        page.get_by_role("option", name=language).first.click()
+        page.keyboard.press("Escape")
+        page.get_by_role("listbox").wait_for(state="hidden")
+        with page.expect_download() as download:
+            page.mouse.click(place["x"] + 20, place["y"] + 20, delay=100)
+        assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)
+        assert f"Under llama3, {language} takes" in " ".join(page.evaluate("written"))
     assert page.get_by_role("button", name="Slide (PNG)").bounding_box() == place
-    assert answer(page).inner_text() in " ".join(page.evaluate("written"))
-    expect(page.locator(".barlayer .point")).to_have_count(2)

@@ -49,3 +49,11 @@ def test_two_files_of_one_name_are_both_kept_and_one_file_twice_is_one():
         visit.upload(FILES, ("a.txt", data))
     assert (visit.session.held, texts(visit)) == (["a.txt", "a (2).txt"], ["one", "two"])
     assert texts(visit.press("Remove")) == ["two"]
+
+
+def test_a_table_in_another_encoding_is_read_once_that_is_chosen():
+    table = "Tickets;\n\nNote;Team\ncafé;a\nthé;b\n".encode("cp1252")
+    visit = Visit("audit", t="chars").upload(FILES, ("tickets.csv", table))
+    assert "tickets.csv is not UTF-8" in visit.said
+    assert "Separated by semicolons, header in row 3" in visit.set("Encoding", "cp1252").said
+    assert texts(visit.go("compare").go("audit")) == ["café", "thé"]

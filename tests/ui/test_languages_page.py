@@ -2,7 +2,9 @@
 
 import json
 
+from tests.support import MARKUP
 from tests.ui.visit import Visit
+from tokviz.ui.common import settings
 
 
 def test_a_link_and_every_tab(load):
@@ -30,3 +32,27 @@ def test_a_tokenizer_of_ones_own_is_counted_on_a_corpus_that_has_its_text():
         "A tokenizer", ("vocab.txt", b"[UNK]\n[CLS]\n[SEP]\na\n##a\n")
     )
     assert "so every tokenizer is counted on the Declaration instead" in visit.press("Add tokenizer").said
+
+
+def test_a_table_of_ones_own_translations():
+    visit, column = Visit("languages", t="byt5", lang="de"), MARKUP.replace(";", "")
+    visit.dialog = "Add translations"
+    table = f"Key;English;de-DE;{column}\na.b;Good day;Guten Tag;{'y' * 24}\nc.d;OK;OK;\n"
+    assert "Left out: Key and <b>" in visit.run().upload("A table", ("**strings**.csv", table.encode())).said
+    assert "Left out: Key." in visit.set("Columns that hold", ["English", "de-DE", column]).said
+    visit.press("Count these").dialog = ""
+    assert f"{column} takes 3.00× the tokens of English" in visit.said
+    assert "Equal to English, and still counted: 1 in de-DE." in visit.said
+    assert "&lt;b&gt;$1 or $2" in visit.charts[0]["layout"]["yaxis"]["ticktext"][0]
+    assert "Blank, and left out: 1 in de-DE" in visit.press("Leave out 1 untranslated").said
+    assert "Counted on **strings**.csv, 2 rows" in visit.reloaded().said
+    assert "strings" not in visit.data("address-bar")["query"]
+
+
+def test_pasted_translations_must_have_as_many_lines():
+    visit = Visit("languages", t="byt5", lang="de")
+    visit.dialog = "Add translations"
+    visit.run(lambda: settings.kept("translations-tab", "").set("paste"))
+    visit.type("One\nTwo", "pasted-English").type("Eins", "pasted-German")
+    assert "English has 2 lines and German has 1" in visit.press("Count these").said
+    assert "your pasted text" in visit.type("Eins\nZwei", "pasted-German").press("Count these").said

@@ -28,6 +28,9 @@ with shell.around_page():
 
 
 class Visit:
+    dialog = ""
+    """The button of a dialog that is to stay open. The tester runs whole pages, which would close it."""
+
     def __init__(self, name, *, online=False, own=(), **params):
         self.online = online
         self.app = AppTest.from_string(SCRIPT, default_timeout=120)
@@ -46,6 +49,8 @@ class Visit:
     def run(self, *calls):
         """`calls` are made as callbacks are: in the session, before the page."""
         self.app.session_state["calls"] = calls
+        if self.dialog:
+            self.widget(self.dialog).click()
         self.mounted, self._tabs = {}, None
         with (
             patch.dict("os.environ", HF_HUB_OFFLINE="0" if self.online else "1"),
