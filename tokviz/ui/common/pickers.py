@@ -95,6 +95,7 @@ def _options(*names: str) -> dict[str, str]:
 
 def _own_tokenizers() -> None:
     uploads.held_files("A tokenizer.json, SentencePiece .model, vocab.txt or .tiktoken file", _FILES)
+    session().on_page.discard(_FILES.param)  # until it is added, a file is no part of the view
     if permissions().paths:
         widgets.line("Or its path on this computer", _PATH)
     widgets.select(
