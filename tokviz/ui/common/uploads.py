@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import pandas as pd
 import streamlit as st
 from rich import filesize
 
@@ -211,6 +210,8 @@ def _overrule(chosen: Setting[Choices], kind: Format, sheets: tuple[str, ...]) -
 
 
 def _preview(table: Table) -> None:
+    import pandas as pd  # every page has an uploader, and few need the memory that pandas takes
+
     rows = table.preview(_PREVIEW_ROWS)
     frame = pd.DataFrame(
         [[inert(cell[:_PREVIEW_CHARACTERS]) for cell in row.cells] for row in rows],

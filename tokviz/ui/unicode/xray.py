@@ -48,8 +48,8 @@ def _receive(message: dict[str, Any]) -> None:
 
 def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
     """What `assets/web/unicode/xray.js` draws: one window of the text."""
-    desk, edges = inputs.inspected(), inspection.boundaries
-    start, end = xray.window(edges, desk.start, _WINDOW)
+    shown, edges = inputs.inspected(), inspection.boundaries
+    start, end = xray.window(edges, shown.start, _WINDOW)
     inner = edges[(edges > start) & (edges < end)].tolist()
     costliest = inspection.breakdowns[explained].costliest if explained else []
     return {
@@ -64,7 +64,7 @@ def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
             for found in inspection.review.findings
             if found.start < end and found.end > start
         ],
-        "chosen": desk.chosen,
+        "chosen": shown.chosen,
         "explained": explained,
         "costliest": [
             {"span": [first, last], "text": inspection.text[first : min(last, first + 24)], "tokens": tokens}
