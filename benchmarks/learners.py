@@ -89,7 +89,7 @@ class Learner:
             elif component.component_name == "tokviz.view.view":
                 self._read(component.bytes)
             elif component.component_name == "tokviz.editor.editor" and not self._box:
-                self._box, rerun.fragment_id = json.loads(component.json), message.delta.fragment_id
+                [self._box], rerun.fragment_id = json.loads(component.json), message.delta.fragment_id
                 rerun.widget_states.widgets.add(id=component.id, json_value="{}")
                 rerun.widget_states.widgets.add(id=_make_trigger_id(component.id, "events"))
 

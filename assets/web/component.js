@@ -29,10 +29,11 @@ export async function adapt(part) {
   const mounted = new WeakMap();
   return (/** @type {Host} */ host) => {
     const shadow = host.parentElement;
+    const data = Array.isArray(host.data) ? host.data[0] : host.data; // all but bytes come in a list
     const known = mounted.get(shadow);
     if (known?.root.isConnected) {
       known.host = host;
-      known.instance.update(host.data);
+      known.instance.update(data);
       return;
     }
     shadow.adoptedStyleSheets = styles;
@@ -42,6 +43,6 @@ export async function adapt(part) {
     const send = (message) => (mounted.get(shadow)?.host ?? host).setTriggerValue("message", message);
     const instance = part.default(root, send);
     mounted.set(shadow, { host, root, instance });
-    instance.update(host.data);
+    instance.update(data);
   };
 }

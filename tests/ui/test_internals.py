@@ -1,11 +1,13 @@
 """Each use of what Streamlit does not document, on its real objects, so that an upgrade cannot break one."""
 
 import asyncio
+import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import streamlit as st
 from streamlit.runtime import Runtime, RuntimeConfig
@@ -93,3 +95,22 @@ def test_streamlits_page_has_every_name_that_the_styles_and_scripts_use():
     theirs = b"".join(file.read_bytes() for file in (Path(st.__file__).parent / "static").rglob("*.js"))
     assert len(names) > 15
     assert [name for name in map("".join, names) if name.encode() not in theirs] == []
+
+
+def test_a_components_data_is_not_searched_for_data_frames():
+    """The search imports pandas, which Compare has no other use for."""
+
+    def script():
+        from tokviz.ui.common import components
+
+        components._component.cache_clear()  # each app has a registry of its own
+        components.mount("address", {"params": ["a"]}, key="probe")
+        components._component.cache_clear()
+
+    with (
+        patch("streamlit.dataframe_util.determine_data_format") as search,
+        patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", list),
+    ):
+        [component] = AppTest.from_function(script).run().get("bidi_component")
+    assert json.loads(component.proto.json) == [{"params": ["a"]}]
+    search.assert_not_called()

@@ -29,7 +29,9 @@ def mount(
         if on_message and (message := st.session_state.get(key, {}).get("message")) is not None:
             on_message(message)
 
-    _component(module)(data=data, key=key, on_message_change=receive, **layout)
+    # Streamlit imports pandas to look for data frames in a dict, which costs 70 MB. A list it sends as it is.
+    sent = data if isinstance(data, bytes) else [data]
+    _component(module)(data=sent, key=key, on_message_change=receive, **layout)
 
 
 @cache
