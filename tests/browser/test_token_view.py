@@ -145,6 +145,16 @@ def test_a_long_text_is_counted_whole_and_scrolls_together(visit):
         for name in ("llama3", "chars"):
             expect(pane(page, name).locator(".text", has_text=line).first).to_be_attached()
     assert page.locator(".cell").count() < 3_000
+
+    # A scroll is announced a frame late, and an update may come before that.
+    pane(page, "chars").locator(".scroller").evaluate("""box => {
+        const hold = (event) => event.stopImmediatePropagation();
+        box.addEventListener("scroll", hold, { capture: true, once: true });
+        box.scrollTop = 0;
+    }""")
+    page.get_by_role("button", name="Remove Llama 3").click()
+    expect(pane(page, "chars").locator(".text", has_text="line 0").first).to_be_attached()
+
     pane(page, "chars").get_by_role("button", name="IDs").click()
     expect(page.locator("[data-flash=Copied]")).to_be_visible()
     assert json.loads(clipboard(page)) == list(map(ord, text))

@@ -30,16 +30,21 @@ export class Scroller {
   #range = [0, 0];
   #ownScroll = 0;
   #pixelsPerCharacter = 0;
+  #onScroll;
 
   /** @param {(anchor: number) => void} onScroll called when the reader scrolls, not when code does */
   constructor(onScroll) {
     this.element = element("div", "scroller", this.#above, this.#middle, this.#below);
-    this.element.addEventListener("scroll", () => {
-      if (Math.abs(this.element.scrollTop - this.#ownScroll) < 1) return;
-      this.#ownScroll = this.element.scrollTop;
-      this.goTo(this.#anchorInView(), true);
-      onScroll(this.anchor);
-    });
+    this.#onScroll = onScroll;
+    this.element.addEventListener("scroll", () => this.catchUp());
+  }
+
+  /** Take in the reader's scrolling. Its event comes a frame late, so call this before replacing the content too. */
+  catchUp() {
+    if (!this.element.clientHeight || Math.abs(this.element.scrollTop - this.#ownScroll) < 1) return;
+    this.#ownScroll = this.element.scrollTop;
+    this.goTo(this.#anchorInView(), true);
+    this.#onScroll(this.anchor);
   }
 
   /**

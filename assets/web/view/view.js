@@ -103,6 +103,7 @@ class TokenView {
 
   #draw() {
     const { panes, view, height, reveal } = this.#data;
+    for (const board of this.#boards) board.scroller.catchUp();
     const before = this.#boards[0]?.scroller.anchor ?? 0;
     const parts = new Map(panes.map(({ name }, index) => [`${index} ${name}`, this.#part(index, name)]));
     if ([...parts.keys()].join() !== [...this.#parts.keys()].join()) {
