@@ -4,6 +4,8 @@ import asyncio
 import json
 import re
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -114,3 +116,10 @@ def test_a_components_data_is_not_searched_for_data_frames():
         [component] = AppTest.from_function(script).run().get("bidi_component")
     assert json.loads(component.proto.json) == [{"params": ["a"]}]
     search.assert_not_called()
+
+
+def test_charts_wait_for_pandas_and_compare_does_without():
+    """Plotly fails on a pandas that another thread has only begun to import."""
+    probe = "import sys, tokviz.ui.compare; print('pandas' in sys.modules); "
+    probe += "import tokviz.ui.common.charts; print('pandas' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).split() == ["False", "True"]

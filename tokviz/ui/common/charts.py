@@ -5,6 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+# Plotly uses pandas once it is in `sys.modules`, even while another visitor's thread is still importing it.
+import pandas  # noqa: F401
 import plotly.graph_objects as go
 import streamlit as st
 
