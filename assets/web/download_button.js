@@ -9,6 +9,11 @@ const PATIENCE_MS = 3000;
 
 /** @type {Map<string, number>} by key, since a run may draw a button anew before it is answered */
 const presses = new Map();
+/** @type {Map<string, HTMLElement>} by key, the button that was drawn last */
+const newest = new Map();
+/** The key of the button that the pointer is down on. */
+let held = "";
+for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (held = ""));
 
 /**
  * A press waits for the server's answer, so that it saves the result of all that the user did before it.
@@ -24,6 +29,9 @@ export function savingButton(root, send, make) {
   const problem = Object.assign(element("p", "complaint"), { role: "alert" });
   const control = button("", press, "button download");
   root.append(control, problem);
+  // There is no click if a run moves the button in the document while it is held down.
+  control.addEventListener("pointerdown", (event) => (held = event.button === 0 ? data.key : ""));
+  control.addEventListener("pointerup", () => held === data.key && press());
 
   function press() {
     if (control.dataset.flash) return;
@@ -34,8 +42,9 @@ export function savingButton(root, send, make) {
 
   function ask() {
     const pressed = presses.get(data.key) ?? 0;
-    if (!root.isConnected) presses.delete(data.key);
-    else if (pressed && !isConnected()) save();
+    if (!root.isConnected) {
+      if (newest.get(data.key) === root) presses.delete(data.key); // the page was left
+    } else if (pressed && !isConnected()) save();
     else if (pressed) {
       if (pressed > data.answered) send({ pressed });
       timer = setTimeout(ask, PATIENCE_MS);
@@ -60,7 +69,10 @@ export function savingButton(root, send, make) {
     update(latest) {
       data = latest;
       control.textContent = data.label;
+      const anew = newest.get(data.key) !== root;
+      newest.set(data.key, root);
       if ((presses.get(data.key) ?? Infinity) <= data.answered && data.ready !== false) save();
+      else if (anew) ask();
     },
   };
 }

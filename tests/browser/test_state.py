@@ -181,7 +181,8 @@ def test_slide_pressed_straight_after_choosing_languages_has_them(visit):
             fill.apply(this, all);
         };
     }""")
-    place = page.get_by_role("button", name="Slide (PNG)").bounding_box()
+    slide = page.get_by_role("button", name="Slide (PNG)")
+    place = slide.bounding_box()
     for delay, language in ((0, "Hindi"), (SLOW, "Tamil")):
         slow_down(page, delay)
         page.get_by_role("combobox", name="Languages").fill(language)
@@ -189,7 +190,10 @@ def test_slide_pressed_straight_after_choosing_languages_has_them(visit):
         page.keyboard.press("Escape")
         page.get_by_role("listbox").wait_for(state="hidden")
         with page.expect_download() as download:
-            page.mouse.click(place["x"] + 20, place["y"] + 20, delay=100)
+            page.mouse.move(place["x"] + 20, place["y"] + 20)
+            page.mouse.down()
+            slide.evaluate("button => button.parentNode.prepend(button)")  # as a run may, at any moment
+            page.mouse.up()
         assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)
         assert f"Under llama3, {language} takes" in " ".join(page.evaluate("written"))
-    assert page.get_by_role("button", name="Slide (PNG)").bounding_box() == place
+    assert slide.bounding_box() == place
