@@ -18,6 +18,7 @@ class LimitError(InputError):
 class Cause(StrEnum):
     OFFLINE = "offline"
     NOT_ALLOWED = "not allowed"
+    NOT_INSTALLED = "not installed"
     GATED = "gated"
     NOT_FOUND = "not found"
     NOT_A_TOKENIZER = "not a tokenizer"

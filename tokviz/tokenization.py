@@ -38,6 +38,32 @@ class Kind(StrEnum):
 KINDS = tuple(Kind)
 
 
+class Basis(StrEnum):
+    """How sure a count is, the surest first. Only the first goes unmarked."""
+
+    OWN = "own tokenizer"
+    """The publisher's file, or the one that the publisher's SDK counts this model with."""
+    RECONSTRUCTED = "reconstructed"
+    """A third party's model of an unpublished tokenizer, checked against the API."""
+    ASSUMED = "assumed"
+    """A model of a known family, counted as its relative until its publisher says otherwise."""
+    ESTIMATE = "estimate"
+    """Nothing is known of the tokenizer, so there is only a range."""
+    REPORTED = "reported"
+    """The user's own figure from the provider."""
+
+    @property
+    def mark(self) -> str:
+        return "" if self is Basis.OWN else str(self)
+
+    def marked(self, name: str) -> str:
+        """
+        >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6")
+        ('GPT-5', 'GPT-6 (assumed)')
+        """
+        return f"{name} ({self})" if self.mark else name
+
+
 class Token(NamedTuple):
     id: int
     piece: str
@@ -82,6 +108,7 @@ class Tokenization:
     """How many lone surrogates of the input are U+FFFD in `text`."""
     has_ids: bool = field(default=True, repr=False)
     """If not, `ids` are only keys to `vocabulary`, and must not be shown: see `shown_id`."""
+    basis: Basis = field(default=Basis.OWN, repr=False)
 
     @property
     def count(self) -> int:

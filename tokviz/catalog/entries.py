@@ -4,12 +4,13 @@ import difflib
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from tokviz.errors import InputError
 from tokviz.paths import asset
+from tokviz.tokenization import Basis
 
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 _HUB_PAGE = re.compile(r"(?:https?://)?(?:huggingface|hf)\.co/([^/]+/[^/?#]+)(?:/tree/main)?/?(?:[?#].*)?")
@@ -33,6 +34,14 @@ class Entry:
     sha256: str = ""
     gated: bool = False
     verified: bool = True
+    publisher: str = ""
+    counts: str = ""
+    subfolder: str = ""
+    """Where in the repo to look, if `file` is not given."""
+    pattern: str = ""
+    """The user's `--pattern`, for a repo's tiktoken file."""
+    basis: Basis = field(default=Basis.OWN, compare=False)
+    """How surely it is the tokenizer of the name that was resolved. Its file is the same either way."""
 
     @property
     def title(self) -> str:
@@ -49,7 +58,7 @@ class Entry:
             return f"the {self.package.replace('_', '-')} package"
         if self.repo:
             return f"huggingface.co/{self.repo}"
-        return "OpenAI, as tiktoken downloads it" if self.url else "computed"
+        return f"{self.publisher}'s download host" if self.url else "computed"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """A published tokenizer loads once, when first asked for, and is then shared."""
 
+import copy
 import os
 import threading
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from tokviz.catalog import downloads, formats
@@ -10,6 +13,7 @@ from tokviz.catalog.hub import Progress, is_offline
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, UnavailableError
 from tokviz.paths import read_file
+from tokviz.tokenization import Basis
 
 _FILE_ENDINGS = (".json", ".model", ".txt", ".tiktoken")
 
@@ -23,7 +27,8 @@ def load(name: str | os.PathLike[str], *, pattern: str | None = None) -> Tokeniz
     What is not on disk is downloaded. `pattern` is for a `.tiktoken` file: gpt2, cl100k, o200k or llama3.
     """
     if isinstance(name, str) and not names_file(name):
-        return load_entry(resolve(name))
+        entry = resolve(name)
+        return load_entry(entry if entry.models else replace(entry, pattern=pattern or ""))
     path = Path(name).expanduser()
     if path.is_dir():
         path = _in_folder(path)
@@ -56,13 +61,26 @@ def is_available(entry: Entry) -> bool:
 
 
 def loaded(entry: Entry) -> Tokenizer | None:
-    return _loaded.get(entry)
+    tokenizer = _loaded.get(entry)
+    return _assumed(tokenizer) if tokenizer and entry.basis is Basis.ASSUMED else tokenizer
+
+
+@cache
+def _assumed(tokenizer: Tokenizer) -> Tokenizer:
+    """The same vocabulary, with results that say that the model is only assumed to use it."""
+    twin = copy.copy(tokenizer)
+    twin.basis = Basis.ASSUMED
+    return twin
 
 
 def load_entry(
     entry: Entry, progress: Progress = lambda done, total: None, *, fetch: bool = True
 ) -> Tokenizer:
     """Load a published tokenizer. Without `fetch`, nothing is downloaded."""
+    if entry.format == "ctok" and not is_available(entry):
+        from tokviz.engines.claude import not_installed
+
+        raise not_installed()
     damaged = False
     try:
         if tokenizer := _from_disk(entry):
@@ -87,10 +105,14 @@ def _from_disk(entry: Entry) -> Tokenizer | None:
         with _locks.setdefault(entry, threading.Lock()):
             if entry not in _loaded:
                 _loaded[entry] = _read(entry)
-    return _loaded.get(entry)
+    return loaded(entry)
 
 
 def _read(entry: Entry) -> Tokenizer:
+    if entry.format == "ctok":
+        from tokviz.engines.claude import ClaudeTokenizer
+
+        return ClaudeTokenizer(entry.name, entry.encoding)
     path = downloads.on_disk(entry)
     if path is None:
         from tokviz.engines.baselines import baseline

@@ -1,24 +1,18 @@
 """A repo's chat template: where it lies, how it gets there, and how it is read."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from tokviz.catalog import hub
 from tokviz.catalog.entries import Entry
 from tokviz.catalog.models import models
+from tokviz.engines.base import ChatTemplate
 from tokviz.errors import Cause, InputError, UnavailableError
 from tokviz.paths import read_file
 
 CONFIG = "tokenizer_config.json"
 TEMPLATE = "chat_template.jinja"
-
-
-class ChatTemplate(NamedTuple):
-    source: str
-    tokens: Mapping[str, str]
-    """The special tokens that it may use by name, such as `bos_token`."""
 
 
 class TemplateDownload(NamedTuple):

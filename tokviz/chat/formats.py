@@ -14,9 +14,9 @@ from typing import Any
 import psutil
 
 from tokviz.catalog import Entry, templates
-from tokviz.catalog.templates import ChatTemplate
 from tokviz.chat.messages import Message
 from tokviz.engines import Tokenizer
+from tokviz.engines.base import ChatTemplate
 from tokviz.errors import InputError
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.tokenization import Tokenization
@@ -160,6 +160,8 @@ def chat_format(
     tokenizer: Tokenizer, origin: Entry | Path | None, fetch: Callable[[Entry], Path] = templates.download
 ) -> ChatFormat | OpenAIRule:
     """`origin` is the tokenizer's entry, or the folder of its file. `fetch` gets a missing template."""
+    if tokenizer.chat_template:
+        return TemplateFormat(tokenizer, tokenizer.chat_template)
     if isinstance(origin, Entry) and templates.may_have_template(origin):
         origin = templates.on_disk(origin) or fetch(origin)
     if isinstance(origin, Path):

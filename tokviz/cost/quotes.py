@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from math import fsum
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.premium import Premiums
 from tokviz.languages.tags import Language
+from tokviz.tokenization import Basis
 from tokviz.words import word_count
 
 MAX_REQUESTS = 10**12
@@ -95,12 +95,6 @@ def english_requests(
         return part * row.tokens / rows[workload.ruler].tokens
 
     return {name: Request(*(size(part, name) for part in workload.parts.values())) for name in rows}
-
-
-class Basis(StrEnum):
-    OWN = "own tokenizer"
-    ESTIMATE = "estimate"
-    REPORTED = "reported"
 
 
 class Range(NamedTuple):

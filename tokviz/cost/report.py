@@ -6,8 +6,9 @@ from datetime import date
 from typing import Any
 
 from tokviz.cost.prices import RATES, SOURCE, Model
-from tokviz.cost.quotes import Basis, Quote, QuoteLine, Range, Scenario, ranked
+from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.text import counted, listed
+from tokviz.tokenization import Basis
 from tokviz.words import word_count
 
 DISCLAIMER = "Cost only; quality not measured."

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from tokviz.engines.spans import Spans, spans_of_bytes
 from tokviz.errors import InputError
 from tokviz.limits import check_text
 from tokviz.text import Ints, readable, well_formed
-from tokviz.tokenization import Change, Kind, Tokenization, Vocabulary
+from tokviz.tokenization import Basis, Change, Kind, Tokenization, Vocabulary
 
 if TYPE_CHECKING:
     from tokviz.engines.bpe import BpeTrace
@@ -59,6 +59,12 @@ _RULES: dict[str, str] = {
 }
 
 
+class ChatTemplate(NamedTuple):
+    source: str
+    tokens: Mapping[str, str]
+    """The special tokens that it may use by name, such as `bos_token`."""
+
+
 class Tokenizer(ABC):
     """A loaded tokenizer. It never changes after loading, so threads and users can share it."""
 
@@ -73,6 +79,9 @@ class Tokenizer(ABC):
     unknown_id: int | None = None
     bos_ids: tuple[int, ...] = ()
     eos_ids: tuple[int, ...] = ()
+    basis = Basis.OWN
+    chat_template: ChatTemplate | None = None
+    """Where the tokenizer's own file holds one, as a GGUF file does."""
 
     has_ids = True
     """Whether its IDs may be shown. Without them, it still numbers a text's tokens, for its own use."""
@@ -108,7 +117,8 @@ class Tokenizer(ABC):
             starts, ends = (np.pad(edge, margin, constant_values=(0, len(text))) for edge in (starts, ends))
             kinds = np.pad(kinds, margin, constant_values=Kind.SPECIAL.code)
         arrays = ids, starts, ends, kinds, dropped
-        return Tokenization(self.name, self.fingerprint, text, *arrays, vocabulary, replaced, self.has_ids)
+        about = replaced, self.has_ids, self.basis
+        return Tokenization(self.name, self.fingerprint, text, *arrays, vocabulary, *about)
 
     def ids(self, text: str, *, special: bool = False) -> Ints:
         """The IDs alone: quicker than `encode`, and with no limit on length."""
@@ -140,9 +150,8 @@ class Tokenizer(ABC):
             text = b"".join(parts).decode()
         starts, ends, dropped = spans_of_bytes(b"".join(parts), as_ids([len(part) for part in parts]))
         array = as_ids(checked)
-        return Tokenization(
-            self.name, self.fingerprint, text, array, starts, ends, self._kinds(array), dropped, _AsIs(self)
-        )
+        arrays = array, starts, ends, self._kinds(array), dropped
+        return Tokenization(self.name, self.fingerprint, text, *arrays, _AsIs(self), basis=self.basis)
 
     def has(self, token_id: int) -> bool:
         return 0 <= token_id < self.size

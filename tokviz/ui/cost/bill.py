@@ -7,9 +7,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from tokviz.cost import report
-from tokviz.cost.quotes import Basis, Quote, Range, Scenario, ranked
+from tokviz.cost.quotes import Quote, Range, Scenario, ranked
 from tokviz.exports import excel_file
 from tokviz.text import inert
+from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, language_pickers, page
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.cost import controls
