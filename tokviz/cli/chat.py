@@ -44,11 +44,16 @@ def run(options: argparse.Namespace) -> None:
     print(to_json({"text": texts.pop() if len(texts) == 1 else None, "results": results}))
 
 
-def _origin(name: str) -> Entry | Path:
+def _origin(name: str) -> Entry | Path | None:
+    """Where its chat template may lie. A GGUF file holds its own, so one beside it is another model's."""
+    if name.lower().startswith("ollama:"):
+        return None
     if not names_file(name):
         return resolve(name)
     path = Path(name).expanduser()
-    return path if path.is_dir() else path.parent
+    if path.is_dir():
+        return path
+    return None if path.suffix.lower() == ".gguf" else path.parent
 
 
 def _read(file: str, encoding: str) -> str:
