@@ -5,13 +5,20 @@ import hashlib
 import importlib
 import json
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tokviz.catalog.entries import Entry
+from tokviz.catalog.gguf_header import MAGIC
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, TokvizError, UnavailableError
 from tokviz.limits import check_file
+
+if TYPE_CHECKING:
+    from tokviz.catalog.backends import Backend
 
 # The publishers' patterns that split text before merging, which a `.tiktoken` file does not hold.
 PATTERNS = {
@@ -30,6 +37,15 @@ PATTERNS = {
         r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
     ),
 }
+# Kimi's is in its tokenizer class, which its config names, so nobody has to choose it.
+KIMI_PATTERN = (
+    r"[\p{Han}]+"
+    r"|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]*[\p{Ll}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]+"
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]+[\p{Ll}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]*"
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 # Early Tekken files leave their special tokens to Mistral's code, which is slow to import.
 _TEKKEN_SPECIALS = (
     *("<unk>", "<s>", "</s>", "[INST]", "[/INST]", "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]"),
@@ -40,6 +56,18 @@ _MAX_ID = 5_000_000
 _RANK_LINE = re.compile(rb"\s*[A-Za-z0-9+/]+=* \d+\s")
 _BERT_UNKNOWN = re.compile(rb"^\[UNK\]\s*$", re.MULTILINE)
 _BOM = b"\xef\xbb\xbf"
+_UNKNOWN_FORMAT = "it is cut short, or in none of the known formats"
+_CHOOSE = "Choose a tokenizer.json, a SentencePiece .model, a BERT vocab.txt, a .tiktoken or a GGUF file."
+
+T5_SENTINELS = 100
+
+
+class Format(Enum):
+    JSON = auto()
+    TEKKEN = auto()
+    RANKS = auto()
+    WORD_LIST = auto()
+    SENTENCEPIECE = auto()
 
 
 def fingerprint(data: bytes) -> str:
@@ -48,7 +76,10 @@ def fingerprint(data: bytes) -> str:
 
 def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
     if entry.format == "file":
-        return from_bytes(entry.name, data)
+        return from_bytes(entry.name, data, entry.pattern or None)
+    if entry.format == "t5":
+        with reading(entry.name):
+            return sentencepiece(entry.name, data, T5_SENTINELS)
     from tokviz.engines.tiktoken_engine import TiktokenTokenizer, split_like_meta
 
     if entry.format == "openai":
@@ -61,92 +92,162 @@ def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
 
 
 def from_bytes(name: str, data: bytes, pattern: str | None = None) -> Tokenizer:
-    """Read a `tokenizer.json`, `tekken.json`, SentencePiece `.model`, `vocab.txt` or `.tiktoken` file.
+    """Read a `tokenizer.json`, `tekken.json`, SentencePiece `.model`, `vocab.txt`, `.tiktoken` or GGUF file.
 
     The content decides, since Meta and Google both call their files `tokenizer.model`.
     """
+    if data.startswith(MAGIC):
+        from tokviz.catalog import gguf
+
+        return gguf.from_buffer(name, data)
     check_file(name, len(data))
+    digest, body = fingerprint(data), data.removeprefix(_BOM)
+    with reading(name):
+        match format_of(data):
+            case Format.TEKKEN:
+                return _tekken(name, digest, body)
+            case Format.JSON:
+                return engine(name, digest, json_backend(body))
+            case Format.RANKS:
+                return byte_pairs(name, digest, chosen_pattern(name, pattern), ranks_of(body), {})
+            case Format.WORD_LIST:
+                return _word_list(name, digest, body)
+        return sentencepiece(name, data)
+
+
+def format_of(data: bytes) -> Format:
     body = data.removeprefix(_BOM)
+    if not body.strip():
+        raise ValueError("it is empty")
+    if body.startswith(b"version https://git-lfs"):
+        raise ValueError("it is only Git LFS's pointer to the file, which `git lfs pull` would get")
+    if re.match(rb'\s*\{\s*["}]', body):
+        is_tekken = b'"default_vocab_size"' in body and b'"token_bytes"' in body
+        return Format.TEKKEN if is_tekken else Format.JSON
+    if _RANK_LINE.match(body):
+        return Format.RANKS
+    return Format.WORD_LIST if _BERT_UNKNOWN.search(body) and b"\0" not in body else Format.SENTENCEPIECE
+
+
+@contextmanager
+def reading(name: str, kind: str = "a tokenizer", remedy: str = _CHOOSE) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into an error that names it."""
     try:
-        if not body.strip():
-            raise ValueError("it is empty")
-        if re.match(rb'\s*\{\s*["}]', body):
-            is_tekken = b'"default_vocab_size"' in body and b'"token_bytes"' in body
-            return (_tekken if is_tekken else _tokenizer_json)(name, fingerprint(data), body)
-        if _RANK_LINE.match(body):
-            return _rank_file(name, fingerprint(data), body, pattern)
-        if _BERT_UNKNOWN.search(body) and b"\0" not in body:
-            return _word_list(name, fingerprint(data), body)
-        return _sentencepiece(name, data)
+        yield
     except (TokvizError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # the libraries raise bare Exception, and their panics are not even that
-        reason = str(error).partition("\n")[0][:160] or type(error).__name__
+        reason = str(error).partition("\n")[0][:160].rstrip(". ") or type(error).__name__
         raise UnavailableError(
-            Cause.NOT_A_TOKENIZER,
-            f"{name} is not a tokenizer that can be read: {reason}. "
-            "Choose a tokenizer.json, a SentencePiece .model, a BERT vocab.txt or a .tiktoken file.",
+            Cause.NOT_A_TOKENIZER, f"{name} is not {kind} that can be read: {reason}. {remedy}"
         ) from error
 
 
-def _sentencepiece(name: str, data: bytes) -> Tokenizer:
-    from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
+def sentencepiece(name: str, data: bytes, sentinels: int = 0) -> Tokenizer:
+    """T5's code appends its sentinels to the file's entries, counting down."""
+    from tokviz.engines.sentencepiece_engine import Added, SentencePieceTokenizer
+
+    last = len(proto_of(data).pieces) + sentinels - 1 if sentinels else 0
+    added = [Added(f"<extra_id_{n}>", last - n, special=True) for n in reversed(range(sentinels))]
+    try:
+        return SentencePieceTokenizer(name, fingerprint(data), data, added)
+    except RuntimeError as error:
+        raise ValueError(_UNKNOWN_FORMAT) from error
+
+
+def proto_of(data: bytes) -> Any:
+    """A SentencePiece file's contents."""
+    from google.protobuf.message import DecodeError
+    from sentencepiece import sentencepiece_model_pb2
 
     try:
-        return SentencePieceTokenizer(name, fingerprint(data), data)
-    except RuntimeError as error:
-        raise ValueError("it is cut short, or in none of the known formats") from error
+        proto = sentencepiece_model_pb2.ModelProto.FromString(data)
+    except DecodeError as error:
+        raise ValueError(_UNKNOWN_FORMAT) from error
+    if not (proto.pieces and proto.HasField("normalizer_spec")):  # which comes last in the file
+        raise ValueError(_UNKNOWN_FORMAT)
+    return proto
 
 
-def _tokenizer_json(name: str, digest: str, body: bytes) -> Tokenizer:
+def json_backend(body: bytes) -> "Backend":
     import tokenizers
 
+    if not re.search(rb'"model"\s*:\s*\{', body):
+        raise ValueError(
+            "it has no model, so it may be a tokenizer_config.json, or a vocab.json without its merges.txt"
+        )
+    return tokenizers.Tokenizer.from_buffer(body)
+
+
+def engine(name: str, digest: str, backend: "Backend") -> Tokenizer:
     from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 
-    if b'"model"' not in body:
-        raise ValueError("it has no model, so it may be a vocab.json or a tokenizer_config.json")
-    return _checked(HuggingFaceTokenizer(name, digest, tokenizers.Tokenizer.from_buffer(body)))
+    tokenizer = HuggingFaceTokenizer(name, digest, backend)
+    check_id(tokenizer.size - 1)
+    return tokenizer
+
+
+def words_of(body: bytes) -> dict[str, int]:
+    return {line.decode().rstrip(): index for index, line in enumerate(body.splitlines())}
+
+
+def is_cased(vocabulary: Iterable[str]) -> bool:
+    """A `vocab.txt` does not say whether its model lowercases; a cased one has capitals beyond [CLS]."""
+    return any(re.search("[A-Z]", piece) for piece in vocabulary if not re.fullmatch(r"\[.+]|<.+>", piece))
 
 
 def _word_list(name: str, digest: str, body: bytes) -> Tokenizer:
     from tokenizers import Tokenizer as Backend
     from tokenizers.implementations import BertWordPieceTokenizer
 
-    from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
-
-    vocabulary = {line.decode().rstrip(): index for index, line in enumerate(body.splitlines())}
-    # The file does not say whether its model lowercases; a cased one has capitals beyond [CLS] and the like.
-    cased = any(re.search("[A-Z]", piece) for piece in vocabulary if not re.fullmatch(r"\[.+]|<.+>", piece))
-    bert = BertWordPieceTokenizer(vocabulary, lowercase=not cased)
-    return HuggingFaceTokenizer(name, digest, Backend.from_str(bert.to_str()))
+    vocabulary = words_of(body)
+    bert = BertWordPieceTokenizer(vocabulary, lowercase=not is_cased(vocabulary))
+    return engine(name, digest, Backend.from_str(bert.to_str()))
 
 
-def _rank_file(name: str, digest: str, body: bytes, pattern: str | None) -> Tokenizer:
+def chosen_pattern(name: str, pattern: str | None) -> str:
     if pattern not in PATTERNS:
         raise InputError(
             f"{name} is a tiktoken file, which does not say how text is split before merging. "
             f"Choose its pattern (--pattern): {', '.join(PATTERNS)}."
         )
-    lines = (line.split() for line in body.splitlines() if line.strip())
-    ranks = {base64.b64decode(token, validate=True): int(rank) for token, rank in lines}
-    return _byte_pairs(name, digest, PATTERNS[pattern], ranks, {})
+    return PATTERNS[pattern]
+
+
+def ranks_of(body: bytes) -> dict[bytes, int]:
+    """An entry may be empty, and is then written as padding alone or not at all.
+
+    >>> ranks_of(b"IQ== 0\\n= 1\\n")
+    {b'!': 0, b'': 1}
+    """
+    ranks = {}
+    for number, line in enumerate(body.splitlines(), 1):
+        match line.split():
+            case [token, rank] if token.strip(b"="):
+                ranks[base64.b64decode(token, validate=True)] = int(rank)
+            case [_, rank]:
+                ranks[b""] = int(rank)
+            case [rank] if line[:1].isspace():
+                ranks[b""] = int(rank)
+            case [_, *_]:
+                raise ValueError(f"line {number:,} is not an entry and its rank")
+    return ranks
 
 
 def _tekken(name: str, digest: str, body: bytes) -> Tokenizer:
     file = json.loads(body)
     config = file["config"]
     reserved = config["default_num_special_tokens"]
-    if reserved > _MAX_ID:
-        raise ValueError(f"its IDs pass the limit of {_MAX_ID:,}")
+    check_id(reserved)
     named = [token["token_str"] for token in file.get("special_tokens") or []] or _TEKKEN_SPECIALS
     specials = {named[i] if i < len(named) else f"<SPECIAL_{i}>": i for i in range(reserved)}
     vocabulary = file["vocab"][: config["default_vocab_size"] - reserved]
     ranks = {base64.b64decode(token["token_bytes"]): token["rank"] + reserved for token in vocabulary}
     edges = {"bos_ids": (specials["<s>"],), "eos_ids": (specials["</s>"],)}
-    return _byte_pairs(name, digest, config["pattern"], ranks, specials, **edges)
+    return byte_pairs(name, digest, config["pattern"], ranks, specials, **edges)
 
 
-def _byte_pairs(
+def byte_pairs(
     name: str, digest: str, pattern: str, ranks: dict[bytes, int], specials: dict[str, int], **edges: Any
 ) -> Tokenizer:
     import tiktoken
@@ -157,13 +258,12 @@ def _byte_pairs(
         raise ValueError("it lacks some of the 256 single bytes, so it may be cut short")
     if len(set(ranks.values())) < len(ranks):
         raise ValueError("two of its entries have the same rank")
-    if max(ranks.values()) > _MAX_ID:
-        raise ValueError(f"its IDs pass the limit of {_MAX_ID:,}")
+    check_id(max([*ranks.values(), *specials.values()]))
     encoding = tiktoken.Encoding(name, pat_str=pattern, mergeable_ranks=ranks, special_tokens=specials)
     return TiktokenTokenizer(name, digest, encoding, **edges)
 
 
-def _checked(tokenizer: Tokenizer) -> Tokenizer:
-    if tokenizer.size > _MAX_ID:
+def check_id(token_id: int) -> None:
+    """The engines keep tables with a row for every ID."""
+    if token_id > _MAX_ID:
         raise ValueError(f"its IDs pass the limit of {_MAX_ID:,}")
-    return tokenizer

@@ -1,7 +1,9 @@
 """BPE and Unigram models on `sentencepiece`: Mistral 7B, T5, and `.model` files."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 import regex
@@ -12,7 +14,7 @@ from sentencepiece import sentencepiece_model_pb2
 from tokviz.engines.alignment import Normalizer, align
 from tokviz.engines.base import Algorithm, Tokenizer, steps_taken
 from tokviz.engines.bpe import BpeTrace, Rule, merge_all
-from tokviz.engines.pre_tokens import PreToken, at_markers
+from tokviz.engines.pre_tokens import PreToken, at_markers, between_specials
 from tokviz.engines.spans import Spans, spans_of_offsets, spell
 from tokviz.engines.unigram import UNKNOWN_PENALTY, ScoredPiece, Unigram, UnigramTrace
 from tokviz.text import Ints, well_formed
@@ -24,34 +26,60 @@ _NORMAL = sentencepiece_model_pb2.ModelProto.SentencePiece.NORMAL
 _USER_DEFINED = sentencepiece_model_pb2.ModelProto.SentencePiece.USER_DEFINED
 # A symbol that the model's makers added by hand scores this for each byte after its first, so it always wins.
 _USER_DEFINED_BONUS = 0.1
+_WHITESPACE = " \t\n\v\f\r"
+
+
+class Added(NamedTuple):
+    """A token that is picked out of the text before the model runs. Its ID may lie past the model's own."""
+
+    content: str
+    id: int
+    special: bool
+    """Whether it is picked out only on request."""
+    lstrip: bool = False
+    """Whether it swallows the whitespace before it."""
+    rstrip: bool = False
 
 
 class SentencePieceTokenizer(Tokenizer):
     decodes_token_by_token = True
 
-    def __init__(self, name: str, fingerprint: str, data: bytes) -> None:
+    def __init__(self, name: str, fingerprint: str, data: bytes, added: Sequence[Added] = ()) -> None:
         self.name, self.fingerprint = name, fingerprint
         self.processor = processor = sentencepiece.SentencePieceProcessor(model_proto=data)
         self.proto = sentencepiece_model_pb2.ModelProto.FromString(data)
         self.algorithm = _ALGORITHMS[self.proto.trainer_spec.model_type]
-        self.size = processor.get_piece_size()
+        self._own_size = processor.get_piece_size()
         self.unknown_id = processor.unk_id()
-        self.special_tokens = {self.piece(i): i for i in range(self.size) if processor.is_control(i)}
+        controls = filter(processor.is_control, range(self._own_size))
+        own = [Added(processor.id_to_piece(token_id), token_id, special=True) for token_id in controls]
+        self._added = {token.id: token for token in (*own, *added) if token.id != self.unknown_id}
+        self._always = {token.id for token in self._added.values() if not token.special}
+        self.size = max(self._own_size, max(self._added, default=0) + 1)
+        self.special_tokens = {token.content: token.id for token in self._added.values() if token.special}
+        self._finder = cache(self._make_finder)
         self.bos_ids = (processor.bos_id(),) if processor.bos_id() >= 0 else ()
         self.eos_ids = (processor.eos_id(),) if processor.eos_id() >= 0 else ()
         self._normalizer = Normalizer(lambda text: processor.normalize(text).replace(MARKER, " "))
         self._spelling = cache(self.token_bytes)
         normalizer, trainer = self.proto.normalizer_spec, self.proto.trainer_spec
         rewrites = normalizer.precompiled_charsmap or normalizer.remove_extra_whitespaces
-        if trainer.byte_fallback and not rewrites and not trainer.treat_whitespace_as_suffix:
+        if trainer.byte_fallback and not (rewrites or trainer.treat_whitespace_as_suffix or self._always):
             self.lossless_except = MARKER  # typed out, it comes back as a space
 
+    def has(self, token_id: int) -> bool:
+        return 0 <= token_id < self._own_size or token_id in self._added
+
     def _piece(self, token_id: int) -> str:
-        return str(self.processor.id_to_piece(token_id))
+        added = self._added.get(token_id)
+        return added.content if added else str(self.processor.id_to_piece(token_id))
+
+    def _is_byte(self, token_id: int) -> bool:
+        return token_id not in self._added and bool(self.processor.is_byte(token_id))
 
     def _token_bytes(self, token_id: int) -> bytes:
         piece = self._piece(token_id)
-        if self.processor.is_byte(token_id):
+        if self._is_byte(token_id):
             return bytes.fromhex(piece[3:5])
         return piece.replace(MARKER, " ").encode()
 
@@ -59,14 +87,31 @@ class SentencePieceTokenizer(Tokenizer):
         return self._normalizer.changes(text) if self.proto.normalizer_spec.precompiled_charsmap else []
 
     def batch_ids(self, texts: Sequence[str]) -> list[Ints]:
+        if self._always:
+            return super().batch_ids(texts)
         return list(self.processor.encode([well_formed(text)[0] for text in texts], return_type="numpy"))
 
     def _ids(self, text: str, special: bool) -> Ints:
         parts = [
-            [part] if isinstance(part, int) else self.processor.encode(part, return_type="numpy")
-            for part in self._around_specials(text, special)
+            self.processor.encode(text[start:end], return_type="numpy") if added is None else [added]
+            for start, end, added in self._parts(text, special)
         ]
         return np.concatenate(parts, dtype=np.int32)
+
+    def _parts(self, text: str, special: bool) -> Iterator[tuple[int, int, int | None]]:
+        """The spans of the added tokens, each with its ID, and those of the model's text between them."""
+        pattern, tokens = self._finder(special)
+        at, strip_start = 0, False
+        for match in pattern.finditer(text) if tokens else ():
+            token = tokens[match[0]]
+            yield *_stripped(text, at, match.start(), strip_start, token.lstrip), None
+            yield *match.span(), token.id
+            at, strip_start = match.end(), token.rstrip
+        yield *_stripped(text, at, len(text), strip_start, False), None
+
+    def _make_finder(self, special: bool) -> tuple[re.Pattern[str], dict[str, Added]]:
+        tokens = {token.content: token for token in self._added.values() if special or not token.special}
+        return re.compile("|".join(map(re.escape, sorted(tokens, key=len, reverse=True)))), tokens
 
     def _cut(self, text: str, special: bool) -> tuple[Ints, Spans, Vocabulary]:
         ids = self._ids(text, special)
@@ -74,23 +119,21 @@ class SentencePieceTokenizer(Tokenizer):
         if indices := np.flatnonzero(ids == self.unknown_id).tolist():
             # Only its piece tells what an unknown token stands for.
             pieces: list[str] = []
-            for part in self._around_specials(text, special):
-                pieces += [""] if isinstance(part, int) else self.processor.encode(part, return_type=str)
+            for start, end, added in self._parts(text, special):
+                pieces += self.processor.encode(text[start:end], return_type=str) if added is None else [""]
             unknown = {index: pieces[index].replace(MARKER, " ") for index in indices}
         spans = align(text, spell(ids, self._spelling, unknown), self._normalizer)
         return ids, spans or self._reported_spans(text, special), self
 
     def _reported_spans(self, text: str, special: bool) -> Spans:
         """The library's own offsets, for a normalizer whose rules reach beyond one cluster."""
-        offsets, at = [], 0
-        for part in self._around_specials(text, special):
-            if isinstance(part, int):
-                part = self.piece(part)
-                found = [(0, len(part))]
+        offsets = []
+        for start, end, added in self._parts(text, special):
+            if added is None:
+                found = self.processor.encode(text[start:end], return_type="offset_mapping")["offsets"]
+                offsets += [(start + first, start + last) for first, last in found]
             else:
-                found = self.processor.encode(part, return_type="offset_mapping")["offsets"]
-            offsets += [(at + start, at + end) for start, end in found]
-            at += len(part)
+                offsets.append((start, end))
         return spans_of_offsets(np.array(offsets, dtype=np.int32).reshape(-1, 2), len(text))
 
     def _decode(self, ids: list[int], joined: str) -> str:
@@ -106,6 +149,7 @@ class SentencePieceTokenizer(Tokenizer):
             and not self.proto.normalizer_spec.precompiled_charsmap
             and not any(" " in piece.lstrip(" ") for piece in pieces)
             and self.processor.piece_to_id(MARKER) != self.unknown_id
+            and not any(one.lstrip or one.rstrip or " " in one.content for one in self._added.values())
         )
 
     def normalizer_changes(self, result: Tokenization) -> list[Change]:
@@ -141,11 +185,17 @@ class SentencePieceTokenizer(Tokenizer):
             }
         )
 
+    def pre_tokens(self, result: Tokenization, special: bool) -> Iterable[PreToken]:
+        return between_specials(result, self._added, self._split_stretch)
+
     def _split_stretch(self, stretch: PreToken) -> Iterable[PreToken]:
-        pieces = self.processor.encode(stretch.text, return_type=str)  # an unknown token's piece is its text
+        pieces = [token.piece for token in stretch.tokens]
+        if self.unknown_id in stretch.ids:  # the library gives an unknown token's text as its piece
+            found = self.processor.encode(stretch.text, return_type=str)
+            pieces = found if len(found) == len(pieces) else pieces
         spellings = [
-            self.token_bytes(token.id) if self.processor.is_byte(token.id) else piece.encode()
-            for token, piece in zip(stretch.tokens, pieces, strict=False)
+            self.token_bytes(token.id) if self._is_byte(token.id) else piece.encode()
+            for token, piece in zip(stretch.tokens, pieces, strict=True)
         ]
         return at_markers(stretch.tokens, spellings, MARKER)
 
@@ -201,6 +251,12 @@ class _Model:
         if self._byte_fallback:
             return [self._processor.piece_to_id(f"<0x{byte:02X}>") for byte in text.encode()]
         return [self._processor.unk_id()]
+
+
+def _stripped(text: str, start: int, end: int, left: bool, right: bool) -> tuple[int, int]:
+    if left:
+        start = end - len(text[start:end].lstrip(_WHITESPACE))
+    return start, start + len(text[start:end].rstrip(_WHITESPACE)) if right else end
 
 
 def _float32(value: float) -> float:

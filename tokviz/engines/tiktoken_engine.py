@@ -53,7 +53,8 @@ class TiktokenTokenizer(Tokenizer):
         self._aliased = len(set(self.special_tokens.values())) < len(self.special_tokens)
 
     def has(self, token_id: int) -> bool:
-        return super().has(token_id) and bool(self._lengths[token_id])
+        # Whisper's file has an entry of no bytes.
+        return super().has(token_id) and (bool(self._lengths[token_id]) or self.ranks.get(b"") == token_id)
 
     def split_patterns(self) -> list[str]:
         return [self.pattern]
@@ -63,7 +64,8 @@ class TiktokenTokenizer(Tokenizer):
         # `regex` may know a newer Unicode, and see a letter where tiktoken sees an unassigned code point.
         probe = _unassigned_only()
         masks = dict.fromkeys(map(ord, probe.decode(probe.encode_ordinary(text))), _NEVER_ASSIGNED)
-        return [match.span() for match in regex.finditer(self.pattern, text.translate(masks)) if match[0]]
+        pattern = regex.compile(self.pattern, regex.V1 if "&&" in self.pattern else 0)  # V1 intersects sets
+        return [match.span() for match in pattern.finditer(text.translate(masks)) if match[0]]
 
     def trace(self, word: str, before: str = "") -> BpeTrace:
         """There is no list of merges: neighbours that spell an entry may join, and its ID is their rank."""
