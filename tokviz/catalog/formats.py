@@ -5,7 +5,7 @@ import hashlib
 import importlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
@@ -19,6 +19,7 @@ from tokviz.limits import check_file
 
 if TYPE_CHECKING:
     from tokviz.catalog.backends import Backend
+    from tokviz.engines.sentencepiece_engine import Added
 
 # The publishers' patterns that split text before merging, which a `.tiktoken` file does not hold.
 PATTERNS = {
@@ -55,10 +56,10 @@ _TEKKEN_SPECIALS = (
 _MAX_ID = 5_000_000
 _RANK_LINE = re.compile(rb"\s*[A-Za-z0-9+/]+=* \d+\s")
 _BERT_UNKNOWN = re.compile(rb"^\[UNK\]\s*$", re.MULTILINE)
-_BOM = b"\xef\xbb\xbf"
 _UNKNOWN_FORMAT = "it is cut short, or in none of the known formats"
 _CHOOSE = "Choose a tokenizer.json, a SentencePiece .model, a BERT vocab.txt, a .tiktoken or a GGUF file."
 
+BOM = b"\xef\xbb\xbf"
 T5_SENTINELS = 100
 
 
@@ -79,7 +80,7 @@ def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
         return from_bytes(entry.name, data, entry.pattern or None)
     if entry.format == "t5":
         with reading(entry.name):
-            return sentencepiece(entry.name, data, T5_SENTINELS)
+            return _sentencepiece(entry.name, data, sentinels(len(proto_of(data).pieces), T5_SENTINELS))
     from tokviz.engines.tiktoken_engine import TiktokenTokenizer, split_like_meta
 
     if entry.format == "openai":
@@ -101,7 +102,7 @@ def from_bytes(name: str, data: bytes, pattern: str | None = None) -> Tokenizer:
 
         return gguf.from_buffer(name, data)
     check_file(name, len(data))
-    digest, body = fingerprint(data), data.removeprefix(_BOM)
+    digest, body = fingerprint(data), data.removeprefix(BOM)
     with reading(name):
         match format_of(data):
             case Format.TEKKEN:
@@ -112,11 +113,11 @@ def from_bytes(name: str, data: bytes, pattern: str | None = None) -> Tokenizer:
                 return byte_pairs(name, digest, chosen_pattern(name, pattern), ranks_of(body), {})
             case Format.WORD_LIST:
                 return _word_list(name, digest, body)
-        return sentencepiece(name, data)
+        return _sentencepiece(name, data)
 
 
 def format_of(data: bytes) -> Format:
-    body = data.removeprefix(_BOM)
+    body = data.removeprefix(BOM)
     if not body.strip():
         raise ValueError("it is empty")
     if body.startswith(b"version https://git-lfs"):
@@ -143,16 +144,20 @@ def reading(name: str, kind: str = "a tokenizer", remedy: str = _CHOOSE) -> Iter
         ) from error
 
 
-def sentencepiece(name: str, data: bytes, sentinels: int = 0) -> Tokenizer:
-    """T5's code appends its sentinels to the file's entries, counting down."""
-    from tokviz.engines.sentencepiece_engine import Added, SentencePieceTokenizer
+def _sentencepiece(name: str, data: bytes, added: "Sequence[Added]" = ()) -> Tokenizer:
+    from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
 
-    last = len(proto_of(data).pieces) + sentinels - 1 if sentinels else 0
-    added = [Added(f"<extra_id_{n}>", last - n, special=True) for n in reversed(range(sentinels))]
     try:
         return SentencePieceTokenizer(name, fingerprint(data), data, added)
     except RuntimeError as error:
         raise ValueError(_UNKNOWN_FORMAT) from error
+
+
+def sentinels(first_id: int, count: int) -> "list[Added]":
+    """T5's code appends these to its file's entries, counting down to `<extra_id_0>`."""
+    from tokviz.engines.sentencepiece_engine import Added
+
+    return [Added(f"<extra_id_{count - 1 - n}>", first_id + n, special=True) for n in range(count)]
 
 
 def proto_of(data: bytes) -> Any:
