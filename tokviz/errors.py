@@ -20,10 +20,15 @@ class Cause(StrEnum):
     NOT_ALLOWED = "not allowed"
     NOT_INSTALLED = "not installed"
     GATED = "gated"
+    FORBIDDEN = "forbidden"
+    RATE_LIMITED = "rate limited"
+    SERVER_ERROR = "server error"
     NOT_FOUND = "not found"
     NOT_A_TOKENIZER = "not a tokenizer"
     DAMAGED = "damaged"
+    CHANGED = "changed by its publisher"
     CACHE = "cache not writable"
+    DISK_FULL = "disk full"
 
 
 class UnavailableError(TokvizError):

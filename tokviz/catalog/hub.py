@@ -1,47 +1,90 @@
-"""Files from the Hugging Face Hub, with each failure turned into its cause and remedy."""
+"""Files from the Hugging Face Hub: all that belong together or none of them.
 
-import io
-import os
-from collections.abc import Callable, Iterator, Sequence
+The Hub's client supplies the addresses, the token and the connection. Its `hf_hub_download` is not used: it
+reports only every 10 MiB, sleeps through refusals, and changes the cache before anything has been checked.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
-from tokviz.errors import Cause, UnavailableError
+from tokviz.catalog import hub_cache, transfer
+from tokviz.catalog.hub_cache import File
+from tokviz.catalog.hub_errors import HOST, NoFileError, NoFileOrRepoError, explained, not_served
+from tokviz.catalog.transfer import (
+    TIMEOUT_SECONDS,
+    Progress,
+    check_online,
+    is_offline,
+    unreachable,
+    unwritable,
+)
+from tokviz.errors import Cause, InputError, UnavailableError
 
-Progress = Callable[[int, int], None]
-"""Called with the bytes done so far and their total, which is 0 if unknown."""
+__all__ = [
+    "TIMEOUT_SECONDS",
+    "NoFileError",
+    "Progress",
+    "Wanted",
+    "cached",
+    "check_online",
+    "download",
+    "explained",
+    "fetch",
+    "is_offline",
+    "look_up",
+    "stream",
+    "unreachable",
+    "unwritable",
+]
 
-TIMEOUT_SECONDS = 10
+# What may be true of an old commit and not of the newest. Mirrors often hold only the newest.
+_OF_ONE_COMMIT = (Cause.NOT_FOUND, Cause.FORBIDDEN, Cause.NOT_A_TOKENIZER, Cause.CHANGED)
 
-
-def is_offline() -> bool:
-    return os.environ.get("HF_HUB_OFFLINE", "").upper() in {"1", "ON", "YES", "TRUE"}
-
-
-def check_online(name: str) -> None:
-    if is_offline():
-        raise UnavailableError(
-            Cause.OFFLINE,
-            f"{name} is not on this computer, and tokviz is in offline mode. "
-            f"Run `tokviz fetch {name}` with a connection, and without --offline or HF_HUB_OFFLINE.",
-        )
-
-
-def unreachable(name: str, host: str) -> UnavailableError:
-    return UnavailableError(
-        Cause.OFFLINE,
-        f"{name} could not be downloaded: {host} did not answer, or broke off. "
-        "Check the connection and try again.",
-    )
+Check = Callable[[Path, File, str], object]
+"""Given the main file's path among the rest, that file and its commit, it raises if they are of no use."""
 
 
-def unwritable(name: str, error: OSError, setting: str) -> UnavailableError:
-    return UnavailableError(
-        Cause.CACHE,
-        f"{name} could not be saved: {error.strerror} ({error.filename}). "
-        f"Set {setting} to a folder that you can write to.",
-    )
+@dataclass(frozen=True)
+class Wanted:
+    """Some files of a repo that belong together."""
+
+    name: str
+    repo: str
+    revision: str
+    choose: Callable[[Collection[str]], Sequence[str]]
+    """Of the files that a repo has, those to take, the main one first."""
+    candidates: tuple[str, ...]
+    """The names to try one by one, where the repo's files cannot be listed."""
+    kind: str
+    """It tells this download's receipt from that of another with the same first candidate."""
+
+    def __post_init__(self) -> None:
+        if not all(map(_is_inside, (self.revision, *self.candidates))):
+            raise InputError(
+                f"{self.name} is not a place in a repo. Copy the address from its page on the Hub."
+            )
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.revision}:{self.candidates[0]}"
+
+    @property
+    def receipt(self) -> hub_cache.Receipt | None:
+        return hub_cache.receipt(self.repo, self.key)
+
+    @property
+    def cached_commit(self) -> str:
+        receipt = self.receipt
+        return receipt.commit if receipt else hub_cache.commit_of(self.repo, self.revision)
+
+
+class Remote(NamedTuple):
+    commit: str
+    etag: str
+    size: int
 
 
 def cached(repo: str, file: str, revision: str = "main") -> Path | None:
@@ -55,57 +98,150 @@ def download(
     repo: str, files: Sequence[str], revision: str, progress: Progress, *, again: bool = False
 ) -> Path | None:
     """The path in the Hub's cache of the first of these files that the repo has, or None if it has none."""
-    from huggingface_hub import errors, hf_hub_download
-    from tqdm import tqdm
 
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            kwargs.pop("name", None)
-            kwargs.update(file=io.StringIO(), disable=False)
-            super().__init__(*args, **kwargs)
+    def first(names: Collection[str]) -> list[str]:
+        return [file for file in files if file in names][:1]
 
-        def update(self, n: float | None = 1) -> None:
-            super().update(n)
-            progress(int(self.n), int(self.total or 0))
+    try:
+        return fetch(
+            Wanted(repo, repo, revision, first, (*files,), "first"), progress, lambda *_: None, again=again
+        )
+    except NoFileError:
+        return None
 
-    check_online(repo)
-    for file in files:
+
+def fetch(wanted: Wanted, progress: Progress, check: Check, *, commit: str = "", again: bool = False) -> Path:
+    """Put the files in the cache once all have arrived and passed `check`, and give the main one's path.
+
+    They come from `commit` if that will do, and otherwise from the newest of their revision. `again`
+    downloads even those that seem whole.
+    """
+    check_online(wanted.name)
+    if commit not in ("", wanted.revision):
         try:
-            with explained(repo), suppress(errors.RemoteEntryNotFoundError):
-                return Path(
-                    hf_hub_download(repo, file, revision=revision, force_download=again, tqdm_class=Reporter)
-                )
+            return _fetch_at(commit, wanted, progress, check, again)
         except UnavailableError as error:
-            # A mirror says the same of a file that a repo lacks as of a repo that it lacks.
-            if error.cause is not Cause.NOT_FOUND or file == files[-1]:
+            if error.cause not in _OF_ONE_COMMIT:
                 raise
+    return _fetch_at(wanted.revision, wanted, progress, check, again)
+
+
+def _fetch_at(revision: str, wanted: Wanted, progress: Progress, check: Check, again: bool) -> Path:
+    remotes = _find(wanted, revision, progress)
+    main = next(iter(remotes))
+    commit = remotes[main].commit
+    for file, remote in remotes.items():
+        transfer.check_size(f"{wanted.repo}/{file}", remote.size)
+    files = _receive(wanted, remotes, progress, again)
+    try:
+        with hub_cache.staged(files) as staging:
+            try:
+                check(staging / main, files[main], commit)
+            except UnavailableError as error:
+                if any(file.matches_etag is False for file in files.values()):
+                    raise transfer.not_the_file(wanted.name) from error
+                raise
+            hub_cache.keep(wanted.repo, wanted.revision, commit, wanted.key, files, staging)
+    except OSError as error:
+        raise unwritable(wanted.name, error, hub_cache.setting(), hub_cache.root()) from error
+    return hub_cache.snapshot(wanted.repo, commit) / main
+
+
+def _find(wanted: Wanted, revision: str, progress: Progress) -> dict[str, Remote]:
+    """The files to download, all of one commit."""
+    progress(0, 0)
+    listing, limited = None, None
+    try:
+        listing = _list(wanted.repo, revision) if len(wanted.candidates) > 1 else None
+    except UnavailableError as error:  # a mirror may lack the API, and the Hub limits it apart from files
+        if error.cause is Cause.OFFLINE:
+            raise
+        limited = error if error.cause is Cause.RATE_LIMITED else None
+    names = set(wanted.candidates if listing is None else listing)
+    remotes: dict[str, Remote] = {}
+    missing: UnavailableError = NoFileError(wanted.repo, listing or ())
+    while (chosen := wanted.choose(names)) and (file := next((f for f in chosen if f not in remotes), "")):
+        progress(0, 0)
+        try:
+            remotes[file] = look_up(wanted.repo, file, revision)
+            revision = remotes[file].commit
+        except (NoFileError, NoFileOrRepoError) as error:
+            if listing is not None:  # to go on without it would give other tokens
+                raise not_served(wanted.repo, file) from error
+            names.remove(file)
+            missing = error
+    if not chosen:
+        raise limited or missing  # only a listing finds a file with a name of its own
+    return {file: remotes[file] for file in chosen}
+
+
+def _list(repo: str, revision: str) -> list[str] | None:
+    """None where the answer is not a listing."""
+    from huggingface_hub import model_info
+
+    with explained(repo), suppress(ValueError, TypeError, LookupError):
+        if siblings := model_info(repo, revision=revision, timeout=transfer.timeout()).siblings:
+            return [file.rfilename for file in siblings if _is_inside(file.rfilename)]
     return None
 
 
-@contextmanager
-def explained(repo: str) -> Iterator[None]:
-    """Turn what `huggingface_hub` raises into an `UnavailableError`."""
-    from huggingface_hub import errors
+def look_up(repo: str, file: str, revision: str) -> Remote:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
-    try:
-        yield
-    except UnavailableError:
-        raise
-    except Exception as raised:
-        # A refusal surfaces as "not in the cache", with the real reason as its cause.
-        error = raised.__cause__ if isinstance(raised.__cause__, errors.HfHubHTTPError) else raised
-        if isinstance(error, errors.GatedRepoError):  # a kind of RepositoryNotFoundError, so it goes first
-            raise UnavailableError(
-                Cause.GATED,
-                f"{repo} is gated. Accept its terms at huggingface.co/{repo}, set HF_TOKEN and try again.",
-            ) from raised
-        status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
-        if status in (401, 403, 404) or isinstance(error, errors.HFValidationError):
-            raise UnavailableError(
-                Cause.NOT_FOUND,
-                f"{repo} was not found on the Hub, or access was refused. "
-                "Check its spelling; for a private repo, set HF_TOKEN.",
-            ) from raised
-        if isinstance(error, OSError) and error.filename:
-            raise unwritable(repo, error, "HF_HOME") from raised
-        raise unreachable(repo, "the Hugging Face Hub") from raised
+    with explained(repo):
+        found = get_hf_file_metadata(hf_hub_url(repo, file, revision=revision), timeout=transfer.timeout())
+    if not found.commit_hash or not hub_cache.COMMIT.fullmatch(found.commit_hash):
+        raise UnavailableError(
+            Cause.OFFLINE,
+            f"{repo} could not be downloaded: something other than {HOST} answered, such as a wifi sign-in "
+            "page. Check the connection, and HF_ENDPOINT if it is set.",
+        )
+    return Remote(found.commit_hash, found.etag or "", found.size or 0)
+
+
+def _receive(
+    wanted: Wanted, remotes: Mapping[str, Remote], progress: Progress, again: bool
+) -> dict[str, File]:
+    files: dict[str, File] = {}
+    total = sum(remote.size for remote in remotes.values())
+
+    def report(done: int, _: int) -> None:
+        progress(done + sum(len(file.data) for file in files.values()), total)
+
+    for name, (commit, etag, size) in remotes.items():
+        path = hub_cache.snapshot(wanted.repo, commit) / name
+        file = File(path.read_bytes(), etag) if not again and hub_cache.is_whole(path, size) else None
+        if file is None or not file.matches_etag:
+            request = stream(wanted.repo, name, commit)
+            file = File(transfer.receive(wanted.name, HOST, request, report, size), etag)
+        files[name] = file
+    done = sum(len(file.data) for file in files.values())
+    progress(done, done)
+    return files
+
+
+def stream(repo: str, file: str, revision: str) -> transfer.Request:
+    from huggingface_hub import get_session, hf_hub_url
+    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
+
+    @contextmanager
+    def request(headers: dict[str, str]) -> Iterator[transfer.Response]:
+        url, headers = hf_hub_url(repo, file, revision=revision), build_hf_headers() | headers
+        try:
+            with (
+                explained(repo),
+                get_session().stream("GET", url, headers=headers, timeout=transfer.timeout()) as response,
+            ):
+                hf_raise_for_status(response)
+                yield response.headers, response.iter_bytes()
+        except (NoFileError, NoFileOrRepoError) as error:
+            raise not_served(repo, file) from error
+
+    return request
+
+
+def _is_inside(path: str) -> bool:
+    """Whether a name stays inside the cache's folder on every system."""
+    return not any(
+        part in ("", "..") or PureWindowsPath(part).drive for part in path.replace("\\", "/").split("/")
+    )

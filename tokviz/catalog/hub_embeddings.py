@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich import filesize
 
-from tokviz.catalog import hub
+from tokviz.catalog import hub, transfer
 from tokviz.catalog.embeddings import (
     PREFIX_BYTES,
     Embeddings,
@@ -40,7 +40,7 @@ class HubModel:
 
     def look_up(self) -> "Download":
         """Read the headers on the Hub, to learn what the download would be."""
-        from huggingface_hub import errors, get_hf_file_metadata, get_safetensors_metadata, hf_hub_url
+        from huggingface_hub import errors, get_safetensors_metadata
         from huggingface_hub.utils.tqdm import disable_progress_bars
 
         if hub.is_offline():
@@ -49,22 +49,30 @@ class HubModel:
                 f"The embeddings of {self.repo} are not on this computer, and tokviz is in offline mode. "
                 "Try again with a connection, and without --offline or HF_HUB_OFFLINE.",
             )
+        # By its commit, since the client would move the cache's `main` to fetch a sharded model's index.
+        commit = self._commit()
         with hub.explained(self.repo), disable_progress_bars():
             try:
-                headers = get_safetensors_metadata(
-                    self.repo, revision=self.revision, timeout=hub.TIMEOUT_SECONDS
-                )
+                headers = get_safetensors_metadata(self.repo, revision=commit, timeout=transfer.timeout())
             except (errors.NotASafetensorsRepoError, errors.SafetensorsParsingError) as error:
-                raise UnavailableError(
-                    Cause.NOT_FOUND,
-                    f"No safetensors weights could be read from {self.repo}. Check its spelling, and that it "
-                    "has a model.safetensors; for a private repo, set HF_TOKEN.",
-                ) from error
-        tensor = choose_tensor(headers, self.repo, self.rows, self.tensor_name)
-        with hub.explained(self.repo):
-            url = hf_hub_url(self.repo, tensor.file, revision=self.revision)
-            commit = get_hf_file_metadata(url, timeout=hub.TIMEOUT_SECONDS).commit_hash
-        return Download(self, commit or self.revision, tensor)
+                raise self._no_weights() from error
+        return Download(self, commit, choose_tensor(headers, self.repo, self.rows, self.tensor_name))
+
+    def _commit(self) -> str:
+        for file in ("model.safetensors", "model.safetensors.index.json"):
+            try:
+                return hub.look_up(self.repo, file, self.revision).commit
+            except UnavailableError as error:
+                if error.cause is not Cause.NOT_FOUND:
+                    raise
+        raise self._no_weights()
+
+    def _no_weights(self) -> UnavailableError:
+        return UnavailableError(
+            Cause.NOT_FOUND,
+            f"No safetensors weights could be read from {self.repo}. Check its spelling, and that it "
+            "has a model.safetensors; for a private repo, set HF_TOKEN.",
+        )
 
     @property
     def _path(self) -> Path:
@@ -98,28 +106,20 @@ class Download:
                     progress(file.tell() - header, tensor.size)
             partial.replace(path)
         except OSError as error:
-            raise hub.unwritable(model.repo, error, "TOKVIZ_CACHE_DIR") from error
+            raise hub.unwritable(model.repo, error, "TOKVIZ_CACHE_DIR", path.parent) from error
         finally:
             with suppress(OSError):
                 partial.unlink()
         return open_embeddings(path, model.rows, tensor.name, model.repo)
 
     def _bytes(self, start: int, size: int) -> Iterator[bytes]:
-        from huggingface_hub import get_session, hf_hub_url
-        from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
-
         repo, span = self.model.repo, f"{start}-{start + size - 1}"
-        url = hf_hub_url(repo, self.tensor.file, revision=self.commit)
-        headers = build_hf_headers() | {"Range": f"bytes={span}", "Accept-Encoding": "identity"}
-        with (
-            hub.explained(repo),
-            get_session().stream("GET", url, headers=headers, timeout=hub.TIMEOUT_SECONDS) as response,
-        ):
-            hf_raise_for_status(response)
-            if not response.headers.get("Content-Range", "").startswith(f"bytes {span}/"):
+        request = hub.stream(repo, self.tensor.file, self.commit)
+        with request({"Range": f"bytes={span}", "Accept-Encoding": "identity"}) as (headers, chunks):
+            if not headers.get("Content-Range", "").startswith(f"bytes {span}/"):
                 raise UnavailableError(
                     Cause.DAMAGED,
                     f"The server did not send the part of {repo} that was asked for; a proxy can cause this. "
                     "Download the model yourself, and name its file.",
                 )
-            yield from response.iter_bytes(1 << 20)
+            yield from chunks

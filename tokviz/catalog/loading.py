@@ -1,62 +1,73 @@
 """A published tokenizer loads once, when first asked for, and is then shared."""
 
 import copy
+import importlib.util
 import os
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tokviz.catalog import downloads, formats
-from tokviz.catalog.entries import Entry, resolve
-from tokviz.catalog.hub import Progress, is_offline
+from tokviz.catalog import downloads, folders, formats, ollama
+from tokviz.catalog.downloads import State
+from tokviz.catalog.entries import FILE_ENDINGS, Entry, named, resolve
+from tokviz.catalog.transfer import Progress, is_offline
 from tokviz.engines import Tokenizer
-from tokviz.errors import Cause, InputError, UnavailableError
+from tokviz.errors import Cause, InputError, TokvizError, UnavailableError
 from tokviz.paths import read_file
 from tokviz.tokenization import Basis
 
-_FILE_ENDINGS = (".json", ".model", ".txt", ".tiktoken")
-
 _loaded: dict[Entry, Tokenizer] = {}
-_locks: dict[Entry, threading.Lock] = {}
+_locks: dict[tuple[str, ...], threading.Lock] = {}
 
 
 def load(name: str | os.PathLike[str], *, pattern: str | None = None) -> Tokenizer:
-    """Load a tokenizer by its catalog name, a model's name, a Hub repo (`owner/name`) or a path.
+    """Load a tokenizer by a catalog name, a model's name, a Hub repo (`owner/name`), `ollama:NAME` or a path.
 
     What is not on disk is downloaded. `pattern` is for a `.tiktoken` file: gpt2, cl100k, o200k or llama3.
     """
-    if isinstance(name, str) and not names_file(name):
-        entry = resolve(name)
-        return load_entry(entry if entry.models else replace(entry, pattern=pattern or ""))
-    path = Path(name).expanduser()
-    if path.is_dir():
-        path = _in_folder(path)
-    return formats.from_bytes(os.fspath(name), read_file(path), pattern)
+    if not isinstance(name, str) or names_file(name):
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's may raise
+        return folders.read_path(os.fspath(name), path, pattern)
+    if ollama.names_model(name):
+        return ollama.load(name)
+    return load_entry(with_pattern(resolve(name), pattern))
 
 
-def _in_folder(folder: Path) -> Path:
-    for file in downloads.FILE_NAMES:
-        if (folder / file).is_file():
-            return folder / file
-    raise InputError(
-        f"{folder} holds no tokenizer file ({', '.join(downloads.FILE_NAMES)}). Name the file itself."
-    )
+def with_pattern(entry: Entry, pattern: str | None) -> Entry:
+    """The catalog knows how its own files split text, so a pattern is for other repos alone."""
+    return replace(entry, pattern=pattern) if pattern and not entry.models else entry
 
 
 def names_file(name: str) -> bool:
     """Whether a name means a path. A catalog name wins over a file that happens to have it."""
+    if ollama.names_model(name):
+        return False
     try:
-        if resolve(name).models:
-            return False
+        entry = resolve(name)
     except InputError:
         if "/" in name or "\\" in name:
-            return True
-    return name.lower().endswith(_FILE_ENDINGS) or os.path.exists(name)  # noqa: PTH110 - Path's may raise
+            return not name.lower().startswith(("http://", "https://"))
+    else:
+        if entry.models:  # a model's name is matched loosely, and people name their fine-tunes' folders so
+            return not (named(name) or name.lower() == entry.repo.lower()) and _holds_tokenizer(name)
+        if name.strip() != entry.repo:  # an address on the Hub
+            return False
+    return name.lower().endswith(FILE_ENDINGS) or os.path.exists(name)  # noqa: PTH110 - Path's may raise
+
+
+def _holds_tokenizer(folder: str) -> bool:
+    try:
+        return bool(folders.files_to_read([path.name for path in Path(folder).iterdir()]))
+    except (OSError, ValueError):
+        return False
 
 
 def is_available(entry: Entry) -> bool:
     """Whether the entry can be loaded without a network."""
+    if entry.format == "ctok":
+        return importlib.util.find_spec("ctok") is not None
     return entry in _loaded or entry.format == "baseline" or downloads.on_disk(entry) is not None
 
 
@@ -81,16 +92,19 @@ def load_entry(
         from tokviz.engines.claude import not_installed
 
         raise not_installed()
+    if fetch and entry not in _loaded:
+        with suppress(TokvizError):  # the copy that is there will do
+            complete(entry, progress)
     damaged = False
     try:
         if tokenizer := _from_disk(entry):
             return tokenizer
     except UnavailableError:  # a damaged copy, which a new download may mend
-        if entry.package or is_offline() or not fetch:
+        if not downloads.is_downloadable(entry) or is_offline() or not fetch:
             raise
         damaged = True
     if fetch:  # outside the lock, so that a stalled download never holds up a second try
-        downloads.download(entry, progress, again=damaged)
+        _download(entry, progress, again=damaged)
     if tokenizer := _from_disk(entry):
         return tokenizer
     raise UnavailableError(
@@ -100,12 +114,51 @@ def load_entry(
     )
 
 
+def may_be_completed(entry: Entry) -> bool:
+    """Whether its copy may lack files that would change its tokens, and the Hub may be asked for them."""
+    return not is_offline() and downloads.find(entry).state is State.UNCONFIRMED
+
+
+def complete(entry: Entry, progress: Progress, *, update: bool = False) -> None:
+    """Get any files that a repo's copy may lack, or with `update`, those of its newest commit."""
+    if may_be_completed(entry) or (update and downloads.is_whole_repo(entry)):
+        _download(entry, progress, update=update)
+
+
+def _download(entry: Entry, progress: Progress, *, again: bool = False, update: bool = False) -> None:
+    """A repo's new files are read before they are kept, and that reading is not repeated."""
+    tried: list[Tokenizer] = []
+    downloads.download(
+        entry, progress, again=again, update=update, read=lambda path: tried.append(_read_repo(entry, path))
+    )
+    if tried:
+        _loaded[entry] = tried[-1]
+
+
 def _from_disk(entry: Entry) -> Tokenizer | None:
-    if entry not in _loaded and is_available(entry):
-        with _locks.setdefault(entry, threading.Lock()):
+    if entry in _loaded:
+        return loaded(entry)
+    if is_available(entry):
+        with _locks.setdefault(downloads.source_of(entry), threading.Lock()):
             if entry not in _loaded:
-                _loaded[entry] = _read(entry)
+                _loaded[entry] = _shared(entry) or _read(entry)
+    elif downloads.find(entry).state is State.DAMAGED:
+        raise _damaged(entry)
     return loaded(entry)
+
+
+def _shared(entry: Entry) -> Tokenizer | None:
+    """Another entry's tokenizer under this one's name, if both read the same files in the same way."""
+
+    def recipe(one: Entry) -> tuple[str, ...]:
+        return *downloads.source_of(one), one.format, one.encoding, one.pattern
+
+    for other, tokenizer in _loaded.copy().items():
+        if recipe(other) == recipe(entry):
+            twin = copy.copy(tokenizer)
+            twin.name = entry.name
+            return twin
+    return None
 
 
 def _read(entry: Entry) -> Tokenizer:
@@ -113,15 +166,27 @@ def _read(entry: Entry) -> Tokenizer:
         from tokviz.engines.claude import ClaudeTokenizer
 
         return ClaudeTokenizer(entry.name, entry.encoding)
-    path = downloads.on_disk(entry)
-    if path is None:
+    if entry.format == "baseline":
         from tokviz.engines.baselines import baseline
 
         return baseline(entry.name)
+    path = downloads.on_disk(entry)
+    if path is None:
+        raise _damaged(entry)
+    if downloads.is_whole_repo(entry):
+        return _read_repo(entry, path)
     data = read_file(path)
     if entry.sha256 and formats.fingerprint(data) != entry.sha256:
-        raise UnavailableError(
-            Cause.DAMAGED,
-            f"The saved copy of {entry.name} is damaged. Run `tokviz fetch {entry.name}` with a connection.",
-        )
+        raise _damaged(entry)
     return formats.from_entry(entry, path, data)
+
+
+def _read_repo(entry: Entry, path: Path) -> Tokenizer:
+    return folders.read(entry.name, path, entry.pattern or None)
+
+
+def _damaged(entry: Entry) -> UnavailableError:
+    return UnavailableError(
+        Cause.DAMAGED,
+        f"The saved copy of {entry.name} is damaged. Run `tokviz fetch {entry.name}` with a connection.",
+    )

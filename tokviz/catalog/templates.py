@@ -1,10 +1,12 @@
 """A repo's chat template: where it lies, how it gets there, and how it is read."""
 
 import json
-from pathlib import Path
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from tokviz.catalog import hub
+from tokviz.catalog import downloads, hub
+from tokviz.catalog.downloads import Copy, State
 from tokviz.catalog.entries import Entry
 from tokviz.catalog.models import models
 from tokviz.engines.base import ChatTemplate
@@ -25,7 +27,7 @@ class TemplateDownload(NamedTuple):
         return f"the chat template of {self.entry.name}"
 
     def run(self, progress: hub.Progress) -> Path:
-        return download(self.entry)
+        return download(self.entry, progress)
 
 
 def may_have_template(entry: Entry) -> bool:
@@ -34,25 +36,51 @@ def may_have_template(entry: Entry) -> bool:
 
 
 def on_disk(entry: Entry) -> Path | None:
-    """The folder that holds the repo's template, once it has been fetched."""
-    config = hub.cached(entry.repo, CONFIG, entry.revision)
-    return config.parent if config else None
+    """The folder that holds the repo's template if it has one, once that has been fetched."""
+    tokenizer = downloads.find(entry) if downloads.is_whole_repo(entry) else Copy(State.MISSING)
+    state, path = tokenizer if tokenizer.path else downloads.find_in_cache(_wanted(entry))
+    if path is None:
+        return None
+    if state is State.UNCONFIRMED:  # the template may be in a file that was never fetched
+        try:
+            read(entry.name, path.parent)
+        except InputError:
+            return None
+    return path.parent
 
 
-def download(entry: Entry) -> Path:
-    def fetch(*files: str) -> Path | None:
-        return hub.download(entry.repo, files, entry.revision, lambda done, total: None)
-
+def download(
+    entry: Entry, progress: hub.Progress = lambda done, total: None, *, update: bool = False
+) -> Path:
+    """Get it from the commit that is in the cache. If that fails, what was on disk stays as it was."""
     if hub.is_offline():
         raise UnavailableError(
             Cause.OFFLINE,
             f"The chat template of {entry.name} is not on this computer, and tokviz is in offline mode. "
             f"Run `tokviz fetch {entry.name}` with a connection.",
         )
-    fetch(TEMPLATE, CONFIG)  # any template first, so that the config's presence means that all has arrived
-    if config := fetch(CONFIG):
-        return config.parent
-    raise _no_template(entry.name)
+    if downloads.is_whole_repo(entry):
+        return downloads.download(entry, progress, update=update).parent
+
+    def check(path: Path, *_: object) -> None:
+        read(entry.name, path.parent)
+
+    wanted = _wanted(entry)
+    try:
+        return hub.fetch(wanted, progress, check, commit="" if update else wanted.cached_commit).parent
+    except hub.NoFileError as error:
+        raise _no_template(entry.name) from error
+
+
+def _wanted(entry: Entry) -> hub.Wanted:
+    folder = PurePosixPath(entry.file).parent if entry.file else PurePosixPath(entry.subfolder)
+    files = str(folder / CONFIG), str(folder / TEMPLATE)
+
+    def choose(names: Collection[str]) -> list[str]:
+        """A template needs the config, which has the special tokens that it names."""
+        return [file for file in files if file in names] if files[0] in names else []
+
+    return hub.Wanted(TemplateDownload(entry).name, entry.repo, entry.revision, choose, files, "template")
 
 
 def read(name: str, folder: Path) -> ChatTemplate:
