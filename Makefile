@@ -51,8 +51,11 @@ $(VENV)/.uv:
 	$(BIN)/python -m pip install --quiet uv
 	touch $@
 
+# ctok declares Python 3.12 but runs on 3.11, and pip can be told to overlook that.
+CTOK = $(shell grep -o '^ctok==[^ ]*' requirements.txt)
 $(VENV)/.app: $(VENV)/.uv requirements.txt pyproject.toml
 	$(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
+	$(BIN)/python -m pip install --quiet --no-deps --ignore-requires-python $(CTOK)
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.app requirements-dev.txt package-lock.json
