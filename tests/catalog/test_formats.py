@@ -2,12 +2,13 @@ import base64
 import hashlib
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from tests.mock_hub import BODY
 from tokviz.catalog import downloads, resolve
-from tokviz.catalog.formats import from_bytes
+from tokviz.catalog.formats import from_bytes, from_entry
 from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
 
 ENTRIES = [bytes([byte]) for byte in range(256)] + [b"on", b"one"]
@@ -33,6 +34,26 @@ def test_a_word_list_is_cased_if_it_has_capitals():
 def test_a_rank_file_needs_its_pattern():
     with pytest.raises(InputError, match="Choose its pattern"):
         from_bytes("mine.tiktoken", RANKS)
+
+
+@pytest.mark.parametrize("line", [b"= 258\n", b" 258\n"])
+def test_a_rank_file_may_have_an_empty_entry_as_whispers_has(line):
+    tokenizer = from_bytes("multilingual.tiktoken", RANKS + line, "gpt2")
+    assert (tokenizer.size, tokenizer.ids("one").tolist(), tokenizer.decode([257, 258])) == (
+        259,
+        [257],
+        "one",
+    )
+
+
+def test_t5_has_its_sentinels_with_no_other_file(load):
+    load("t5")
+    entry = replace(resolve("t5"), format="t5")
+    path = downloads.on_disk(entry)
+    tokenizer = from_entry(entry, path, path.read_bytes())
+    assert tokenizer.encode("The <extra_id_0> sat", special=True).ids.tolist()[:2] == [37, 32099]
+    assert (tokenizer.size, tokenizer.decode([32000])) == (32100, "<extra_id_99>")
+    assert (tokenizer.fingerprint, tokenizer.file_variant) == (entry.sha256, "")
 
 
 def with_id(token_id):

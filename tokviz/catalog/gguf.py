@@ -178,7 +178,7 @@ def _rule(vocabulary: _Vocabulary) -> Rule:
             return rules()[landmark["rule"]]
     raise _refusal(
         f"{vocabulary.name} does not say how it splits text: its rule, tokenizer.ggml.pre, is missing or "
-        f"'default', as in files made before May 2024. {_INSTEAD}"
+        f"'default', as in old files. {_INSTEAD}"
     )
 
 

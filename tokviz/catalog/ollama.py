@@ -74,7 +74,7 @@ def load(name: str) -> Tokenizer:
         return _named(name, files)
 
 
-@lru_cache(4 * MAX_TOKENIZERS)
+@lru_cache(MAX_TOKENIZERS)
 def _named(name: str, files: Files) -> Tokenizer:
     """Tags that share their blobs share one vocabulary in memory."""
     try:

@@ -4,6 +4,7 @@ A `tokenizer.json` holds its whole pipeline. The older files hold only entries: 
 """
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -34,6 +35,9 @@ _BERT_SWITCHES = {
 }
 _CLIP_PATTERN = r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
 _KIMI_RESERVED = 256
+_NEEDS_NO_MERGE = re.compile(r".(</w>)?|<.+>|\[.+]", re.DOTALL)
+_ADDED_BY_HAND = 1000
+"""More entries than a sound vocabulary has beyond its merges and special tokens, such as runs of spaces."""
 
 
 def from_json(name: str, digest: str, body: bytes, config: Config) -> Tokenizer:
@@ -78,7 +82,10 @@ def from_words(name: str, digest: str, body: bytes, config: Config) -> Tokenizer
 
 
 def from_merges(name: str, digest: str, body: bytes, merges_file: bytes, config: Config) -> Tokenizer:
-    vocabulary = json.loads(body)
+    try:
+        vocabulary = json.loads(body)
+    except ValueError as error:
+        raise ValueError(f"its vocab.json is not valid JSON ({error})") from error
     if not (isinstance(vocabulary, dict) and vocabulary and set(map(type, vocabulary.values())) == {int}):
         raise ValueError("its vocab.json does not map entries to IDs")
     lines = [line.strip() for line in merges_file.decode("utf-8-sig").replace("\r", "\n").split("\n")]
@@ -107,9 +114,9 @@ def _check_merges(vocabulary: dict[str, int], merges: backends.Merges) -> None:
     made = {left + right for left, right in merges}
     if stray := next(iter(made - vocabulary.keys()), None):
         raise ValueError(f"its merges.txt makes {stray!r:.40}, which is not in its vocab.json")
-    # Single bytes, with and without `</w>`, and special tokens are the entries that no merge makes.
-    if len(made) < 0.9 * len(vocabulary) - 1000:
-        raise ValueError(f"its merges.txt makes only {len(made):,} of {len(vocabulary):,} entries")
+    unmade = sum(not _NEEDS_NO_MERGE.fullmatch(entry) for entry in vocabulary.keys() - made)
+    if unmade > (_ADDED_BY_HAND if merges else 0):
+        raise ValueError(f"its merges.txt lacks the merges of {unmade:,} entries, so it may be cut short")
 
 
 def _clip(vocabulary: dict[str, int], merges: backends.Merges, config: Config) -> Backend:
@@ -153,11 +160,12 @@ def from_ranks(name: str, digest: str, body: bytes, config: Config, pattern: str
 
 def from_sentencepiece(name: str, digest: str, data: bytes, config: Config) -> Tokenizer:
     proto, family = formats.proto_of(data), config.family
+    _rename_placeholders(proto, config)
     trainer = proto.trainer_spec
     if trainer.model_type == trainer.BPE:
         sets_prefix = not (config.get("legacy", True) and config.get("add_prefix_space", True))
         if family in _LIKE_LLAMA or (not family and sets_prefix):
-            return _finished(name, digest, _llama(proto, config), config, _LLAMA_TOKENS, add_bos=True)
+            return _finished(name, digest, llama_backend(proto, config), config, _LLAMA_TOKENS, add_bos=True)
     elif trainer.model_type == trainer.UNIGRAM and (family in _UNIGRAMS or config.get("do_lower_case")):
         usual = {"albert": _ALBERT_TOKENS, "debertav2": _BERT_TOKENS, "xlmroberta": _ROBERTA_TOKENS}
         own = {"eos": proto.pieces[trainer.eos_id].piece} if trainer.eos_id >= 0 else {}
@@ -167,7 +175,18 @@ def from_sentencepiece(name: str, digest: str, data: bytes, config: Config) -> T
     return _with_added_pieces(name, digest, proto, config)
 
 
-def _llama(proto: Any, config: Config) -> Backend:
+def _rename_placeholders(proto: Any, config: Config) -> None:
+    """Fine-tuners give a reserved piece such as `[control_8]` a new name, often in the config alone."""
+    pieces, listed = proto.pieces, {token.content for token in config.added}
+    known = {entry.piece for entry in pieces}
+    for token in config.added:
+        if token.id is not None and token.id < len(pieces) and token.content not in known:
+            entry = pieces[token.id]
+            if entry.type in (entry.CONTROL, entry.USER_DEFINED, entry.UNUSED) and entry.piece not in listed:
+                entry.piece, entry.type = token.content, entry.CONTROL
+
+
+def llama_backend(proto: Any, config: Config) -> Backend:
     """SentencePiece has no merges: any two entries that spell a third may join, the highest score first."""
     vocabulary = {entry.piece: at for at, entry in enumerate(proto.pieces)}
     normal = sorted((one for one in proto.pieces if one.type == one.NORMAL), key=lambda one: -one.score)
