@@ -11,6 +11,7 @@ from scripts.harness import TEST_CACHE
 
 NAMES = (
     "engines",
+    "gguf",
     "keystrokes",
     "room",
     "footprint",
