@@ -1,7 +1,8 @@
 """Build `assets/corpora/flores200/`: each sentence's size and token count, in NFC, and none of its text.
 
 Usage: python -m scripts.build_flores REFERENCE_FOLDER [TOKENIZER ...]. By default it counts with every
-catalog entry that has been loaded from its source, which takes about a quarter of an hour.
+catalog entry that has been loaded from its source, and with the tests' copies of those that have not. That
+takes about half an hour.
 """
 
 import json
@@ -15,6 +16,7 @@ import numpy as np
 
 import tokviz
 from scripts import reference
+from scripts.fetch_test_data import CACHE
 from tokviz.catalog import catalog
 from tokviz.languages import tags
 from tokviz.languages.corpus import FORMAT
@@ -38,6 +40,7 @@ NAMES = {
     "taq_Tfng": "Tamasheq (Tifinagh)",
     "twi_Latn": "Twi",
 }
+COPIES = ("qwen3", "gemma3", "deepseek-v3")
 TAGS = {"pbt_Arab": "ps"}
 
 
@@ -66,9 +69,9 @@ def main(folder: str, *names: str) -> None:
     texts = [corpus.segments(code) for code in corpus.languages]
     write_languages(list(corpus.languages), corpus.length)
     write_arrays("sizes", [sizes(segments) for segments in texts])
-    loaded = map(
-        tokviz.load, names or [name for name, entry in catalog().tokenizers.items() if entry.verified]
-    )
+    entries = catalog().tokenizers.values()
+    own = [entry.name for entry in entries if entry.verified and entry.counts not in catalog().tokenizers]
+    loaded = map(tokviz.load, names or [*own, *(CACHE / f"{name}.json" for name in COPIES)])
     for fingerprint, tokenizer in {tokenizer.fingerprint: tokenizer for tokenizer in loaded}.items():
         counts = [count_apart(tokenizer, segments) for segments in texts]
         write_arrays(fingerprint, counts, pattern=tokenizer.file_variant)

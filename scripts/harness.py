@@ -5,13 +5,17 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from huggingface_hub.constants import HF_HUB_CACHE
 from playwright.sync_api import Browser, Page, sync_playwright
+
+from tokviz.catalog import catalog
 
 ROOT = Path(__file__).parent.parent
 TEST_CACHE = ROOT / ".cache" / "tiktoken"
@@ -57,6 +61,22 @@ def serving(
     finally:
         process.kill()
         process.wait()
+
+
+@contextmanager
+def with_every_default() -> Iterator[dict[str, str]]:
+    """An `env` whose Hub cache also has Gemini's file, played by Gemma 3's, which gives the same counts."""
+    entry, commit = catalog().tokenizers["gemini-3.5"], "0" * 40
+    with tempfile.TemporaryDirectory() as folder:
+        repo = Path(folder, f"models--{entry.repo.replace('/', '--')}")
+        for cached in Path(HF_HUB_CACHE).glob("models--*"):
+            if cached.name != repo.name:
+                Path(folder, cached.name).symlink_to(cached)
+        for part in ("refs", f"snapshots/{commit}"):
+            (repo / part).mkdir(parents=True)
+        (repo / "refs" / "main").write_text(commit)
+        (repo / "snapshots" / commit / entry.file).symlink_to(TEST_CACHE.parent / "gemma3.json")
+        yield {"HF_HUB_CACHE": folder}
 
 
 def _listening(port: int) -> bool:

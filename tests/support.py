@@ -14,7 +14,8 @@ from tokviz.paths import app_root
 PAGES = sorted(script.stem for script in (app_root() / "pages").glob("*.py"))
 
 # Every tokenizer that tests can load: pass these names to the `load` fixture.
-LOADABLE = [name for name, entry in catalog().tokenizers.items() if entry.verified] + ["qwen3", "gemma3"]
+LOADABLE = [name for name, entry in catalog().tokenizers.items() if entry.verified]
+LOADABLE += ["qwen3", "gemma3", "deepseek-v3"]
 
 MARKUP = "<b>$1 or $2</b> **x** :red[y] &amp; <img src=x onerror=alert(1)>"
 

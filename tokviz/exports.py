@@ -85,7 +85,7 @@ def result_record(name: str, result: Tokenization) -> dict[str, Any]:
     """One entry of `results` in `tokviz encode --json`."""
     return {
         "tokenizer": name,
-        "fingerprint": result.fingerprint,
+        **result.identity,
         "count": result.count,
         "lost": result.lost,
         "tokens": [token._asdict() | {"id": result.shown_id(token.id)} for token in result],
@@ -98,7 +98,7 @@ def tokens_json(text: str, results: Mapping[str, Tokenization]) -> str:
 
 
 def tokens_csv(results: Mapping[str, Tokenization]) -> bytes:
-    columns = ("tokenizer", "index", "id", "piece", "kind", "start", "end", "text", "fingerprint")
+    columns = ("tokenizer", "index", "id", "piece", "kind", "start", "end", "text", "fingerprint", "basis")
     rows = (
         (
             name,
@@ -109,7 +109,7 @@ def tokens_csv(results: Mapping[str, Tokenization]) -> bytes:
             start,
             end,
             result.text[start:end],
-            result.fingerprint,
+            *result.identity.values(),
         )
         for name, result in results.items()
         for index, (token_id, piece, kind, start, end) in enumerate(result)

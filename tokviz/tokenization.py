@@ -56,12 +56,13 @@ class Basis(StrEnum):
     def mark(self) -> str:
         return "" if self is Basis.OWN else str(self)
 
-    def marked(self, name: str) -> str:
+    def marked(self, name: str, fingerprint: str = "") -> str:
         """
-        >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6")
-        ('GPT-5', 'GPT-6 (assumed)')
+        >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6"), Basis.ASSUMED.marked("GPT-6", "446a9538cb")
+        ('GPT-5', 'GPT-6 (assumed)', 'GPT-6 (446a9538, assumed)')
         """
-        return f"{name} ({self})" if self.mark else name
+        about = ", ".join(filter(None, [fingerprint[:8], self.mark]))
+        return f"{name} ({about})" if about else name
 
 
 class Token(NamedTuple):
@@ -113,6 +114,11 @@ class Tokenization:
     @property
     def count(self) -> int:
         return len(self.ids)
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """As its tokenizer's."""
+        return {"fingerprint": self.fingerprint, "basis": self.basis}
 
     def __len__(self) -> int:
         return self.count

@@ -28,3 +28,24 @@ export function keepKeys(field) {
     field.addEventListener(type, (event) => /** @type {KeyboardEvent} */ (event).key === "Escape" || event.stopPropagation());
   }
 }
+
+/**
+ * The element, if it is the field of the multiselect with this label.
+ * @param {EventTarget | null} target
+ * @param {string} label
+ */
+export function pickerField(target, label) {
+  const fits = target instanceof HTMLInputElement && target.closest("[data-testid=stMultiSelect]") && target.ariaLabel === label;
+  return fits ? target : null;
+}
+
+/**
+ * React takes a value that a script assigns for one that it knows already, unless the element's own setter is used.
+ * @param {HTMLInputElement} field
+ * @param {string} value
+ */
+export function setBeforeStreamlitReads(field, value) {
+  const caret = field.selectionStart;
+  Reflect.set(HTMLInputElement.prototype, "value", value, field);
+  field.setSelectionRange(caret, caret);
+}

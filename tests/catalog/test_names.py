@@ -26,6 +26,13 @@ from tokviz.errors import InputError
         (" someone/some-model\n", "someone/some-model"),
         ("https://huggingface.co/openai-community/gpt2", "gpt2"),
         ("huggingface.co/someone/Some-Model/tree/main?library=transformers", "someone/Some-Model"),
+        ("https://huggingface.co/openai-community/gpt2/blob/main/tokenizer.json", "gpt2"),
+        # Repos that are named after a known model have tokens and templates of their own.
+        ("someone/gpt-4o", "someone/gpt-4o"),
+        ("unsloth/Llama-3.2-1B-Instruct", "unsloth/Llama-3.2-1B-Instruct"),
+        ("Qwen/Qwen3-4B-Instruct-2507", "Qwen/Qwen3-4B-Instruct-2507"),
+        ("google/gemma-2-9b-it", "google/gemma-2-9b-it"),
+        ("openai/whisper-tiny", "openai/whisper-tiny"),
     ],
 )
 def test_names_that_people_use(given, name):
@@ -37,7 +44,12 @@ def test_names_that_people_use(given, name):
     [
         ("lama3", "Did you mean llama3"),
         ("", "no tokenizer named ''"),
-        ("claude-sonnet-4", "Claude's tokenizer is not published"),
+        ("gpt-4oo", "Did you mean o200k"),
+        ("cluade", "Did you mean claude-5"),
+        ("claude-2.1", "Claude 2's tokenizer is neither published nor reconstructed"),
+        ("./models/llama3-8b", "no tokenizer named"),
+        ("llama3-8b.gguf", "no tokenizer named"),
+        ("huggingface.co/someone/model/blob/main/../../x.json", "no tokenizer named"),
         ("/etc/tokenizer.json", "no tokenizer named"),
         ("../tokenizer.json", "no tokenizer named"),
     ],
@@ -45,6 +57,44 @@ def test_names_that_people_use(given, name):
 def test_an_unknown_name_is_an_error(given, message):
     with pytest.raises(InputError, match=message):
         resolve(given)
+
+
+@pytest.mark.parametrize(
+    ("rest", "place"),
+    [
+        ("resolve/main/tekken.json?download=true", ("main", "tekken.json", "")),
+        ("blob/v2/text/spiece.model", ("v2", "text/spiece.model", "")),
+        ("tree/refs%2Fpr%2F3/tokenizer", ("refs/pr/3", "", "tokenizer")),
+    ],
+)
+def test_an_address_names_a_file_or_folder_at_a_revision(rest, place):
+    entry = resolve(f"https://huggingface.co/someone/model/{rest}")
+    assert (entry.repo, entry.revision, entry.file, entry.subfolder) == ("someone/model", *place)
+
+
+def test_a_repo_in_the_hubs_cache_wins_over_a_hosts_spelling(tmp_path, monkeypatch):
+    name = "meta-llama/Llama-3.3-70B-Instruct"
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert resolve(name).name == "llama3"
+    repo = tmp_path / f"models--{name.replace('/', '--')}"
+    for path, content in {"refs/main": b"a" * 40, f"snapshots/{'a' * 40}/tokenizer.json": BODY}.items():
+        (repo / path).parent.mkdir(parents=True)
+        (repo / path).write_bytes(content)
+    assert resolve(name).name == name
+
+
+def test_an_assumed_model_shares_its_tokenizer_and_says_so(load, run):
+    load("o200k")
+    own, assumed = run("encode", "-t", "gpt-5", "-t", "gpt-6-sol", "--json", stdin="नमस्ते").json()["results"]
+    assert (own["basis"], assumed["basis"], own["tokens"]) == ("own tokenizer", "assumed", assumed["tokens"])
+    assert run("encode", "-t", "gpt-6-sol", stdin="a").out.startswith("gpt-6-sol (assumed): 1 token")
+
+
+def test_a_folder_that_is_named_after_a_model_is_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "llama3-tuned").mkdir()
+    (tmp_path / "llama3-tuned" / "tokenizer.json").write_bytes(BODY)
+    assert tokviz.load("llama3-tuned").ids("one two").tolist() == [1, 2]
 
 
 def test_every_verified_download_is_pinned():

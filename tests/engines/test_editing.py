@@ -18,6 +18,8 @@ WORD_BY_WORD = [
     "roberta",
     "xlm-r",
     "smollm2",
+    "claude-3",
+    "claude-5",
 ]
 
 # Odd letters too: a filler that is dropped, and two that normalize into text with spaces.

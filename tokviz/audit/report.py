@@ -100,7 +100,7 @@ def shift_record(shift: Shift) -> Record:
 
 
 def _identity(audit: Audit, name: str) -> Mapping[str, str]:
-    return {"tokenizer": name, "fingerprint": audit.tallies[name].tokenizer.fingerprint}
+    return {"tokenizer": name, **audit.tallies[name].tokenizer.identity}
 
 
 def _rows(audit: Audit, indices: Sequence[int], **counts: str) -> list[Record]:

@@ -91,17 +91,27 @@ class Scanner:
         self._round_trip = RoundTripChecker(tokenizer)
 
     def scan(self, batch: Batch) -> BatchScan:
+        if not self.tokenizer.has_vocabulary:
+            return self._row_by_row(batch)
         rows = self.tokenizer.batch_ids(batch.texts)
         tokens = np.fromiter(map(len, rows), dtype=np.int32, count=len(rows))
         ids, edges = np.concatenate(rows), edges_of(tokens)
-        if self.tokenizer.has_vocabulary:
-            lost, pieces, unsure = self._from_tables(batch, ids, edges)
-        else:
-            lost, pieces = np.zeros_like(tokens), np.zeros(len(batch.words), dtype=np.int32)
-            unsure = np.ones(len(rows), dtype=bool)
+        lost, pieces, unsure = self._from_tables(batch, ids, edges)
         if unsure.any():
             self._from_spans(batch, rows, np.flatnonzero(unsure).astype(np.int32), lost, pieces)
         return BatchScan(ids, tokens, lost, self._round_trip.altered(batch.texts, ids, edges), pieces)
+
+    def _row_by_row(self, batch: Batch) -> BatchScan:
+        """With no vocabulary there are no tables, so every row needs its spans."""
+        results = self.tokenizer.batch_encode(batch.texts)
+        words = np.split(batch.words, batch.word_edges[1:-1])
+        pieces = [
+            result.count_over(spans - start)
+            for result, spans, start in zip(results, words, batch.edges, strict=False)
+        ]
+        ids, tokens = np.concatenate([result.ids for result in results]), as_ids(list(map(len, results)))
+        lost = as_ids([result.lost_characters for result in results])
+        return BatchScan(ids, tokens, lost, np.zeros(len(results), dtype=bool), np.concatenate(pieces))
 
     def _from_tables(self, batch: Batch, ids: Ints, edges: Ints) -> tuple[Ints, Ints, Mask]:
         """Each row's lost characters, each word's tokens, and the rows for which these cannot be trusted."""

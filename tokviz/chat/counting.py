@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tokviz.catalog.models import tokenizer_of
-from tokviz.chat.formats import ChatFormat, OpenAIRule
+from tokviz.chat.formats import ChatFormat, Rule
 from tokviz.chat.messages import TOOL_CALLS, Conversation, Message
 from tokviz.errors import InputError
 from tokviz.text import Mask, counted, listed, runs
@@ -57,14 +57,12 @@ class ChatCount:
         return self.sequence is None
 
 
-def count_chat(conversation: Conversation, form: ChatFormat | OpenAIRule) -> ChatCount:
+def count_chat(conversation: Conversation, form: ChatFormat | Rule) -> ChatCount:
     messages, tokenizer = conversation.messages, form.tokenizer
     texts = [text for message in messages for text in message.texts]
     parts = dict.fromkeys(ChatPart, 0) | {ChatPart.TEXT: sum(map(len, tokenizer.batch_ids(texts)))}
-    if isinstance(form, OpenAIRule):
-        labels = [label for message in messages for label in (message.role, message.name)]
-        fixed = sum(form.per_message + form.per_name * bool(message.name) for message in messages)
-        parts[ChatPart.TEMPLATE] = fixed + sum(map(len, tokenizer.batch_ids(labels))) + form.per_reply
+    if isinstance(form, Rule):
+        parts[ChatPart.TEMPLATE] = form.framing(messages)
         return ChatCount(parts, form.source, conversation.uncounted)
 
     sequence = form.serialise(messages)
@@ -146,7 +144,7 @@ def other_model(conversation: Conversation, names: Collection[str]) -> str:
     if own:
         return f"This request is for {model}, whose tokenizer is {own}. Choose that to match its count."
     return (
-        f"This request is for {model}, whose tokenizer is unpublished or not in tokviz's list. "
+        f"This request is for {model}, whose tokenizer is not known to tokviz. "
         "Another model's tokenizer gives another count."
     )
 
@@ -157,7 +155,7 @@ class Gap(NamedTuple):
     sentence: str
 
 
-def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | OpenAIRule) -> Gap:
+def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | Rule) -> Gap:
     """Find the known overheads that, with the text, come to exactly `reported`."""
     if reported < 0:
         raise InputError(f"A reported count cannot be negative ({reported:,}). Give the API's input tokens.")
@@ -171,7 +169,7 @@ def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | Op
 
 
 def _explanations(
-    conversation: Conversation, form: ChatFormat | OpenAIRule, whole: ChatCount
+    conversation: Conversation, form: ChatFormat | Rule, whole: ChatCount
 ) -> Iterator[Terms]:
     """What a provider may have counted, the likeliest first: the whole sequence, then more, then less."""
     messages, tokenizer = conversation.messages, form.tokenizer

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import psutil
 
@@ -26,11 +26,7 @@ MAX_SECONDS = 5.0
 MAX_MEGABYTES = 300
 
 _LLAMA_DATES = "Cutting Knowledge Date: December 2023\nToday Date: 26 Jul 2024\n\n"
-_INSTEAD = "Choose o200k, cl100k, llama3, mistral-7b, tekken, or a Hub repo with a chat template."
-_REASONS = {
-    "llama4": "Llama 4's chat formatter needs torch, which tokviz leaves out.",
-    "gpt-oss": "gpt-oss keeps its chat template in its Hub repo, openai/gpt-oss-20b.",
-}
+_INSTEAD = "Choose GPT, Claude, Gemini, Llama, mistral-7b, tekken, or a model with a chat template."
 
 
 class ChatFormat(ABC):
@@ -86,6 +82,26 @@ class _MetaAdapter:
     def encode(self, text: str, *, bos: bool, eos: bool) -> list[int]:
         tokenizer = self._tokenizer
         return [*tokenizer.bos_ids * bos, *tokenizer.ids(text).tolist(), *tokenizer.eos_ids * eos]
+
+
+class Llama4Format(ChatFormat):
+    """Written out, since Meta's formatter for it imports torch. A test holds the two equal."""
+
+    source = "Meta's format for Llama 4"
+
+    def serialise(self, messages: Sequence[Message]) -> Tokenization:
+        tokenizer, special = self.tokenizer, self.tokenizer.special_tokens
+
+        def header(role: str) -> list[int]:
+            name = tokenizer.ids("ipython" if role == "tool" else role)
+            return [special["<|header_start|>"], *name, special["<|header_end|>"], *tokenizer.ids("\n\n")]
+
+        ids = list(tokenizer.bos_ids)
+        for message in messages:
+            ids += header(message.open_role)
+            ids += [token_id for part in tokenizer.batch_ids(message.texts) for token_id in part]
+            ids.append(special["<|eom|>" if message.role == "tool" else "<|eot|>"])
+        return tokenizer.from_ids([*ids, *header("assistant")])
 
 
 class TemplateFormat(ChatFormat):
@@ -146,19 +162,48 @@ def _excess(process: psutil.Process) -> str:
 
 
 @dataclass(frozen=True)
-class OpenAIRule:
-    """OpenAI does not publish its sequence, only this rule for counting it."""
+class Rule(ABC):
+    """How a provider that does not publish its sequence counts what surrounds the messages' texts."""
 
     tokenizer: Tokenizer
+    source: ClassVar[str]
+
+    @abstractmethod
+    def framing(self, messages: Sequence[Message]) -> int: ...
+
+
+class OpenAIRule(Rule):
     source = "OpenAI's published rule"
     per_message = 3
     per_name = 1
     per_reply = 3
 
+    def framing(self, messages: Sequence[Message]) -> int:
+        labels = [label for message in messages for label in (message.role, message.name)]
+        fixed = sum(self.per_message + self.per_name * bool(message.name) for message in messages)
+        return fixed + sum(map(len, self.tokenizer.batch_ids(labels))) + self.per_reply
+
+
+class ClaudeRule(Rule):
+    source = "a rule fitted to Anthropic's counts"
+    per_further_turn = 3
+
+    def framing(self, messages: Sequence[Message]) -> int:
+        """A system prompt adds only its text."""
+        turns = sum(message.open_role != "system" for message in messages)
+        return self.tokenizer.message_frame + self.per_further_turn * max(turns - 1, 0)
+
+
+class GeminiRule(Rule):
+    source = "Google's SDK, which counts the texts alone"
+
+    def framing(self, messages: Sequence[Message]) -> int:
+        return 0
+
 
 def chat_format(
     tokenizer: Tokenizer, origin: Entry | Path | None, fetch: Callable[[Entry], Path] = templates.download
-) -> ChatFormat | OpenAIRule:
+) -> ChatFormat | Rule:
     """`origin` is the tokenizer's entry, or the folder of its file. `fetch` gets a missing template."""
     if tokenizer.chat_template:
         return TemplateFormat(tokenizer, tokenizer.chat_template)
@@ -169,10 +214,16 @@ def chat_format(
     match name := origin.name if origin else "":
         case "o200k" | "cl100k":
             return OpenAIRule(tokenizer)
+        case _ if name.startswith("claude-"):
+            return ClaudeRule(tokenizer)
+        case _ if name.startswith("gemini-"):
+            return GeminiRule(tokenizer)
         case "llama3":
             return Llama3Format(tokenizer)
+        case "llama4":
+            return Llama4Format(tokenizer)
         case "mistral-7b" | "tekken":
             from tokviz.chat.mistral import MistralFormat
 
             return MistralFormat(tokenizer)
-    raise InputError(f"{_REASONS.get(name, f'{tokenizer.name} has no chat format.')} {_INSTEAD}")
+    raise InputError(f"{tokenizer.name} has no chat format. {_INSTEAD}")

@@ -142,7 +142,8 @@ def _print_summary(done: Audit, limit: int, seed: int) -> None:
         for key, measure in MEASURES.items()
     ]
     prints = ["Fingerprint", *(tally.tokenizer.fingerprint[:8] for tally in done.tallies.values())]
-    print_table(["", *overall], [*lines, prints])
+    bases = [tally.tokenizer.basis for tally in done.tallies.values()]
+    print_table(["", *overall], [*lines, prints, *[["Basis", *bases]] * any(basis.mark for basis in bases)])
     if len(done.rows.group_names) > 1:
         _print_groups(done, limit)
 

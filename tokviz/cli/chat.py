@@ -10,6 +10,7 @@ from tokviz.chat import ChatCount, chat_format, count_chat, explain_gap, other_m
 from tokviz.chat.counting import Gap
 from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, read_bytes
 from tokviz.cli.encode import print_tokens
+from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.exports import result_record, to_json
 from tokviz.text import counted, inert, listed
@@ -37,10 +38,10 @@ def run(options: argparse.Namespace) -> None:
     }
     if not options.json:
         for name, found in counts.items():
-            _print(name, found, gaps.get(name))
+            _print(name, tokenizers[name], found, gaps.get(name))
         return
     texts = {found.sequence.text for found in counts.values() if found.sequence is not None}
-    results = [_record(name, tokenizers[name].fingerprint, counts[name], gaps.get(name)) for name in counts]
+    results = [_record(name, tokenizers[name], counts[name], gaps.get(name)) for name in counts]
     print(to_json({"text": texts.pop() if len(texts) == 1 else None, "results": results}))
 
 
@@ -66,8 +67,8 @@ def _read(file: str, encoding: str) -> str:
         ) from error
 
 
-def _record(name: str, fingerprint: str, found: ChatCount, gap: Gap | None) -> dict[str, Any]:
-    record = {"tokenizer": name, "fingerprint": fingerprint, "count": found.count, "estimate": found.estimate}
+def _record(name: str, tokenizer: Tokenizer, found: ChatCount, gap: Gap | None) -> dict[str, Any]:
+    record = {"tokenizer": name, **tokenizer.identity, "count": found.count, "estimate": found.estimate}
     record |= {"overhead": found.overhead, "parts": found.parts, "not_counted": found.uncounted}
     if found.sequence is not None:
         record |= result_record(name, found.sequence)
@@ -75,9 +76,9 @@ def _record(name: str, fingerprint: str, found: ChatCount, gap: Gap | None) -> d
     return record | ({"reported": gap._asdict()} if gap else {})
 
 
-def _print(name: str, found: ChatCount, gap: Gap | None) -> None:
+def _print(name: str, tokenizer: Tokenizer, found: ChatCount, gap: Gap | None) -> None:
     if found.sequence is None:
-        print(f"{inert(name)}: about {counted(found.count, 'token')} (an estimate)")
+        print(f"{tokenizer.basis.marked(inert(name))}: about {counted(found.count, 'token')} (an estimate)")
     else:
         print_tokens(name, found.sequence)
     parts = ", ".join(f"{part} {size:,}" for part, size in found.parts.items() if size)

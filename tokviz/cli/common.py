@@ -29,7 +29,7 @@ def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) ->
         default=[],
         required=required,
         metavar="T",
-        help="a name from `tokviz list`, an OpenAI model, a Hub repo or a file",
+        help="a model as any host spells it, a name from `tokviz list`, a Hub repo, a path or ollama:NAME",
     )
     parser.add_argument("--pattern", choices=PATTERNS, help="how a .tiktoken file splits text before merging")
 

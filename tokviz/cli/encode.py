@@ -37,19 +37,21 @@ def run(options: argparse.Namespace) -> None:
         return
     for name, result in results.items():
         print_tokens(name, result)
+        if not result.has_ids and tokenizers[name].caveat:
+            print(f"  {tokenizers[name].caveat}")
 
 
 def print_tokens(name: str, result: Tokenization) -> None:
     """A heading and the tokens, with bars between them, and tinted on a terminal."""
     loss = f", {result.lost:.1%} of the text lost" if result.lost else ""
-    print(f"{inert(name)}: {counted(result.count, 'token')}{loss}")
+    print(f"{result.basis.marked(inert(name))}: {counted(result.count, 'token')}{loss}")
     terminal = console()
     coloured = terminal.color_system is not None and not (terminal.no_color or terminal.legacy_windows)
     cells = []
     for token, tint in zip(result, cycle(_TINTS)):
         text = readable(result.vocabulary.token_bytes(token.id))
-        # WordPiece's ## says something that the bytes do not.
-        cell = inert(token.piece if token.piece == f"##{text}" else text)
+        # WordPiece's ##, and a mark that stands alone, say something that the bytes do not.
+        cell = inert(token.piece if token.piece == f"##{text}" or not text else text)
         cell = f"\x1b[38;5;{_STYLES.get(token.kind, tint)}m{cell}\x1b[0m" if coloured else cell
         cells.append(f"{cell}│\n" if text.endswith("\n") else f"{cell}│")
     print("".join(cells).removesuffix("\n"))

@@ -127,7 +127,7 @@ def _print_comparison(first: Inspection, second: Inspection) -> None:
 def _causes(inspection: Inspection, tokenizer: str) -> None:
     counts, costliest = inspection.breakdowns[tokenizer]
     print()
-    _say(explanation(tokenizer, counts))
+    _say(explanation(inspection.results[tokenizer].basis.marked(tokenizer), counts))
     if len(present := [f"{cause} {count:,}" for cause, count in counts.items() if count]) > 3:
         _say(f"  All causes: {', '.join(present)}")
     for start, end, tokens, cause in costliest:

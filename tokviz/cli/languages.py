@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tokviz.catalog import load
+from tokviz.catalog.loading import names_file
 from tokviz.cli.common import (
     add_table_flags,
     add_tokenizers,
@@ -64,7 +65,7 @@ def run(options: argparse.Namespace) -> None:
     counters: dict[str, TokenCounter] = (
         dict(load_tokenizers(options))
         if corpus.texts
-        else {name: shipped(name) or load(name, pattern=options.pattern) for name in options.tokenizers}
+        else {name: _shipped_or_loaded(name, options.pattern) for name in options.tokenizers}
     )
     with progress_bar("Counting") as progress:
         found = premiums(
@@ -79,6 +80,10 @@ def run(options: argparse.Namespace) -> None:
             untranslated
         ):
             complain(line)
+
+
+def _shipped_or_loaded(name: str, pattern: str | None) -> TokenCounter:
+    return (None if names_file(name) else shipped(name)) or load(name, pattern=pattern)
 
 
 def _corpus(options: argparse.Namespace) -> Corpus:

@@ -172,5 +172,5 @@ def record(one: Fit, limit: int) -> dict[str, Any]:
         "tokens": one.result.count,
         "fits": None if one.documents is None else round(one.documents, 4),
         "status": CANNOT_ENCODE if one.documents is None else OK,
-        "fingerprint": one.result.fingerprint,
+        **one.result.identity,
     }

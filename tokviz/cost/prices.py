@@ -1,5 +1,6 @@
 """Models with their prices and context sizes, from the copy inside the `genai-prices` package."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime, time
@@ -10,8 +11,10 @@ from typing import Any
 import genai_prices
 from genai_prices.types import ModelInfo, ModelPrice, Provider, TieredPrices
 
-from tokviz.catalog.models import nearest_to, tokenizer_of
+from tokviz.catalog.entries import of_model
+from tokviz.catalog.models import bare, nearest_to
 from tokviz.errors import InputError
+from tokviz.tokenization import Basis
 
 SOURCE = f"genai-prices {genai_prices.__version__}"
 RATES = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output_mtok"}
@@ -19,7 +22,18 @@ RATES = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output_m
 MAX_RATE = 1_000_000
 MAX_TOKENS = 100_000_000
 
-_FIRST_HOSTS = ("openai", "anthropic", "google", "mistral", "deepseek", "together", "groq", "fireworks")
+# Publishers that are hosts too, with the first words of their own models' IDs.
+_FAMILIES = {
+    "openai": "gpt",
+    "anthropic": "claude",
+    "google": "gemini",
+    "mistral": "mistral",
+    "deepseek": "deepseek",
+    "moonshotai": "kimi",
+    "zai": "GLM|glm",
+}
+_FIRST_HOSTS = (*_FAMILIES, "together", "groq", "fireworks")
+_NOT_FOR_TEXT = re.compile("embed|image|banana|tts|transcribe|whisper|ocr|moderation|rerank|lyria")
 
 
 def check_number(name: str, value: object, most: float) -> None:
@@ -68,6 +82,8 @@ class Model:
     context: int | None
     edit: Edit
     by_time_of_day: bool = False
+    basis: Basis = Basis.OWN
+    """How sure it is that `tokenizer` is this model's."""
 
     def rate(self, kind: str, prompt: float = 0) -> float | None:
         """A price for a request with this much input: by default, below any long-context tier."""
@@ -97,11 +113,39 @@ class Model:
 
 @cache
 def _listed() -> dict[str, tuple[Provider, ModelInfo]]:
+    """Each publisher's newest generation first, then host by host, and the newest first within a family."""
     from genai_prices.data import providers
 
-    first = {host: rank for rank, host in enumerate(_FIRST_HOSTS)}
-    hosts = sorted(providers, key=lambda host: first.get(host.id, len(first)))
-    return {f"{host.id}/{model.id}": (host, model) for host in hosts for model in host.models}
+    found = {f"{host.id}/{model.id}": (host, model) for host in providers for model in host.models}
+    hosts = {
+        host: rank for rank, host in enumerate(dict.fromkeys([*_FIRST_HOSTS, *(one.id for one in providers)]))
+    }
+    versions = {key: _version(model.id) for key, (_, model) in found.items()}
+    current = set()
+    for host, family in _FAMILIES.items():
+        own = [key for key in found if re.match(f"{host}/(?:{family})", key) and is_for_text(key)]
+        newest = max(versions[key][0] for key in own)
+        current |= {key for key in own if versions[key][0] == newest}
+
+    def place(key: str) -> tuple[object, ...]:
+        major, minor = versions[key]
+        return key not in current, not is_for_text(key), hosts[found[key][0].id], -major, -minor, len(key)
+
+    return {key: found[key] for key in sorted(found, key=place)}
+
+
+def _version(model_id: str) -> tuple[int, int]:
+    """
+    >>> [_version(name) for name in ("claude-opus-4-5", "gpt-4o", "deepseek-v3.2", "codestral-2508")]
+    [(4, 5), (4, 0), (3, 2), (0, 0)]
+    """
+    found = re.search(r"(?<![\dx])(\d)(?![\dbx])(?:[.p-](\d)(?![\db]))?", model_id.rpartition("/")[2].lower())
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+
+def is_for_text(key: str) -> bool:
+    """Whether a model is not one for pictures, speech or embeddings, as far as its name tells."""
+    return not _NOT_FOR_TEXT.search(key.rpartition("/")[2].lower())
 
 
 @cache
@@ -110,10 +154,37 @@ def labels() -> dict[str, str]:
     found: dict[str, str] = {}
     taken = set()
     for key, (host, model) in _listed().items():
-        label = f"{model.name or model.id.rpartition('/')[2]} ({host.name})"
+        label = f"{_name(model)} ({host.name})".replace("Deepseek", "DeepSeek")
         found[key] = f"{model.id} ({host.name})" if label in taken else label
         taken.add(label)
     return found
+
+
+def _name(model: ModelInfo) -> str:
+    """The list's names for OpenAI's models are seldom OpenAI's, so those are made from their IDs."""
+    bare_id = model.id.rpartition("/")[2]
+    if gpt := re.fullmatch(r"gpt-(\d[\d.]*o?)((?:-[a-z]+)*)", bare_id):
+        words = [word if word in ("mini", "nano") else word.title() for word in gpt[2].split("-")]
+        return f"GPT-{gpt[1]}{' '.join(words)}"
+    return bare_id if re.match(r"o\d", bare_id) else model.name or bare_id
+
+
+def find(name: str) -> str | None:
+    """The key of the listed model that has this name or ID, whatever the case and punctuation.
+
+    Of several hosts' prices, the publisher's own comes first.
+
+    >>> find("GPT 4o-Mini"), find("claude-sonnet-4-5-20250929"), find("my own model")
+    ('openai/gpt-4o-mini', 'anthropic/claude-sonnet-4-5', None)
+    """
+    if name in _listed():
+        return name
+    wanted, exact = bare(name), name.strip().lower()
+    for key, (_, model) in _listed().items():
+        if wanted in map(bare, (key, model.id, model.id.rpartition("/")[2], _name(model), labels()[key])):
+            return key
+    # The list's own rules know dated and regional IDs.
+    return next((key for key, (_, model) in _listed().items() if model.is_match(exact)), None)
 
 
 def model(key: str, on: date, edit: Edit | None = None) -> Model:
@@ -130,15 +201,17 @@ def model(key: str, on: date, edit: Edit | None = None) -> Model:
     own = {RATES[kind]: Decimal(str(value)) for kind, value in edit.changes().items() if kind in RATES}
     # Prices for images, audio and searches do not apply, and some would be invalid beside the user's.
     kept = {name: getattr(peak, name) for name in (*RATES.values(), "requests_kcount")}
+    entry = of_model(key) if edit.tokenizer is None else None
     return Model(
         key,
         labels().get(key, key),
-        tokenizer_of(key) if edit.tokenizer is None else edit.tokenizer,
+        entry.name if entry else edit.tokenizer or "",
         nearest_to(key),
         ModelPrice(**kept | own),
         edit.context or (info.context_window if info else None),
         edit,
         by_time_of_day=any(prices != peak for prices in by_hour),
+        basis=entry.basis if entry else Basis.OWN,
     )
 
 

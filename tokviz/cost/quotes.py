@@ -132,8 +132,14 @@ class Quote:
     """None unless every language with traffic has a price."""
 
     @property
+    def basis(self) -> Basis:
+        """`reported` only where the user has reported every language that has traffic."""
+        bases = (line.basis for line in self.lines if line.share)
+        return next((basis for basis in bases if basis is not Basis.REPORTED), Basis.REPORTED)
+
+    @property
     def is_estimate(self) -> bool:
-        return any(line.basis is Basis.ESTIMATE for line in self.lines if line.share)
+        return self.basis is Basis.ESTIMATE
 
     @property
     def extra(self) -> float | None:
@@ -159,7 +165,8 @@ class Scenario:
     def quote(self, model: Model) -> Quote:
         """By the model's own tokenizer if `premiums` has it; else the range over the stand-ins."""
         if model.tokenizer in self.english:
-            return _within_context(self._quote(model, model.tokenizer, Basis.OWN))
+            basis = max(model.basis, self.premiums.basis(model.tokenizer), key=list(Basis).index)
+            return _within_context(self._quote(model, model.tokenizer, basis))
         tries = [self._quote(model, name, Basis.ESTIMATE) for name in self.stand_ins]
         tries = [quote for quote in tries if quote.total] or tries
         tries.sort(key=lambda quote: quote.total.value if quote.total else 0)

@@ -13,6 +13,10 @@ from tokviz.words import word_count
 
 DISCLAIMER = "Cost only; quality not measured."
 _MOST_NAMED = 12
+_MEANINGS = {
+    Basis.RECONSTRUCTED: "by an unofficial model of the tokenizer that matches the API's counts",
+    Basis.ASSUMED: "by an earlier model's tokenizer, which the publisher has not confirmed",
+}
 
 
 def dollars(amount: float) -> str:
@@ -65,7 +69,8 @@ def conclusion(scenario: Scenario, quotes: Sequence[Quote]) -> str:
         cost = f"an estimated {spread(total)} a month"
     else:
         cost = f"{dollars(total.value)} a month" + (f" ({spread(total)})" if " to " in spread(total) else "")
-    verb = f"is {'probably ' * any(quote.is_estimate for quote, _ in ranking[:2])}cheapest"
+    unsure = any(quote.basis in (Basis.ASSUMED, Basis.ESTIMATE) for quote, _ in ranking[:2])
+    verb = f"is {'probably ' * unsure}cheapest"
     sentence = f"{best.model.label} {verb} for {mix}: {cost}"
     if not others:
         sentence = f"{best.model.label} costs {cost} for {mix}"
@@ -107,7 +112,7 @@ def assumptions(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[s
         f"Prices of {on.isoformat()} from {SOURCE}, in US dollars a million input / cached / output tokens: "
         + "; ".join(_terms(quote) for quote in quotes)
         + ".",
-        " ".join([*_largest_extras(quotes), *_estimates(quotes), *problems(quotes)]),
+        " ".join([*_largest_extras(quotes), *_uncertain(quotes), *_estimates(quotes), *problems(quotes)]),
         f"Ranges add up each language's 95% interval. {DISCLAIMER}",
     ]
 
@@ -134,7 +139,7 @@ def _terms(quote: Quote) -> str:
     model = quote.model
     rates = " / ".join("none" if (rate := model.rate(kind)) is None else f"{rate:g}" for kind in RATES)
     notes = [*price_notes(model), *["reported counts"] * bool(model.edit.reported)]
-    return ", ".join([f"{model.label} {rates}", *[quote.tokenizer] * (not quote.stand_ins), *notes])
+    return ", ".join([f"{model.label} {rates}", *[quote.basis.marked(quote.tokenizer)] * (not quote.stand_ins), *notes])
 
 
 def _largest_extras(quotes: Sequence[Quote]) -> Iterator[str]:
@@ -147,12 +152,18 @@ def _largest_extras(quotes: Sequence[Quote]) -> Iterator[str]:
             yield f"The largest extras with {best.model.label}: {listed(amounts)}."
 
 
+def _uncertain(quotes: Sequence[Quote]) -> Iterator[str]:
+    for basis, meaning in _MEANINGS.items():
+        if names := [quote.model.label for quote in quotes if quote.basis is basis and quote.total]:
+            yield f"{basis.capitalize()}, {meaning}: {listed(names)}."
+
+
 def _estimates(quotes: Sequence[Quote]) -> Iterator[str]:
     if rough := [quote for quote in quotes if quote.is_estimate and quote.total]:
         stand_ins = list(dict.fromkeys(name for quote in rough for name in quote.stand_ins))
         names = listed([f"{quote.model.label}, centred on {quote.tokenizer}" for quote in rough])
-        yield f"An estimate is the range over {listed(stand_ins)}; the true cost may lie outside it."
-        yield f"Estimated, as the tokenizer is unpublished or not downloaded: {names}."
+        yield f"An estimate is the range over {listed(stand_ins)}; the true cost can lie well outside it."
+        yield f"Estimated, as the tokenizer is not known or not downloaded: {names}."
 
 
 def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[str, Any]]:
@@ -161,7 +172,7 @@ def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[
     def record(quote: Quote, line: QuoteLine | None) -> dict[str, Any]:
         cost, share = (line.cost, line.share) if line else (quote.total, 1.0)
         request = line.request if line else None
-        basis = line.basis if line else Basis.ESTIMATE if quote.is_estimate else _common_basis(quote)
+        basis = line.basis if line else quote.basis
         row = {
             "model": quote.model.label,
             "model_id": quote.model.key,
@@ -186,7 +197,3 @@ def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[
         return {key: round(value, 6) + 0 if isinstance(value, float) else value for key, value in row.items()}
 
     return [record(quote, line) for quote in quotes for line in (*quote.lines, None)]
-
-
-def _common_basis(quote: Quote) -> Basis:
-    return Basis.OWN if any(line.basis is Basis.OWN for line in quote.lines) else Basis.REPORTED

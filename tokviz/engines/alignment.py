@@ -19,14 +19,16 @@ import numpy as np
 import regex
 from numpy.typing import ArrayLike
 
-from tokviz.engines.spans import Spans, Spelling, spans_of_bytes
+from tokviz.engines.spans import Spans, Spelling, spans_of_bytes, spans_of_offsets
 from tokviz.text import Ints, Mask, code_points, covered, distinct, is_space, runs, strung
 from tokviz.tokenization import Change
 
 _SPACE = ord(" ")
 # A character and those that may combine with it: marks, joiners, and Hangul vowels and finals in any width.
+# The two halves of Thai's SARA AM combine too, even with characters between them that a normalizer removes.
 _CLUSTER = regex.compile(
-    r"(?s).[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\u200d\u3131-\u318e\uffa0-\uffdc]+"
+    r"(?s).(?:[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\u200d\u3131-\u318e\uffa0-\uffdc]"
+    r"|(?<=\u0e4d)[\p{Cc}\p{Co}]*\u0e32)+"
 )
 _GUARD = "|"
 
@@ -128,6 +130,18 @@ def align(text: str, spelling: Spelling, normalizer: Normalizer) -> Spans | None
                 partners = _joined(np.flatnonzero(known), [-1])[partners]
             return _project(spans_of_bytes(*spelling), partners, normalized, len(text))
     return None
+
+
+def align_by_place(text: str, normalized: str, spelling: Spelling, normalizer: Normalizer) -> Spans:
+    """`align`, for tokens that have the solid characters of `normalized` one for one, but in another case."""
+    tokens, points = spans_of_bytes(*spelling), code_points(normalized)
+    spelled = code_points(spelling.data.decode()).copy()
+    solid = points[points != _SPACE]
+    spelled[spelled != _SPACE] = solid[: np.count_nonzero(spelled != _SPACE)]
+    for reading, _ in _readings(text, spelled, normalizer):
+        if (partners := _pair_off(spelled, reading.points)) is not None:
+            return _project(tokens, partners, reading, len(text))
+    return spans_of_offsets(np.column_stack(tokens[:2]), len(text))
 
 
 def _verbatim(data: bytes, spelling: Spelling) -> Spans | None:

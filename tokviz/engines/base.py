@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tokviz.engines.wordpiece import WordPieceTrace
 
 Trace: TypeAlias = "BpeTrace | WordPieceTrace | UnigramTrace"
+Cut: TypeAlias = tuple[Ints, Spans, Vocabulary]
 
 
 class Algorithm(StrEnum):
@@ -91,6 +92,10 @@ class Tokenizer(ABC):
     """What a reader must know in order to read `token_label`."""
     lossless_except: str | None = None
     """Where every text decodes back to itself: "", or the one character that does not."""
+    is_slow = False
+    """Whether a few pages take it longer than a keystroke may, so that a view should not wait for it."""
+    message_frame = 0
+    """The tokens that its API adds to a lone message, where the tokenizer was measured through that API."""
     decodes_token_by_token = False
     """Whether a token decodes in one way at the start of a text, and in one way everywhere else."""
 
@@ -105,7 +110,13 @@ class Tokenizer(ABC):
         """
         text, replaced = well_formed(text)
         check_text(text)
-        ids, (starts, ends, dropped), vocabulary = self._cut(text, special)
+        return self._result(text, self._cut(text, special), bos_eos, replaced)
+
+    def batch_encode(self, texts: Sequence[str]) -> list[Tokenization]:
+        return list(map(self.encode, texts))
+
+    def _result(self, text: str, cut: Cut, bos_eos: bool = False, replaced: int = 0) -> Tokenization:
+        ids, (starts, ends, dropped), vocabulary = cut
         kinds = self._kinds(ids)
         if self.unknown_id is not None and (spelling := self.piece(self.unknown_id)) in text:
             for index in np.flatnonzero(ids == self.unknown_id):  # typed out, it has lost nothing
@@ -199,6 +210,11 @@ class Tokenizer(ABC):
         """A sentence to show beside its tokens."""
         return "IDs count up by first use." if self.has_ids and not self.has_vocabulary else ""
 
+    @property
+    def identity(self) -> dict[str, str]:
+        """What every export says of the tokenizer behind a figure."""
+        return {"fingerprint": self.fingerprint, "basis": self.basis}
+
     def stages(self) -> dict[str, list[str]]:
         """The stages that it has, in order, each with any phrases for what it does, such as `lowercases`."""
         normalizer, pre_tokenizer = self._normalizer_steps(), self._pre_tokenizer_steps()
@@ -262,7 +278,7 @@ class Tokenizer(ABC):
     def _ids(self, text: str, special: bool) -> Ints: ...
 
     @abstractmethod
-    def _cut(self, text: str, special: bool) -> tuple[Ints, Spans, Vocabulary]: ...
+    def _cut(self, text: str, special: bool) -> Cut: ...
 
     def _decode(self, ids: list[int], joined: str) -> str:
         """The library's decoding, where it does more than join the tokens' bytes."""

@@ -91,24 +91,11 @@ class CharacterTokenizer(Tokenizer):
         return code_points(text), Spans(starts, starts + 1, as_ids([]).reshape(0, 2)), self
 
 
-class SpanTokenizer(Tokenizer):
-    """An engine that knows only where its tokens lie: it has no IDs, no vocabulary and no trace.
-
-    >>> class Pairs(SpanTokenizer):
-    ...     name = fingerprint = algorithm = "pairs"
-    ...
-    ...     def _offsets(self, text):
-    ...         return [(at, at + 2) for at in range(0, len(text), 2)]
-    >>> Pairs().encode("hello").pieces
-    ['he', 'll', 'o']
-    """
+class NoVocabulary(Tokenizer):
+    """An engine whose IDs are not known. Its results spell their own tokens, and nothing can be decoded."""
 
     size = 0
     has_ids = False
-
-    @abstractmethod
-    def _offsets(self, text: str) -> list[tuple[int, int]]:
-        """Each token's start and end in code points, in order. What they leave out counts as dropped."""
 
     def _piece(self, token_id: int) -> str:
         raise self._no_vocabulary()
@@ -125,6 +112,23 @@ class SpanTokenizer(Tokenizer):
         return InputError(
             f"{self.name} {reason}, so {outcome} be decoded. Choose a tokenizer with a vocabulary."
         )
+
+
+class SpanTokenizer(NoVocabulary):
+    """An engine that knows only where its tokens lie: it has no IDs, no vocabulary and no trace.
+
+    >>> class Pairs(SpanTokenizer):
+    ...     name = fingerprint = algorithm = "pairs"
+    ...
+    ...     def _offsets(self, text):
+    ...         return [(at, at + 2) for at in range(0, len(text), 2)]
+    >>> Pairs().encode("hello").pieces
+    ['he', 'll', 'o']
+    """
+
+    @abstractmethod
+    def _offsets(self, text: str) -> list[tuple[int, int]]:
+        """Each token's start and end in code points, in order. What they leave out counts as dropped."""
 
     def _ids(self, text: str, special: bool) -> Ints:
         return self._cut(text, special)[0]

@@ -33,7 +33,7 @@ class CountChange(NamedTuple):
         sides = {
             f"{side}_{field}": getattr(row, field)
             for side, row in self._asdict().items()
-            for field in ("tokenizer", "tokens", "fingerprint")
+            for field in ("tokenizer", "tokens", "fingerprint", "basis")
         }
         language = self.before.language
         return {"language": language.code, "name": language.name, "change": round(self.change, 4), **sides}

@@ -16,12 +16,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from tokviz.catalog import Entry, downloads, formats, resolve
+from tokviz.catalog import Entry, catalog, downloads, formats, resolve
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus, flores200
 from tokviz.paths import asset, read_file
 from tokviz.text import Ints, code_points, count_among, count_between, edges_of, is_space
+from tokviz.tokenization import Basis
 from tokviz.words import WordFinder
 
 _LAST_OF_UTF8_LENGTH = (0x7F, 0x7FF, 0xFFFF)
@@ -116,24 +117,27 @@ class Shipped:
     """A tokenizer's counts on FLORES-200. They need no vocabulary on disk."""
 
     fingerprint: str
+    """Of the file that was counted."""
+    basis: Basis = Basis.OWN
 
     def counts(self, code: str) -> Counts:
         return Counts(*_rows(self.fingerprint, Counts._fields, code))
 
 
 def shipped(tokenizer: Tokenizer | str) -> Shipped | None:
-    """The counts, if tokviz has any, of a tokenizer or of a name whose file is pinned or installed."""
+    """The counts, if tokviz has any, of a tokenizer or of a name whose file is known without a download."""
     if isinstance(tokenizer, str):
         try:
-            fingerprint = _fingerprint(resolve(tokenizer))
+            entry = resolve(tokenizer)
         except InputError:
             return None
-        return Shipped(fingerprint) if fingerprint and counts_file(fingerprint).is_file() else None
+        fingerprint, basis = _fingerprint(entry), Basis.ASSUMED if entry.counts_like else entry.basis
+        return Shipped(fingerprint, basis) if fingerprint and counts_file(fingerprint).is_file() else None
     if not counts_file(tokenizer.fingerprint).is_file():
         return None
     # A rank file has one fingerprint whichever pattern the user chose for it.
     same = tokenizer.file_variant == _arrays(tokenizer.fingerprint)["pattern"]
-    return Shipped(tokenizer.fingerprint) if same else None
+    return Shipped(tokenizer.fingerprint, tokenizer.basis) if same else None
 
 
 def shipped_sizes(code: str) -> Sizes:
@@ -145,6 +149,9 @@ def counts_file(key: str) -> Path:
 
 
 def _fingerprint(entry: Entry) -> str:
+    if shared := entry.counts or entry.counts_like:
+        other = catalog().tokenizers.get(shared)
+        return _fingerprint(other) if other else shared
     return _installed(entry) if entry.package else entry.sha256
 
 

@@ -14,7 +14,7 @@ from tokviz.languages.corpus import Corpus
 from tokviz.languages.counts import CorpusCounts, Progress, TokenCounter
 from tokviz.languages.tags import Language
 from tokviz.text import Ints, counted
-from tokviz.tokenization import LOSS_TO_REFUSE
+from tokviz.tokenization import LOSS_TO_REFUSE, Basis
 
 OK = "ok"
 CANNOT_ENCODE = "cannot encode"
@@ -51,6 +51,7 @@ class Premium:
     tokens_per_word: float | None
     low: float | None = None
     high: float | None = None
+    basis: Basis = Basis.OWN
 
     @property
     def premium(self) -> float | None:
@@ -75,6 +76,9 @@ class Premiums:
     def get(self, tokenizer: str, language: Language) -> Premium:
         return self._by_pair[tokenizer, language.code]
 
+    def basis(self, tokenizer: str) -> Basis:
+        return next((row.basis for row in self.rows if row.tokenizer == tokenizer), Basis.OWN)
+
     def ranked(self, tokenizer: str) -> list[Premium]:
         """The languages that have a premium under a tokenizer, costliest first."""
         usable = [row for row in self.rows if row.tokenizer == tokenizer and row.status == OK]
@@ -94,7 +98,7 @@ class Premiums:
     @property
     def source(self) -> str:
         """The corpus and the tokenizers' versions, in one line."""
-        versions = ", ".join(f"{name} ({fingerprint[:8]})" for name, fingerprint in self.fingerprints.items())
+        versions = ", ".join(self.basis(name).marked(name, one) for name, one in self.fingerprints.items())
         return f"Counted on {self.corpus.description}, {self.form}, with {versions}."
 
     @property
@@ -115,7 +119,7 @@ class Premiums:
     def provenance(self, tokenizer: str) -> dict[str, str]:
         """The columns that say where a tokenizer's figures are from."""
         method = {"pivot": self.pivot.code, "corpus": self.corpus.name, "form": self.form}
-        return method | {"fingerprint": self.fingerprints[tokenizer]}
+        return method | {"fingerprint": self.fingerprints[tokenizer], "basis": self.basis(tokenizer)}
 
     @cached_property
     def _by_pair(self) -> dict[tuple[str, str], Premium]:
@@ -213,6 +217,7 @@ def _measure(
         tokens_per_character=ratio(own.tokens, size.characters) if encoded else None,
         tokens_per_byte=ratio(own.tokens, size.bytes) if encoded else None,
         tokens_per_word=ratio(own.tokens, size.words) if encoded and language.separates_words else None,
+        basis=counter.basis,
     )
     return row, (own.tokens[shared], base.tokens[shared])
 

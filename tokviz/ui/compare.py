@@ -77,7 +77,7 @@ def _framer(slots: list[Slot]) -> Frame:
     count = remembered("findings", ready, lambda: lru_cache(1)(lambda text: len(find(text, spellings))))
 
     def frame(typed: Draft) -> bytes:
-        panes = encode(typed.text, slots, special=special, bos_eos=bos_eos)
+        panes = encode(typed.text, slots, special=special, bos_eos=bos_eos, wait=False)
         return pack(
             panes,
             view=view,

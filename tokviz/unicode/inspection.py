@@ -186,7 +186,7 @@ class Inspection:
         counts, costliest = self.breakdowns[name]
         return {
             "tokenizer": name,
-            "fingerprint": self.results[name].fingerprint,
+            **self.results[name].identity,
             "count": self.results[name].count,
             "causes": {cause.name.lower(): count for cause, count in counts.items()},
             "costliest": [{**span._asdict(), "cause": span.cause.name.lower()} for span in costliest],

@@ -28,22 +28,32 @@ class Pane:
     can_retry: bool = False
     progress: float = 0.0
     """How far the download is, 0 to 1, while there is neither result nor error."""
+    counting: bool = False
+    """Whether what it waits for is not a download, but a slow tokenizer."""
+    caveat: str = ""
+    """A note that goes below the tokens, so that the panes' texts stay level."""
 
 
 def shortest(panes: Sequence[Pane]) -> int | None:
-    """The lowest count among the panes that kept the whole text."""
+    """The lowest count among the panes that kept the whole text, whitespace included."""
     results = [pane.result for pane in panes if pane.result is not None]
-    return min((result.count for result in results if not result.lost_characters), default=None)
+    return min((result.count for result in results if _is_whole(result)), default=None)
 
 
 def standing(result: Tokenization, best: int | None) -> str:
-    """How a count compares with the shortest. A result that lost text is not compared."""
+    """How a count compares with the shortest. A result that left out any of the text is not compared."""
     if best is None or result.lost_characters or not result.count:
         return ""
+    if not _is_whole(result):
+        return "drops whitespace"
     extra = result.count - best
     if not extra:
         return "shortest"
     return f"+{extra:,} ({extra / best:+.1%})" if best else f"+{extra:,}"
+
+
+def _is_whole(result: Tokenization) -> bool:
+    return not result.lost_characters and not len(result.dropped)
 
 
 def loss(result: Tokenization) -> str:
@@ -55,23 +65,28 @@ def loss(result: Tokenization) -> str:
 
 def verdict(panes: Sequence[Pane]) -> str:
     """The comparison in one sentence."""
-    results = {pane.name: pane.result for pane in panes if pane.result is not None}
+    results = {pane.result.basis.marked(pane.name): pane.result for pane in panes if pane.result is not None}
     if not results:
-        return "No tokenizer is ready yet."
+        return "Counting…" if any(pane.counting for pane in panes) else "No tokenizer is ready yet."
     length = len(next(iter(results.values())).text)
     if not length:
         return "Type or paste a text to see its tokens."
-    whole = {name: result.count for name, result in results.items() if not result.lost_characters}
-    lossy = [name for name in results if name not in whole]
-    opening = f"{counted(length, 'character')} {'becomes' if length == 1 else 'become'}"
-    if not whole:
+    lossy = [name for name, result in results.items() if result.lost_characters]
+    spaceless = [name for name, result in results.items() if not _is_whole(result) and name not in lossy]
+    compared = [name for name in results if _is_whole(results[name])] or spaceless
+    if not compared:
         return f"Every tokenizer here loses part of {'this character' if length == 1 else 'this text'}."
-    fewest, most = min(whole, key=whole.__getitem__), max(whole, key=whole.__getitem__)
-    sentence = f"{opening} {counted(whole[fewest], 'token')} with "
-    if fewest == most:
-        sentence += listed(list(whole))
-    else:
-        sentence += f"{fewest} and {whole[most]:,} with {most}"
-    return sentence + (
-        f"; {listed(lossy)} {'lose' if lossy[1:] else 'loses'} part of the text." if lossy else "."
-    )
+
+    def having(count: int) -> str:
+        return listed([name for name in compared if results[name].count == count])
+
+    fewest, most = (pick(results[name].count for name in compared) for pick in (min, max))
+    sentence = f"{counted(length, 'character')} {'becomes' if length == 1 else 'become'}"
+    sentence += f" {counted(fewest, 'token')} with {having(fewest)}"
+    if most > fewest:
+        sentence += f"{',' * (' and ' in sentence)} and {most:,} with {having(most)}"
+    if spaceless:
+        sentence += f"; {listed(spaceless)} {'drop' if spaceless[1:] else 'drops'} whitespace"
+    if lossy:
+        sentence += f"; {listed(lossy)} {'lose' if lossy[1:] else 'loses'} part of the text"
+    return f"{sentence}."

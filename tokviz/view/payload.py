@@ -88,6 +88,7 @@ def _tokens(result: Tokenization, start: int, end: int) -> tuple[dict[str, Any],
     description = {
         "count": result.count,
         "loss": loss(result),
+        "basis": result.basis.mark,
         "first": first,
         "sent": len(entries),
         "has_ids": result.has_ids,

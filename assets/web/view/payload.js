@@ -10,9 +10,11 @@ import { Excerpt } from "./excerpt.js";
  * @property {string} name
  * @property {string} title
  * @property {string} note
+ * @property {string} caveat
  * @property {string} error
  * @property {boolean} can_retry
  * @property {number} progress
+ * @property {boolean} counting
  * @property {Tokens} [tokens]
  *
  * @typedef {object} Payload
@@ -48,6 +50,7 @@ export class Tokens {
     /** @type {number} */ this.first = pane.first;
     /** @type {number} */ this.sent = pane.sent;
     /** @type {string} */ this.standing = pane.standing;
+    /** @type {string} */ this.basis = pane.basis;
     /** @type {string} */ this.loss = pane.loss;
     /** @type {string} */ this.mutedLabel = pane.muted_label;
     /** @type {Set<number>} */ this.cuts = new Set(pane.cuts);

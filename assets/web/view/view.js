@@ -15,7 +15,7 @@ import { unpack } from "./payload.js";
 export const styles = ["view/view.css", "view/marks.css"];
 
 const HINT = "Point at a token, or reach it with Tab and the arrow keys, for its ID, piece, bytes and code points.";
-const [POLL_MS, DIM_MS, RESEND_MS] = [400, 500, 1500];
+const [COUNTING_POLL_MS, POLL_MS, DIM_MS, RESEND_MS] = [150, 400, 500, 1500];
 /** More pages are fetched when the reader comes this near to the start or the end of those it has. */
 const [NEAR_START, NEAR_END] = [1200, 3600];
 
@@ -97,7 +97,7 @@ class TokenView {
     clearInterval(this.#polling);
     if (panes.some((pane) => !pane.tokens && !pane.error)) {
       const poll = () => (this.root.isConnected ? this.send?.({ poll: true }) : clearInterval(this.#polling));
-      this.#polling = setInterval(poll, POLL_MS);
+      this.#polling = setInterval(poll, panes.some((pane) => pane.counting) ? COUNTING_POLL_MS : POLL_MS);
     }
   }
 
@@ -118,9 +118,11 @@ class TokenView {
     const rows = panes.flatMap(({ tokens }) => tokens ?? []);
     const boards = [];
     for (const [index, { pane, board }] of [...parts.values()].entries()) {
-      const { tokens } = panes[index];
+      const { tokens, counting } = panes[index];
       pane.show(panes[index]);
-      board.element.hidden = !tokens || view === "aligned";
+      // While it counts, a pane keeps its last picture, dimmed, so that typing does not make it blink.
+      board.element.inert = counting;
+      board.element.hidden = view === "aligned" || (counting ? board.element.hidden || !board.rows.length : !tokens);
       if (!tokens || view === "aligned") continue;
       board.load([tokens], view, height);
       boards.push(board);

@@ -43,7 +43,7 @@ def noise(work: data.Work, done: Audit) -> None:
     figure = overview.bar_chart([noise.label for noise in NOISES.values()], values, spell, height=300)
     figure.update_yaxes(title=_FIGURES[shown], tickformat=".0%")
     rows = [
-        {"tokenizer": name, "noise": kind, **effect._asdict(), "fingerprint": chosen[name].fingerprint}
+        {"tokenizer": name, "noise": kind, **effect._asdict(), **chosen[name].identity}
         for name, found in effects.items()
         for kind, effect in found.items()
     ]
@@ -104,7 +104,7 @@ def migration(work: data.Work, done: Audit) -> None:
     figure = overview.bar_chart([label for label, _ in shown], changes, sentences.signed, height=300)
     figure.update_layout(showlegend=False, yaxis={"title": "Change in tokens", "tickformat": "+.0%"})
     ends = {"from": old, "to": new}
-    ends |= {f"{end}_fingerprint": done.tallies[name].tokenizer.fingerprint for end, name in ends.items()}
+    ends |= {f"{end}_{field}": done.tallies[name].tokenizer.identity[field] for field in ("fingerprint", "basis") for end, name in ends.items()}
     table = [{"group": label, **shift_record(shift), **ends} for label, shift in [("", total), *groups]]
     with chart:
         source = data.source(pair) + overview.left_out(len(groups))

@@ -103,7 +103,9 @@ def source(done: Audit) -> str:
     """The line under a chart: the data, and the tokenizers' fingerprints."""
     parts = done.rows.parts
     data = parts[0].name if len(parts) == 1 else counted(len(parts), "file")
-    versions = ", ".join(f"{name} {tally.tokenizer.fingerprint[:8]}" for name, tally in done.tallies.items())
+    versions = ", ".join(
+        tally.tokenizer.basis.marked(name, tally.tokenizer.fingerprint) for name, tally in done.tallies.items()
+    )
     return f"{data}, {counted(len(done.rows), 'row')} · {versions}"
 
 

@@ -35,7 +35,7 @@ def overview(work: data.Work, done: Audit) -> None:
         heading = charts.conclusion(verdict := sentences.verdict(found))
     bins = histogram(done, group)
     rows = [
-        {"tokenizer": name, "tokens": label, "rows": count, "fingerprint": tally.tokenizer.fingerprint}
+        {"tokenizer": name, "tokens": label, "rows": count, **tally.tokenizer.identity}
         for name, tally in done.tallies.items()
         for label, count in zip(bins.labels, bins.rows[name], strict=True)
     ]

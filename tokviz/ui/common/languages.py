@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from tokviz.catalog import ollama
 from tokviz.languages import premium
 from tokviz.languages.checks import Gaps, gaps, translated_only
 from tokviz.languages.corpus import BUNDLED, Corpus, declaration, presets
@@ -75,7 +76,7 @@ def uncounted(names: Sequence[str] | None = None) -> list[str]:
 
 def is_pinned(name: str) -> bool:
     """Whether a tokenizer's counts are known from its name, so that it need not be on disk."""
-    return name not in session().own and shipped(name) is not None
+    return name not in session().own and not ollama.names_model(name) and shipped(name) is not None
 
 
 def pivot_in(corpus: Corpus) -> Language:
@@ -147,8 +148,6 @@ def footnote(found: Premiums) -> str:
 
 def _counters(corpus: Corpus, names: Sequence[str] | None) -> Mapping[str, TokenCounter]:
     if corpus.texts:
-        if names is None and (notes := [f"{s.name}: {s.note}" for s in tokenizers.chosen() if s.note]):
-            page.caption(" ".join(notes))
         return tokenizers.ready(names)
     asked = tokenizers.requested() if names is None else names
     ready = tokenizers.ready([name for name in asked if not is_pinned(name)])

@@ -1,13 +1,16 @@
 """The controls that choose tokenizers, the same on every page."""
 
 import itertools
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from tokviz.catalog import catalog
+from tokviz.catalog import catalog, ollama, resolve
 from tokviz.catalog.formats import PATTERNS, fingerprint, from_bytes
+from tokviz.catalog.models import bare
 from tokviz.errors import InputError
 from tokviz.files import Upload
 from tokviz.limits import MAX_TOKENIZERS
@@ -27,21 +30,30 @@ _PROBLEM = settings.kept("tokenizer-problem", "")
 
 def choose_tokenizers(*, stand_ins: bool = True) -> list[str]:
     """The row that sets the user's tokenizers. Without `stand_ins`, a missing default stays listed."""
-    names = [slot.name for slot in tokenizers.chosen()] if stand_ins else list(tokenizers.requested())
+    slots = tokenizers.chosen() if stand_ins else []
+    names = [slot.name for slot in slots] if stand_ins else list(tokenizers.requested())
+    options = _options(*names)
+
+    def choose(entered: tuple[str, ...]) -> None:
+        CHOSEN.set(tuple(dict.fromkeys(_completed(name, options) for name in entered)))
+
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         widgets.picker(
             "Tokenizers",
-            CHOSEN,
-            _options(*names),
-            names,
+            Derived(CHOSEN.param, lambda: tuple(names), choose, CHOSEN.scope),
+            options,
+            of_models=True,
+            filter_mode="contains",  # a fuzzy one would have Enter take gpt-4.1 for “GPT-4, GPT-3.5 · cl100k”
             max_selections=MAX_TOKENIZERS,
             accept_new_options=True,
-            placeholder="Choose a model, or type a Hub repo (owner/name)",
+            placeholder="Choose a model, or type its name or a Hub repo (owner/name)",
         )
         popover = st.popover("Own tokenizer", icon=":material/upload_file:")
         with popover, st.container(width=380):
             _own_tokenizers()
         ask_for_room()
+    with st.container(key="stand-ins"):
+        tokenizers.explain_stand_ins(slots)
     return names
 
 
@@ -51,12 +63,10 @@ def choose_one(label: str, setting: Setting[str], *, optional: bool = False, def
     name = setting.get() or ("" if optional else chosen[min(default, len(chosen) - 1)])
     options = ({"": "None"} if optional else {}) | dict.fromkeys(chosen, "") | _options(*chosen, name)
 
-    def complete(typed: str) -> None:
-        """Streamlit offers what was typed above its matches, so Enter takes half a name for a new one."""
-        matches = (option for option, label in options.items() if typed.lower() in label.lower())
-        setting.set(typed if typed in options else next(matches, typed))
+    def choose(typed: str | None) -> None:
+        setting.set(_completed(typed or "", options))
 
-    completed = Derived(setting.param, lambda: name, lambda typed: complete(typed or ""), setting.scope)
+    completed = Derived(setting.param, lambda: name, choose, setting.scope)
     return widgets.select(label, completed, options, accept_new_options=True)
 
 
@@ -89,8 +99,19 @@ def ask_for_room() -> None:
 
 
 def _options(*names: str) -> dict[str, str]:
-    known = [*session().own, *catalog().tokenizers, *catalog().unpublished, *filter(None, names)]
+    local = ollama.installed() if permissions().paths else []
+    known = [*session().own, *local, *catalog().tokenizers, *filter(None, names)]
     return {name: tokenizers.label(name) for name in known}
+
+
+def _completed(typed: str, options: Mapping[str, str]) -> str:
+    """Streamlit offers what was typed above its matches, so Enter takes half a name for a new one."""
+    if typed in options or ollama.names_model(typed):
+        return typed
+    with suppress(InputError):
+        resolve(typed)
+        return typed
+    return next((name for name, label in options.items() if bare(typed) and bare(typed) in bare(label)), typed)
 
 
 def _own_tokenizers() -> None:

@@ -20,7 +20,9 @@ from tokviz.ui.common.internals import in_fragment_rerun
 T = TypeVar("T")
 P = ParamSpec("P")
 
-LINK_FORMAT = "1"
+LINK_FORMAT = "2"
+DEFAULTS = "defaults"
+"""The param by which the address bar, which has no `v`, says which version's default models it means."""
 LEFT_OUT = "left_out"
 """The param by which a link says that its view also had uploads."""
 _JUST_LEFT = "tokviz-left"
@@ -45,6 +47,8 @@ class Session:
     """The names of the files behind each setting that has any."""
     own: dict[str, Tokenizer] = field(default_factory=dict)
     """Uploaded and trained tokenizers."""
+    defaults: str = LINK_FORMAT
+    """The version of links whose models stand until the user chooses others."""
 
     # The rest describes one load of the page, and does not outlast a reload.
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -59,6 +63,8 @@ class Session:
     """The params that this run has read so far."""
     in_view: set[str] = field(default_factory=set)
     """Those that the last whole run read: the view that Share describes."""
+    implied: dict[str, list[str]] = field(default_factory=dict)
+    """The default models that are in view. A link names them, since a later release will have others."""
     problems: list[str] = field(default_factory=list)
     """Warnings for the top of the page, until the user dismisses them."""
     refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
@@ -92,8 +98,10 @@ class Session:
         """
         same = params == self.address
         taken = ({*self.values, *self.params} if same else {*self.uploads}) - self.boxes.keys()
+        fresh = at_address(params)
         return Session(
-            params={param: self.params[param] for param in self.params if param in taken} if same else params,
+            params={param: self.params[param] for param in self.params if param in taken} if same else fresh.params,
+            defaults=self.defaults if same else fresh.defaults,
             values={param: self.values[param] for param in self.values if param in taken},
             private=set(self.private),
             written=self.written & taken,
@@ -110,15 +118,22 @@ def session() -> Session:
     return found
 
 
+def at_address(params: dict[str, list[str]]) -> Session:
+    """An address that has settings and no version is from version 1, whose address bar gave none."""
+    version = params.get("v") or params.get(DEFAULTS) or ["1" if params else LINK_FORMAT]
+    settings = {param: values for param, values in params.items() if param not in ("v", DEFAULTS)}
+    return Session(settings, defaults=version[-1], opening_link="v" in params)
+
+
 def _begin() -> Session:
     params = {param: st.query_params.get_all(param) for param in st.query_params}
     earlier = BY_ID.get(st.context.cookies.get(_JUST_LEFT, ""))
     if earlier and earlier.address == params:
         return earlier.continued(params)
-    begun = Session(params, opening_link="v" in params)
-    if params.pop("v", [LINK_FORMAT]) != [LINK_FORMAT]:
+    begun = at_address(params)
+    if params.get("v", [LINK_FORMAT])[-1] not in ("1", LINK_FORMAT):
         begun.problems.append("This link is from a newer tokviz, and may open only in part. Upgrade tokviz.")
-    if params.pop(LEFT_OUT, None):
+    if begun.params.pop(LEFT_OUT, None):
         begun.problems.append(
             "This view was shared with files or tokenizers of the sender's own, which a link cannot hold. "
             "Ask for them, and add them here, to see the same."
@@ -133,7 +148,7 @@ def resume(earlier_id: str, held: list[str]) -> None:
     if earlier := BY_ID.get(earlier_id):
         current = earlier.continued(params)
     elif current.continues:  # by the cookie, from a page that was not this one
-        current = Session(params)
+        current = at_address(params)
     st.session_state["tokviz"], current.continues = current, earlier_id
     if gone := [name for name in held if name not in current.held]:
         current.problems.append(

@@ -12,7 +12,7 @@ from tokviz.errors import LimitError
 from tokviz.paths import asset
 from tokviz.ui.common import components, links, page, server
 from tokviz.ui.common.internals import Page
-from tokviz.ui.common.session import resume, session
+from tokviz.ui.common.session import DEFAULTS, LINK_FORMAT, resume, session
 
 # Meta's licences ask this of anyone who makes their vocabularies available to others.
 _LLAMA_NOTICE = "Built with Llama. Llama 3 and 4 are under Meta's Community Licenses, © Meta Platforms, Inc."
@@ -36,7 +36,7 @@ def run(current: Page) -> None:
 def around_page() -> Iterator[None]:
     state = session()
     state.take_typing()
-    state.on_page = set()
+    state.on_page, state.implied = set(), {}
     problems = st.container(key="link-problems")
     with page.errors_shown():
         yield
@@ -55,6 +55,8 @@ def _write_address() -> None:
     """Streamlit's own way to set it adds to the history at every change, which traps the Back button."""
     state = session()
     state.address = links.shareable_params(with_text=False)
+    if state.address or state.defaults != LINK_FORMAT:
+        state.address[DEFAULTS] = [state.defaults]
     try:
         query = links.query(state.address)
     except LimitError:

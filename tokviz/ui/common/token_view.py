@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -26,6 +27,8 @@ from tokviz.view.payload import pack
 
 _LONG_TEXT = 1_000
 _WORTH_THREADS = 30_000
+_GRACE_SECONDS = 0.015
+"""How long the finished panes wait for a slow one."""
 
 _Outcome = Tokenization | TokvizError
 
@@ -119,46 +122,71 @@ token_view = st.fragment(live_token_view)
 """The same in a fragment of its own, for panes that do not change as one types."""
 
 
-class _Results(NamedTuple):
+class _Known(NamedTuple):
     text: str
     switches: dict[str, bool]
-    outcomes: dict[Tokenizer, _Outcome]
+    outcome: _Outcome
 
 
 class Encoder:
     """It keeps its last results, for scrolling and for the next edit. It needs no session either."""
 
     def __init__(self) -> None:
-        self._last = _Results("", {}, {})
+        self._known: dict[Tokenizer, _Known] = {}
+        self._running: dict[Tokenizer, Future[_Known]] = {}
         # With others to serve, one visitor's long text must not take every core.
         self._threads = 1 if hosting.is_shared(server.host()) else os.cpu_count()
 
     def panes(
-        self, text: str, slots: Sequence[Slot], *, special: bool = False, bos_eos: bool = False
+        self,
+        text: str,
+        slots: Sequence[Slot],
+        *,
+        special: bool = False,
+        bos_eos: bool = False,
+        wait: bool = True,
     ) -> list[Pane]:
-        switches, last = {"special": special, "bos_eos": bos_eos}, self._last
-        known = last.outcomes if last.switches == switches else {}
+        """Without `wait`, a slow tokenizer's pane may be left counting. A later call finds its result."""
+        switches = {"special": special, "bos_eos": bos_eos}
         wanted = list(dict.fromkeys(slot.tokenizer for slot in slots if slot.tokenizer))
-        unchanged = text == last.text
-
-        def encode(tokenizer: Tokenizer) -> _Outcome:
-            before = known.get(tokenizer)
-            if before is not None and unchanged:
-                return before
-            try:
-                if len(text) > _LONG_TEXT and isinstance(before, Tokenization):
-                    return encode_edited(tokenizer, before, text, **switches)
-                return tokenizer.encode(text, **switches)
-            except TokvizError as error:
-                return error
-
+        self._known = {one: known for one, known in list(self._known.items()) if one in wanted}
+        encode = partial(self._encode, text=text, switches=switches)
+        slow = [one for one in wanted if one.is_slow and not wait and len(text) > _LONG_TEXT]
+        self._running = {one: self._started(one, encode) for one in slow}
+        quick = [one for one in wanted if one not in slow]
         if len(text) > _WORTH_THREADS and self._threads != 1:
             with ThreadPoolExecutor(self._threads) as pool:
-                outcomes = dict(zip(wanted, pool.map(encode, wanted), strict=True))
+                found = dict(zip(quick, pool.map(encode, quick), strict=True))
         else:
-            outcomes = dict(zip(wanted, map(encode, wanted), strict=True))
-        self._last = _Results(text, switches, outcomes)
-        return [_pane(slot, outcomes[slot.tokenizer] if slot.tokenizer else slot.error) for slot in slots]
+            found = dict(zip(quick, map(encode, quick), strict=True))
+        for tokenizer, running in self._running.items():
+            with suppress(TimeoutError):
+                found[tokenizer] = running.result(_GRACE_SECONDS)
+        outcomes = {one: known.outcome for one, known in found.items() if known[:2] == (text, switches)}
+        return [_pane(slot, outcomes.get(slot.tokenizer) if slot.tokenizer else slot.error) for slot in slots]
+
+    def _started(self, tokenizer: Tokenizer, encode: Callable[[Tokenizer], _Known]) -> Future[_Known]:
+        """One text at a time: the next is an edit of the result, and so is soon done."""
+        if (running := self._running.get(tokenizer)) is None or running.done():
+            pool = ThreadPoolExecutor(1)
+            running = pool.submit(encode, tokenizer)
+            pool.shutdown(wait=False)
+        return running
+
+    def _encode(self, tokenizer: Tokenizer, text: str, switches: dict[str, bool]) -> _Known:
+        last = self._known.get(tokenizer)
+        if last and last[:2] == (text, switches):
+            return last
+        outcome: _Outcome
+        try:
+            if len(text) > _LONG_TEXT and last and last.switches == switches and isinstance(last.outcome, Tokenization):
+                outcome = encode_edited(tokenizer, last.outcome, text, **switches)
+            else:
+                outcome = tokenizer.encode(text, **switches)
+        except TokvizError as error:
+            outcome = error
+        known = self._known[tokenizer] = _Known(text, switches, outcome)
+        return known
 
 
 def encoder() -> Encoder:
@@ -166,8 +194,9 @@ def encoder() -> Encoder:
 
 
 def _pane(slot: Slot, outcome: _Outcome | None) -> Pane:
-    pane = Pane(slot.name, title=slot.title, note=slot.note, progress=slot.progress)
+    caveat = slot.tokenizer.caveat if slot.tokenizer else ""
+    pane = Pane(slot.name, title=slot.title, progress=slot.progress, caveat=caveat)
     if isinstance(outcome, Tokenization):
-        caveat = slot.tokenizer.caveat if slot.tokenizer else ""
-        return replace(pane, result=outcome, note=caveat or slot.note)
-    return replace(pane, error=str(outcome or ""), can_retry=slot.can_retry)
+        return replace(pane, result=outcome)
+    counting = slot.tokenizer is not None and outcome is None
+    return replace(pane, error=str(outcome or ""), can_retry=slot.can_retry, counting=counting)

@@ -1,16 +1,18 @@
 """The user's tokenizers: which are chosen, and whether each is ready. Nothing here waits on the network."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from tokviz.catalog import catalog, hub, is_available, jobs, load_entry, resolve
+from tokviz.catalog import catalog, hub, is_available, jobs, load_entry, ollama, resolve
 from tokviz.catalog.entries import Entry
 from tokviz.catalog.loading import loaded
 from tokviz.engines import Tokenizer
-from tokviz.errors import Cause, LimitError, TokvizError, UnavailableError
+from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
 from tokviz.limits import MAX_TOKENIZERS, check_tokenizers
+from tokviz.text import listed
+from tokviz.tokenization import Basis
 from tokviz.ui.common import page, settings
 from tokviz.ui.common.internals import in_fragment_rerun
 from tokviz.ui.common.server import permissions
@@ -43,7 +45,7 @@ class Slot:
     tokenizer: Tokenizer | None = None
     error: TokvizError | None = None
     progress: float = 0.0
-    note: str = ""
+    stands_for: "Slot | None" = None
 
     @property
     def pending(self) -> bool:
@@ -51,13 +53,16 @@ class Slot:
 
     @property
     def can_retry(self) -> bool:
-        return isinstance(self.error, UnavailableError)
+        return isinstance(self.error, UnavailableError) and self.error.cause is not Cause.NOT_INSTALLED
 
 
 def requested() -> tuple[str, ...]:
     """The names that the user chose, or the defaults, before any stand-in."""
-    chosen = CHOSEN.get()
-    return catalog().defaults if chosen is None else chosen
+    if (chosen := CHOSEN.get()) is not None:
+        return chosen
+    defaults = catalog().version_1_defaults if session().defaults == "1" else catalog().defaults
+    session().implied.setdefault(CHOSEN.param, list(defaults))
+    return defaults
 
 
 def slot(name: str) -> Slot:
@@ -65,43 +70,76 @@ def slot(name: str) -> Slot:
     if name in session().own:
         return Slot(name, title(name), session().own[name])
     try:
+        if ollama.names_model(name):
+            return Slot(name, title(name), _from_ollama(name))
         return _published(name, resolve(name))
     except TokvizError as error:
         return Slot(name, title(name), error=error)
 
 
+def _from_ollama(name: str) -> Tokenizer:
+    if not permissions().paths:
+        raise InputError("Visitors cannot use the host's Ollama models. Run tokviz on your own computer for yours.")
+    return ollama.load(name)
+
+
 def _published(name: str, entry: Entry) -> Slot:
     if not loaded(entry) and not jobs.find(entry):
         try:
-            if not is_available(entry):
+            if not is_available(entry) and entry.format != "ctok":
                 hub.check_online(name)
             load_entry(entry, fetch=False)
         except UnavailableError as error:
-            if error.cause is Cause.OFFLINE or not permissions().downloads:
+            if error.cause in (Cause.OFFLINE, Cause.NOT_INSTALLED) or not permissions().downloads:
                 raise
     if tokenizer := loaded(entry):
-        return Slot(name, entry.title, tokenizer)
+        return Slot(name, title(name), tokenizer)
     job = jobs.start(entry)
-    return Slot(name, entry.title, error=job.error, progress=job.share)
+    return Slot(name, title(name), error=job.error, progress=job.share)
 
 
 def chosen() -> list[Slot]:
+    """Until the user chooses, a default that is not ready gives its place to one that comes with tokviz."""
     slots = [slot(name) for name in requested()]
     if CHOSEN.get() is not None:
         return slots
-    spares = iter(catalog().stand_ins)
-    for index, failed in enumerate(slots):
-        if failed.error and (spare := next(spares, None)):
-            note = f"Stands in for {failed.name}, which is not on this computer."
-            slots[index] = replace(slot(spare), note=note)
+    spares = (name for name in catalog().stand_ins if name not in requested())
+    slots = [one if one.tokenizer else replace(slot(next(spares)), stands_for=one) for one in slots]
+    session().implied[CHOSEN.param] = [one.name for one in slots]
     return slots
+
+
+def explain_stand_ins(slots: Sequence[Slot]) -> None:
+    """One quiet line. The page runs again when a download ends."""
+    absent = [one.stands_for for one in slots if one.stands_for]
+    if waiting := [job for one in absent if one.pending and (job := _job(one.name))]:
+        _while_downloading(_standing_in(slots), waiting)
+    elif absent:
+        causes = {one.error.cause: one.error for one in absent if isinstance(one.error, UnavailableError)}
+        remedies = [str(causes.pop(Cause.NOT_INSTALLED))] if Cause.NOT_INSTALLED in causes else []
+        fetch = ["To get them, run `tokviz fetch` with a connection."] * bool(causes)
+        page.caption(" ".join([f"{_standing_in(slots)}.", *fetch, *remedies]))
+
+
+def _standing_in(slots: Sequence[Slot]) -> str:
+    pairs = [(one.title, one.stands_for.title) for one in slots if one.stands_for]
+    spares, absent = ([title.partition(",")[0] for title in titles] for titles in zip(*pairs, strict=True))
+    verbs = ("are", "stand") if absent[1:] else ("is", "stands")
+    return f"{listed(absent)} {verbs[0]} not on this computer, so {listed(spares)} {verbs[1]} in"
+
+
+@st.fragment(run_every=0.5)
+def _while_downloading(sentence: str, waiting: Sequence[jobs.Job]) -> None:
+    if any(job.ended for job in waiting) and in_fragment_rerun():
+        st.rerun()
+    page.caption(f"{sentence} until the download ends ({min(job.share for job in waiting):.0%}).")
 
 
 def ready(names: Iterable[str] | None = None) -> dict[str, Tokenizer]:
     """The chosen (or named) tokenizers that can be used now. It shows, where it is called, why any cannot."""
     slots = chosen() if names is None else [slot(name) for name in names]
     for found in (found for found in slots if not found.tokenizer):
-        job = jobs.find(resolve(found.name)) if found.pending or found.can_retry else None
+        job = _job(found.name) if found.pending or found.can_retry else None
         if job:
             show_download(job, key=found.name)
         else:
@@ -140,21 +178,29 @@ def _progress(job: jobs.Job, can_stop: bool) -> None:
 
 
 def retry(name: str) -> None:
-    jobs.forget(resolve(name))
+    if job := _job(name):
+        jobs.forget(job.entry)
+
+
+def _job(name: str) -> jobs.Job | None:
+    return None if ollama.names_model(name) else jobs.find(resolve(name))
 
 
 def title(name: str) -> str:
-    """The models that people know a tokenizer by: `GPT-4o, GPT-5`."""
+    """The models that people know a tokenizer by: `GPT-5, GPT-4o`."""
     if name in session().own:
         return "Your own"
+    if ollama.names_model(name):
+        return "Ollama"
     try:
-        return resolve(name).title
+        entry = resolve(name)
     except TokvizError:
-        return "Not published" if name in catalog().unpublished else name
+        return name
+    return f"Counted as {entry.models[0]}" if entry.basis is Basis.ASSUMED else entry.title
 
 
 def label(name: str) -> str:
-    """`GPT-4o, GPT-5 · o200k`."""
+    """`GPT-5, GPT-4o · o200k`."""
     return name if title(name) == name else f"{title(name)} · {name}"
 
 

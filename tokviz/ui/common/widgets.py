@@ -24,6 +24,7 @@ T = TypeVar("T")
 Options = Mapping[T, str] | Collection[T]
 """Values with their labels, or values that are their own."""
 
+_LABEL_WIDTH = 48
 _NO_WIDGET = object()
 _serials = itertools.count()
 
@@ -96,10 +97,25 @@ def segments(label: str, setting: Value[T], options: Options[T], *, pills: bool 
 
 
 def picker(
-    label: str, setting: Value[Any], options: Options[str], shown: Sequence[str] | None = None, **look: Any
+    label: str,
+    setting: Value[Any],
+    options: Options[str],
+    shown: Sequence[str] | None = None,
+    *,
+    of_models: bool = False,
+    **look: Any,
 ) -> list[str]:
-    """Any number of options, found by typing. `shown` stands for the setting, where the page reads it so."""
+    """Any number of options, found by typing. `shown` stands for the setting, where the page reads it so.
+
+    A search `of_models` ignores punctuation, and keeps equally good matches in the options' order.
+    """
     labels, chosen = _labelled(options), list(setting.get() if shown is None else shown)
+    if of_models:
+        with st.container(key=f"model-search-{setting.param}"):
+            names = dict.fromkeys(text.partition(" (")[0] for text in labels.values())
+            components.mount("model_search", {"label": label, "names": list(names)}, key=f"names-{setting.param}")
+        # Streamlit ranks the shortest first, which is seldom the newest.
+        labels = {value: text.ljust(_LABEL_WIDTH) for value, text in labels.items()}
     tie = _tie(setting, chosen, lambda values: setting.set(tuple(values)))
     look = {"select_all": False, "wrap": True, "label_visibility": "collapsed", **look}
     st.multiselect(label, labels, chosen, lambda one: labels.get(one, one), **tie, **look)

@@ -155,11 +155,9 @@ def _ranges(ranking: Sequence[tuple[Quote, Range]]) -> go.Scatter:
 
 
 def _name(quote: Quote) -> str:
-    """A model above its host, and what counted it."""
+    """A model above its host, and how sure its count is."""
     lines = "<br>(".join(charts.plain(part[:48]) for part in quote.model.label.rsplit(" (", 1))
-    if quote.is_estimate:
-        return f"{lines} · <b>estimate</b>"
-    return f"{lines} · {'reported' if quote.stand_ins else charts.plain(quote.tokenizer[:24])}"
+    return f"{lines} · <b>{quote.basis}</b>" if quote.basis.mark else lines
 
 
 def _amount(quote: Quote, total: Range) -> str:

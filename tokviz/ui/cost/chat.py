@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tokviz.catalog import Entry, hub, jobs, resolve, templates
+from tokviz.catalog import Entry, hub, jobs, ollama, resolve, templates
 from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import (
     ROLES,
@@ -24,7 +24,7 @@ from tokviz.chat import (
     other_model,
     parse_chat,
 )
-from tokviz.chat.formats import ChatFormat, OpenAIRule
+from tokviz.chat.formats import ChatFormat, Rule
 from tokviz.cost.prices import MAX_TOKENS
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, UnavailableError
@@ -36,7 +36,7 @@ from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import token_view
 from tokviz.view.panes import Pane
 
-Forms = Mapping[str, ChatFormat | OpenAIRule]
+Forms = Mapping[str, ChatFormat | Rule]
 
 _NUMBER = settings.number("reported", 0, 0, MAX_TOKENS)
 REPORTED: settings.Setting[int | None] = settings.Setting("reported", None, _NUMBER.parse, lambda n: [str(n)])
@@ -94,13 +94,11 @@ def _result(conversation: Conversation, forms: Forms) -> None:
         page.answer(_verdict(counts))
     with question:
         widgets.optional_count("My API reported", REPORTED, placeholder="tokens")
-    st.dataframe(_table(counts), hide_index=True, row_height=28)
+    st.dataframe(_table(counts, forms), hide_index=True, row_height=28)
     if panes := [_pane(name, found) for name, found in counts.items() if not found.estimate]:
         token_view(panes, key="chat", height=250, compare=False)
-    if any(found.estimate for found in counts.values()):
-        page.caption(
-            "OpenAI does not publish its sequence, so its count is an estimate, with no tokens to show."
-        )
+    if ruled := [name for name, found in counts.items() if found.estimate]:
+        page.caption(f"The sequence is not published for {listed(ruled)}, so a rule estimates what it adds.")
     page.caption("Tool definitions and images are never counted.")
 
 
@@ -125,16 +123,17 @@ def _verdict(counts: Mapping[str, ChatCount]) -> str:
     def clause(name: str) -> str:
         return f"{'about ' * counts[name].estimate}{counted(counts[name].overhead, 'token')} with {name}"
 
-    least, most = (pick(counts, key=lambda name: counts[name].overhead) for pick in (min, max))
+    adding = [name for name in counts if counts[name].overhead] or list(counts)
+    least, most = (pick(adding, key=lambda name: counts[name].overhead) for pick in (min, max))
     if least == most:
         return f"The chat template adds {clause(most)}, for {counts[most].count:,} in all."
     return f"The chat template adds {clause(most)}, and {clause(least)}."
 
 
-def _table(counts: Mapping[str, ChatCount]) -> pd.DataFrame:
+def _table(counts: Mapping[str, ChatCount], forms: Forms) -> pd.DataFrame:
     parts = [part for part in ChatPart if any(found.parts[part] for found in counts.values())]
     return pd.DataFrame(
-        {"Tokenizer": inert(name), "In all": found.count}
+        {"Tokenizer": forms[name].tokenizer.basis.marked(inert(name)), "In all": found.count}
         | {part.capitalize(): found.parts[part] for part in parts}
         | {"Counted by": f"Estimate: {found.source}" if found.estimate else found.source}
         for name, found in counts.items()
@@ -230,9 +229,9 @@ class _PendingError(Exception):
         self.job = job
 
 
-def _ready_format(name: str, tokenizer: Tokenizer) -> ChatFormat | OpenAIRule | None:
+def _ready_format(name: str, tokenizer: Tokenizer) -> ChatFormat | Rule | None:
     """A tokenizer's format. Without one, it raises the reason or shows how the download is going."""
-    entry = None if name in session().own else resolve(name)
+    entry = None if name in session().own or ollama.names_model(name) else resolve(name)
     try:
         return chat_format(tokenizer, entry, _fetch)
     except _PendingError as pending:

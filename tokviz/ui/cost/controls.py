@@ -14,6 +14,7 @@ from tokviz.text import inert, listed
 from tokviz.ui.common import language_pickers, page, settings, widgets
 from tokviz.ui.common.languages import entered_shares
 from tokviz.ui.common.session import session
+from tokviz.ui.common.settings import Derived
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.widgets import Column
 from tokviz.ui.cost.scenario import (
@@ -29,6 +30,7 @@ from tokviz.ui.cost.scenario import (
     SIZES,
     UNIT,
     edit_model,
+    model_keys,
 )
 
 _PARTS = {
@@ -42,10 +44,15 @@ _UNKNOWN = "unknown"
 
 
 def choose_models() -> None:
+    def choose(entered: tuple[str, ...]) -> None:
+        kept = model_keys()  # a model of the user's own may have a name that is like a listed one's
+        MODELS.set(tuple(dict.fromkeys(one if one in kept else prices.find(one) or one for one in entered)))
+
     widgets.picker(
         "Models",
-        MODELS,
-        {key: key for key in MODELS.get()} | prices.labels(),
+        Derived(MODELS.param, model_keys, choose, MODELS.scope),
+        {key: key for key in model_keys() if key not in prices.labels()} | prices.labels(),
+        of_models=True,
         max_selections=MAX_MODELS,
         accept_new_options=True,
         placeholder="Find a model, or type the name of your own",
@@ -61,7 +68,7 @@ def size_requests() -> None:
         else:
             widgets.number(label, SIZES[part], step=50, width=135, help=meaning)
     meaning = (
-        "Tokens are GPT-4o’s, or Llama 3’s without it. Each model counts the same content in its own way."
+        "Tokens are GPT-5’s, or Llama 3’s without it. Each model counts the same content in its own way."
     )
     widgets.select("In English", UNIT, UNITS, width=115, help=meaning)
     with st.popover("Cache"):

@@ -27,6 +27,7 @@ from tokviz.ui.common.languages import (
     matched,
     traffic_shares,
 )
+from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Setting
 
 MAX_MODELS = 8
@@ -53,7 +54,7 @@ def _load_edits(value: Any) -> dict[str, Edit]:
         raise ValueError('it must be like {"openai/gpt-4o":{"input":2}}.') from error
 
 
-MODELS = Setting("model", tuple(known().defaults), _parse_models, lambda keys: list(keys) or [""])
+MODELS: Setting[tuple[str, ...] | None] = Setting("model", None, _parse_models, lambda keys: list(keys or [""]))
 PRICED: Setting[date | None] = Setting("priced", None, _parse_day, lambda day: [str(day)])
 EDITS: Setting[dict[str, Edit]] = settings.record(
     "edits", {}, _load_edits, lambda edits: {key: edit.changes() for key, edit in edits.items()}
@@ -75,8 +76,16 @@ def priced() -> date:
     return day
 
 
+def model_keys() -> tuple[str, ...]:
+    if (chosen := MODELS.get()) is not None:
+        return chosen
+    defaults = known().version_1_defaults if session().defaults == "1" else known().defaults
+    session().implied[MODELS.param] = list(defaults)
+    return tuple(defaults)
+
+
 def chosen_models() -> list[Model]:
-    return [prices.model(key, priced(), EDITS.get().get(key)) for key in MODELS.get()]
+    return [prices.model(key, priced(), EDITS.get().get(key)) for key in model_keys()]
 
 
 def _workload(ruler: str) -> Workload:
@@ -88,7 +97,7 @@ def _workload(ruler: str) -> Workload:
 def edit_model(key: str, **changes: Any) -> None:
     """Change what the user has said about a model. What they said of models no longer chosen is let go."""
     edits = EDITS.get() | {key: replace(EDITS.get().get(key, Edit()), **changes)}
-    EDITS.set({key: one for key, one in edits.items() if one.changes() and key in MODELS.get()})
+    EDITS.set({key: one for key, one in edits.items() if one.changes() and key in model_keys()})
 
 
 def measure(models: Sequence[Model]) -> Scenario | None:

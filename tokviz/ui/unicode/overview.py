@@ -91,13 +91,14 @@ def _causes(inspection: Inspection, explained: str) -> None:
         xaxis={"visible": False},
         yaxis={"type": "category", "categoryorder": "array", "categoryarray": labels[::-1]},
     )
+    marks = "".join(f" {name}: {one.basis}." for name, one in inspection.results.items() if one.basis.mark)
     charts.show(
         figure,
         key="causes",
         title=explanation(explained, counts[explained]),
-        source="Each token has one cause." + " * Loses part of the text." * bool(lossy),
+        source="Each token has one cause." + " * Loses part of the text." * bool(lossy) + marks,
         rows=[
-            {"tokenizer": name, "cause": cause.value, "tokens": tokens, "fingerprint": result.fingerprint}
+            {"tokenizer": name, "cause": cause.value, "tokens": tokens, **result.identity}
             for name, result in inspection.results.items()
             for cause, tokens in counts[name].items()
         ],
