@@ -9,12 +9,12 @@ from playwright.sync_api import Browser, Page
 
 from scripts import harness
 
-DEFAULTS = ("o200k", "llama3", "mistral-7b", "bert")
+EVERY_PANE = "[data-tokenizer]"
 
 # From the next key or paste until every pane has a new, final count and a frame has been painted.
-_ARM = """() => {
+_ARM = """(which) => {
     const panes = [...document.querySelectorAll("*")].flatMap(
-        (host) => [...(host.shadowRoot?.querySelectorAll("[data-tokenizer]") ?? [])]);
+        (host) => [...(host.shadowRoot?.querySelectorAll(which) ?? [])]);
     window.painted = new Promise((resolve) => {
         let started;
         addEventListener("keydown", (event) => { started = event.timeStamp; }, { capture: true });
@@ -23,9 +23,15 @@ _ARM = """() => {
             observer.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - started)));
         });
-        observer.observe(panes[0], { attributeFilter: ["data-count"] });
+        for (const pane of panes) observer.observe(pane, { attributeFilter: ["data-count"] });
     });
 }"""
+
+
+@contextmanager
+def app(*flags: str, **more: str) -> Iterator[harness.Server]:
+    with harness.with_every_default() as env, harness.serving(*flags, env=env | more) as server:
+        yield server
 
 
 @contextmanager
@@ -45,8 +51,8 @@ def opened(browser: Browser, url: str) -> Page:
     return page
 
 
-def press(page: Page, key: str) -> float:
-    page.evaluate(_ARM)
+def press(page: Page, key: str, panes: str = EVERY_PANE) -> float:
+    page.evaluate(_ARM, panes)
     page.keyboard.press(key)
     return float(page.evaluate("window.painted"))
 
@@ -62,7 +68,7 @@ def keystroke(page: Page, strokes: int = 40) -> float:
     return statistics.median(times)
 
 
-def paste(page: Page, text: str) -> float:
+def paste(page: Page, text: str, panes: str = EVERY_PANE) -> float:
     """Over a single letter, so that nothing of an earlier text can be used again."""
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.get_by_role("textbox", name="Text").focus()
@@ -70,4 +76,6 @@ def paste(page: Page, text: str) -> float:
     press(page, "x")
     page.keyboard.press("Control+A")
     page.wait_for_timeout(300)
-    return press(page, "Control+V")
+    taken = press(page, "Control+V", panes)
+    page.wait_for_selector(f"{EVERY_PANE}:not([data-count])", state="detached", timeout=120_000)
+    return taken

@@ -11,10 +11,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
+import psutil
 from playwright.sync_api import Browser
 
 import tokviz
-from benchmarks.browsing import empty_app, opened, paste
+from benchmarks.browsing import app, empty_app, opened, paste
 from benchmarks.figures import Figure, milliseconds
 from benchmarks.samples import prose
 from scripts import harness
@@ -31,9 +32,10 @@ def first_paint(browser: Browser, serve: Callable[[], AbstractContextManager[har
 
 
 def server_peak(server: harness.Server) -> float:
-    """The most memory that the server has held at once. Only Linux keeps this figure."""
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    """The most memory that the server and its worker have held. Only Linux keeps this figure."""
+    processes = [main := psutil.Process(server.process.pid), *main.children()]
+    statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in processes)
+    return sum(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) * 1024 / 1e6
 
 
 def installed_megabytes() -> float:
@@ -48,10 +50,10 @@ def measure() -> Iterator[Figure]:
     for name in names:
         tokviz.load(name)  # onto the disk, as the server is offline
     with harness.chromium() as browser:
-        rounds = [(first_paint(browser, harness.serving), first_paint(browser, empty_app)) for _ in range(3)]
+        rounds = [(first_paint(browser, app), first_paint(browser, empty_app)) for _ in range(3)]
         ours, empty = map(statistics.median, zip(*rounds, strict=True))
         yield Figure("Start to first painted tokens", ours, "ms", empty, "an empty Streamlit app", 2)
-        with harness.serving() as server:
+        with app() as server:
             page = opened(browser, server.url)
             for language in ("English", "Hindi"):
                 paste(page, prose(language, 100_000))

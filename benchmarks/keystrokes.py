@@ -4,12 +4,14 @@ import statistics
 from collections.abc import Iterator
 
 import tokviz
-from benchmarks.browsing import DEFAULTS, empty_app, keystroke, opened, paste
+from benchmarks.browsing import EVERY_PANE, app, empty_app, keystroke, opened, paste
 from benchmarks.engines import bare
 from benchmarks.figures import Figure, milliseconds
 from benchmarks.samples import prose
 from scripts import harness
+from scripts.fetch_test_data import CACHE
 
+_QUICK_PANES = f"{EVERY_PANE}:not([data-tokenizer^=claude])"
 # Scroll a pane for 240 frames at the speed of a brisk wheel: how long each took, and whether it showed text.
 _SCROLL = """async (box) => {
     const frames = [];
@@ -32,29 +34,37 @@ def measure() -> Iterator[Figure]:
             page = opened(browser, server.url)
             empty = keystroke(page)
             page.close()
-        with harness.serving() as server:
+        with app() as server:
             page = opened(browser, server.url)
             paste(page, prose("English", 200))
             short = keystroke(page)
             yield Figure("Keystroke to paint, 200 characters", short, "ms", empty, "an empty fragment", 2)
             paste(page, prose("English", 20_000))
-            long = keystroke(page)
-            yield Figure("Keystroke to paint, 20,000 characters", long, "ms", short, "itself at 200", 2)
+            earlier = opened(browser, f"{server.url}/?v=1")
+            paste(earlier, prose("English", 20_000))
+            turns = [(keystroke(page, 20), keystroke(earlier, 20)) for _ in range(3)]
+            long, before = map(statistics.median, zip(*turns, strict=True))
+            earlier.close()
+            work = "Keystroke to paint, 20,000 characters"
+            yield Figure(work, long, "ms", short, "itself at 200", 2)
+            yield Figure(work, long, "ms", before, "`o200k`, `llama3`, `mistral-7b` and `bert`", 1.5)
             paste(page, prose("Hindi", 20_000))
             yield Figure("Keystroke to paint, 20,000 characters of Hindi", keystroke(page), target=100)
             paste(page, prose("English", 199_000))
             yield Figure("Keystroke to paint, 199,000 characters", keystroke(page))
 
-            def pasted(length: int) -> float:
-                return statistics.median(paste(page, prose("English", length)) for _ in range(3))
+            def pasted(length: int, panes: str = _QUICK_PANES) -> float:
+                return statistics.median(paste(page, prose("English", length), panes) for _ in range(3))
 
-            yield Figure("Paste of 100,000 characters", pasted(100_000), target=500)
-            million = prose("English", 1_000_000)
-            encodes = milliseconds(lambda: [bare(tokviz.load(name))(million) for name in DEFAULTS], 3)
-            yield Figure(
-                "Paste of 1,000,000 characters", pasted(1_000_000), "ms", encodes, "bare encodes", 1.5
-            )
-            yield Figure("Paste of 2,000,000 characters", pasted(2_000_000))
+            yield Figure("Paste of 100,000 characters, all but Claude", pasted(100_000), target=500)
+            yield Figure("Paste of 100,000 characters, Claude too", pasted(100_000, EVERY_PANE))
+            million, quick = prose("English", 1_000_000), ("o200k", "llama4", CACHE / "gemma3.json")
+            encoders = [bare(tokviz.load(name)) for name in quick]
+            encodes = milliseconds(lambda: [encode(million) for encode in encoders], 3)
+            work = "Paste of 1,000,000 characters"
+            yield Figure(f"{work}, all but Claude", pasted(1_000_000), "ms", encodes, "bare encodes", 1.5)
+            yield Figure(f"{work}, Claude too", pasted(1_000_000, EVERY_PANE))
+            yield Figure("Paste of 2,000,000 characters, all but Claude", pasted(2_000_000))
             times, blank = zip(*page.locator(".pane .scroller").first.evaluate(_SCROLL), strict=True)
             yield Figure("Scrolling them: median frame", statistics.median(times))
             yield Figure("Scrolling them: 95th percentile frame", statistics.quantiles(times, n=20)[-1])

@@ -1,5 +1,6 @@
 """Visitors without a browser: each sends what one would, and reads the answers."""
 
+import asyncio
 import json
 import struct
 import uuid
@@ -61,8 +62,11 @@ class Learner:
         edit = {"base": self._box["revision"], "revision": str(expected), "insert": keys}
         edit |= {"start": self.length, "end": self.length, "caret": expected}
         if self._box["direct"]:
-            await self._line.send(json.dumps(self._box | {"text": None, "edit": edit}, ensure_ascii=False))
-            self._read(await self._line.recv(decode=False))
+            message = json.dumps(self._box | {"text": None, "edit": edit}, ensure_ascii=False)
+            await self._line.send(message)
+            while self._read(await self._line.recv(decode=False)):
+                await asyncio.sleep(0.15)  # as the browser asks again for a pane that is counting
+                await self._line.send(json.dumps(self._box | {"text": None, "edit": edit | {"insert": ""}}))
         else:
             trigger = self._rerun.rerun_script.widget_states.widgets[-1]
             trigger.json_trigger_value = json.dumps([{"event": "message", "value": edit}])
@@ -93,8 +97,10 @@ class Learner:
                 rerun.widget_states.widgets.add(id=component.id, json_value="{}")
                 rerun.widget_states.widgets.add(id=_make_trigger_id(component.id, "events"))
 
-    def _read(self, frame: bytes) -> None:
+    def _read(self, frame: bytes) -> bool:
+        """Returns whether a pane is still counting."""
         (size,) = struct.unpack_from("<I", frame)
         view = json.loads(frame[4 : 4 + size])
-        assert all(pane.get("count") for pane in view["panes"])
+        assert all(pane.get("count") or pane["counting"] for pane in view["panes"])
         self.length = view["texts"][0]["length"]
+        return any(pane["counting"] for pane in view["panes"])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import psutil
 
+from benchmarks.browsing import app
 from benchmarks.figures import Figure
 from benchmarks.learners import Learner
 from benchmarks.samples import prose
@@ -38,7 +39,7 @@ async def wave(server: harness.Server, first: int) -> tuple[float, float]:
 
 
 def measure() -> Iterator[Figure]:
-    with harness.serving(env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(_SESSION_SECONDS)}) as server:
+    with app(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL=str(_SESSION_SECONDS)) as server:
         full, left = zip(*(asyncio.run(wave(server, 100 * number)) for number in range(_WAVES)), strict=True)
     yield Figure(f"The server with {_VISITORS} visitors", full[0], "MB")
     yield Figure("Once their sessions have expired", left[0], "MB")

@@ -6,10 +6,10 @@ import statistics
 import time
 from collections.abc import Iterator
 
+from benchmarks.browsing import app
 from benchmarks.figures import Figure
 from benchmarks.learners import Learner
 from benchmarks.samples import prose
-from scripts import harness
 from tokviz.limits import MAX_CHARACTERS
 
 PEOPLE = 30
@@ -57,7 +57,7 @@ def measure() -> Iterator[Figure]:
         "on Lessons": ("lessons", ""),
         "on Lessons while one pastes 2,000,000 characters of Hindi on Compare": ("lessons", "Hindi"),
     }
-    with harness.serving("--shared") as server:
+    with app("--shared") as server:
         for case, (page, language) in cases.items():
             waits = asyncio.run(class_of_typists(server.url, page, language))
             work = f"{PEOPLE} typing {case}"

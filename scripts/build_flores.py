@@ -40,7 +40,7 @@ NAMES = {
     "taq_Tfng": "Tamasheq (Tifinagh)",
     "twi_Latn": "Twi",
 }
-COPIES = ("qwen3", "gemma3", "deepseek-v3")
+COPIES = ("qwen3.json", "gemma3.json", "deepseek-v3.json", "gguf/gemma-4.gguf")
 TAGS = {"pbt_Arab": "ps"}
 
 
@@ -71,7 +71,7 @@ def main(folder: str, *names: str) -> None:
     write_arrays("sizes", [sizes(segments) for segments in texts])
     entries = catalog().tokenizers.values()
     own = [entry.name for entry in entries if entry.verified and entry.counts not in catalog().tokenizers]
-    loaded = map(tokviz.load, names or [*own, *(CACHE / f"{name}.json" for name in COPIES)])
+    loaded = map(tokviz.load, names or [*own, *(str(CACHE / file) for file in COPIES)])
     for fingerprint, tokenizer in {tokenizer.fingerprint: tokenizer for tokenizer in loaded}.items():
         counts = [count_apart(tokenizer, segments) for segments in texts]
         write_arrays(fingerprint, counts, pattern=tokenizer.file_variant)

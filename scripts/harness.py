@@ -65,7 +65,7 @@ def serving(
 
 @contextmanager
 def with_every_default() -> Iterator[dict[str, str]]:
-    """An `env` whose Hub cache also has Gemini's file, played by Gemma 3's, which gives the same counts."""
+    """An `env` whose Hub cache also has Gemini's file, played by Gemma 3's, which is nearly the same."""
     entry, commit = catalog().tokenizers["gemini-3.5"], "0" * 40
     with tempfile.TemporaryDirectory() as folder:
         repo = Path(folder, f"models--{entry.repo.replace('/', '--')}")

@@ -9,7 +9,11 @@ FOLDER = harness.ROOT / "docs" / "images"
 
 def main(names: list[str]) -> None:
     FOLDER.mkdir(exist_ok=True)
-    with harness.with_every_default() as env, harness.serving(env=env) as server, harness.chromium() as browser:
+    with (
+        harness.with_every_default() as env,
+        harness.serving(env=env) as server,
+        harness.chromium() as browser,
+    ):
         for name in names:
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(f"{server.url}/{'' if name == 'compare' else name}")

@@ -77,7 +77,9 @@ def given_pool(count=None, always=(), **strategies):
 
 @functools.cache
 def mistrals_own(name):
-    """`tekken` or `mistral-7b`, as Mistral's code loads it."""
+    """One of Mistral's, as Mistral's code loads it."""
     from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 
+    if name == "mistral-7b-v0.1":
+        return MistralTokenizer.v1()
     return MistralTokenizer.v3(is_tekken=name == "tekken")

@@ -25,7 +25,7 @@ def blocks(language):
 
 @pytest.fixture(autouse=True)
 def on_disk(load):
-    for name in catalog().workshop:
+    for name in set(catalog().workshop) - {"gemini-3.5"}:
         load(name)
 
 

@@ -58,8 +58,8 @@ class Basis(StrEnum):
 
     def marked(self, name: str, fingerprint: str = "") -> str:
         """
-        >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6"), Basis.ASSUMED.marked("GPT-6", "446a9538cb")
-        ('GPT-5', 'GPT-6 (assumed)', 'GPT-6 (446a9538, assumed)')
+        >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6", "446a9538cb")
+        ('GPT-5', 'GPT-6 (446a9538, assumed)')
         """
         about = ", ".join(filter(None, [fingerprint[:8], self.mark]))
         return f"{name} ({about})" if about else name

@@ -24,9 +24,36 @@ def test_it_opens_on_an_example_with_input_and_result_in_view(visit):
     page = visit()
     expect(page.locator("[data-count]")).to_have_count(4)
     names = page.locator("[data-count]").evaluate_all("panes => panes.map(pane => pane.dataset.tokenizer)")
-    assert names == ["o200k", "llama3", "mistral-7b", "bert"]
+    assert names == ["o200k", "claude-5", "tekken", "llama4"]  # the tests have no Gemini
     expect(box(page)).to_be_in_viewport(ratio=1)
-    expect(pane(page, "bert")).to_be_in_viewport(ratio=1)
+    expect(pane(page, "llama4")).to_be_in_viewport(ratio=1)
+    expect(pane(page, "claude-5")).to_contain_text("unofficial reconstruction")
+    expect(pane(page, "claude-5").get_by_role("button", name="IDs")).to_be_hidden()
+    assert drawn_text(page, "claude-5") == box(page).input_value()
+
+
+def test_a_slow_pane_follows_the_others(visit, load):
+    text = "Counting takes Claude a while. " * 10_000
+    page = visit(text="a", t=["claude-5", "chars"])
+    paste(page, text)
+    expect(pane(page, "claude-5")).to_contain_text("Counting…")
+    expect_count(page, "chars", len(text))
+    expect_count(page, "claude-5", len(load("claude-5").ids(text)))
+
+
+def test_a_search_for_a_model_ignores_punctuation_and_keeps_a_repos(visit):
+    page = visit("/cost")
+    field = page.get_by_role("combobox", name="Models")
+    for typed, first in {
+        "gpt 4o-mini": "GPT-4o mini (OpenAI)",
+        "claude-sonnet-4-5": "Claude Sonnet 4.5 (Anthropic)",
+    }.items():
+        field.fill("")
+        field.press_sequentially(typed)
+        expect(page.get_by_role("option").first).to_have_text(first)
+    field.fill("")
+    field.press_sequentially("claude-sonnet_x/y")
+    expect(field).to_have_value("claude-sonnet_x/y")
 
 
 def test_typing_and_pasting_keep_every_character(visit):
@@ -63,7 +90,7 @@ def test_a_link_restores_text_tokenizers_and_switches(visit):
     expect(pane(page, "GPT2").locator(".chip.special")).to_have_count(1)
     count = pane(page, "GPT2").get_attribute("data-count")
     params = parse_qs(urlsplit(share_link(page)).query)
-    assert (params["text"], params["v"]) == (["a<|endoftext|>b\r\n&t=+%"], ["1"])
+    assert (params["text"], params["v"]) == (["a<|endoftext|>b\r\n&t=+%"], ["2"])
     page.get_by_role("button", name="Copy link").click()
     assert parse_qs(urlsplit(clipboard(page)).query) == params
     again = visit(instead_of=page, **params)

@@ -25,8 +25,8 @@ def hub(load):
 def test_a_first_start_needs_no_network(visit, first_start):
     page = visit(on=first_start)
     expect(page.locator("[data-count]")).to_have_count(4)
-    expect(pane(page, "tekken")).to_contain_text("Stands in for o200k")
-    expect(pane(page, "byt5")).to_contain_text("Stands in for bert")
+    quiet = "GPT-5 and Gemini 3.5 are not on this computer, so Mistral NeMo and Llama 3 stand in."
+    expect(page.get_by_text(quiet)).to_be_visible()
     page.get_by_role("combobox", name="Tokenizers").fill("o200k")
     page.keyboard.press("Enter")
     expect(pane(page, "o200k")).to_contain_text("offline mode")
@@ -41,7 +41,7 @@ def test_scripts_are_sent_compressed_to_others(first_start):
 def test_downloads_run_and_fail_in_their_own_panes(visit, hub, tmp_path):
     with harness.serving(env=hub_environment(hub, tmp_path)) as server:
         page = visit(on=server)
-        expect(pane(page, "tekken")).to_contain_text("Stands in for bert")
+        expect(page.get_by_text("so Mistral NeMo stands in. Run")).to_be_visible()
 
         page = visit(
             on=server, instead_of=page, text="one", t=["team/slow", "team/gated", "team/late", "chars"]

@@ -33,8 +33,8 @@ def test_a_teacher_steps_through_the_opening_word_and_picks_another(visit):
     expect(answer(page)).to_contain_text("“read”")
 
     open_tab(page, "IDs to text")
-    page.get_by_role("textbox", name="IDs", exact=True).fill("9906, 1917, 128001")
-    expect(page.get_by_role("group", name="Pieces of llama3, as text")).to_have_text(
+    page.get_by_role("textbox", name="IDs", exact=True).fill("19873, 3817, 200001")
+    expect(page.get_by_role("group", name="Pieces of llama4, as text")).to_have_text(
         "Hello world<|end_of_text|>"
     )
-    expect(page.get_by_text("It has no ID 128001: its IDs run from 0 to 30521.")).to_be_visible()
+    expect(page.get_by_text("It has no ID 200001: its IDs run from 0 to 131071.")).to_be_visible()

@@ -1,6 +1,7 @@
 import json
 import random
 from contextlib import suppress
+from unittest.mock import MagicMock, patch
 
 import pytest
 
@@ -152,10 +153,50 @@ def test_a_refused_order_names_the_message(form, messages, fault):
         count_chat(chat(messages), form("mistral-7b"))
 
 
-@pytest.mark.parametrize(("name", "why"), [("llama4", "torch"), ("byt5", "no chat format")])
-def test_a_tokenizer_without_a_format_says_why(load, name, why):
-    with pytest.raises(InputError, match=why):
-        chat_format(load("byt5"), resolve(name))
+def test_a_tokenizer_without_a_format_says_so(load):
+    with pytest.raises(InputError, match="no chat format"):
+        chat_format(load("byt5"), resolve("byt5"))
+
+
+def test_llama_4s_format_is_metas(load):
+    """Meta's formatter needs torch only for images."""
+    from llama_models.datatypes import RawMessage
+    from llama_models.llama4.tokenizer import Tokenizer
+
+    absent = ("torch", "torchvision", "torchvision.transforms", "torchvision.transforms.functional")
+    with patch.dict("sys.modules", dict.fromkeys(absent, MagicMock())):
+        from llama_models.llama4.chat_format import ChatFormat
+
+    messages = [
+        {"role": role, "content": f" {role} <|eot|>\n"} for role in ("system", "user", "assistant", "tool")
+    ]
+    theirs = ChatFormat(Tokenizer.get_instance()).encode_dialog_prompt(
+        [RawMessage(**one) for one in messages]
+    )
+    ours = count_chat(chat(messages), chat_format(load("llama4"), resolve("llama4")))
+    assert ours.sequence.ids.tolist() == theirs.tokens
+
+
+def test_a_claude_chat_includes_the_frame_as_the_api_does(load, reference_data):
+    recorded = json.loads((reference_data / "api-counts" / "requests.json").read_text(encoding="utf-8"))
+    plain = [
+        one
+        for one in recorded
+        if one["request"].get("model", "").startswith("claude")
+        and len(one["request"]["messages"]) == 1
+        and one["request"].keys() <= {"model", "messages", "system", "max_tokens", "stream"}
+        and set(one["has"]) <= {"system"}
+    ]
+    assert len(plain) > 5
+    for one in plain:
+        entry = resolve(one["request"]["model"])
+        found = count_chat(parse_chat(json.dumps(one["request"])), chat_format(load(entry.name), entry))
+        assert (found.count, found.estimate) == (one["reported"], True)
+
+
+def test_a_gemini_chat_is_its_texts_as_in_googles_sdk(load):
+    messages = [{"role": "user", "content": "What is your name?"}]  # the SDK's own example, which gives 5
+    assert count_chat(chat(messages), chat_format(load("gemma3"), resolve("gemini-2.5-flash"))).count == 5
 
 
 @pytest.mark.parametrize(
@@ -294,7 +335,8 @@ def test_tool_items_of_the_responses_api_are_named_and_not_refused():
     ("model", "warning"),
     [
         ("gpt-4-0613", "is cl100k"),
-        ("claude-haiku-4-5", "unpublished"),
+        ("claude-haiku-4-5", "is claude-3"),
+        ("grok-4", "not known"),
         ("gpt-4o", ""),
         (7, ""),
     ],

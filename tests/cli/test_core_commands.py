@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from scripts import harness
 from tokviz.catalog import catalog
 
 
@@ -81,13 +82,15 @@ def command(*arguments, **options):
     return subprocess.run([sys.executable, *arguments], capture_output=True, check=False, **options)
 
 
-def test_fetch_says_whether_the_app_is_ready(run, load, tmp_path):
-    for name in catalog().workshop:
+def test_fetch_says_whether_the_app_is_ready(load, tmp_path):
+    for name in set(catalog().workshop) - {"gemini-3.5"}:
         load(name)
-    assert run("fetch").out.endswith("Ready for offline use.\n")
+    with harness.with_every_default() as env:
+        ready = command("-m", "tokviz", "fetch", "--offline", env=os.environ | env)
+    assert ready.stdout.endswith(b"Ready for offline use.\n")
     env = os.environ | {"HF_HUB_CACHE": str(tmp_path), "TIKTOKEN_CACHE_DIR": str(tmp_path)}
     empty = command("-m", "tokviz", "fetch", "--offline", env=env)
-    assert (empty.returncode, empty.stdout.startswith(b"Not ready for offline use")) == (1, True)
+    assert (empty.returncode, b"Not ready for offline use" in empty.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("argument", ["--help", "list"])

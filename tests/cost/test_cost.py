@@ -52,7 +52,7 @@ def test_a_scenario_worked_by_hand(scenario):
     assert costs(quote) == [308.64, 314.82, 166.67]
     assert (round(quote.total.value, 2), round(quote.extra, 2)) == (790.12, 172.84)
     assert report.conclusion(plan, [quote]) == (
-        "gpt 4o (OpenAI) costs $790 a month for these 3 languages, 28% more than all in English."
+        "GPT-4o (OpenAI) costs $790 a month for these 3 languages, 28% more than all in English."
     )
 
 

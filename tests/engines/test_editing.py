@@ -18,7 +18,10 @@ WORD_BY_WORD = [
     "roberta",
     "xlm-r",
     "smollm2",
+    "gemma3",
+    "mistral-7b-v0.1",
     "claude-3",
+    "claude-4.7",
     "claude-5",
 ]
 

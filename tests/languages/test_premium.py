@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 import tokviz
 from scripts import reference
-from tests.support import texts
-from tokviz.catalog import catalog, downloads, formats, resolve
+from tests.conftest import CACHE
+from tests.support import LOADABLE, texts
+from tokviz.catalog import downloads, formats, resolve
 from tokviz.errors import InputError
 from tokviz.files.translations import from_files, from_lines
 from tokviz.languages import comparison, conclusions
@@ -169,12 +170,16 @@ def test_a_sample_of_petrovs_totals(load, unpacked, reference_data, name):
     assert {row.language.code: row.tokens for row in found.rows} == {code: published[code] for code in codes}
 
 
-@pytest.mark.parametrize("name", [name for name, entry in catalog().tokenizers.items() if entry.verified])
+IN_GGUF = {"gemini-3.5": "gemma-4.gguf", "qwen2.5": "qwen2.gguf"}
+
+
+@pytest.mark.parametrize("name", [*LOADABLE, *IN_GGUF])
 def test_a_sample_of_the_shipped_counts(load, unpacked, name):
-    tokenizer, rng = load(name), random.Random(name)
+    tokenizer = tokviz.load(CACHE / "gguf" / IN_GGUF[name]) if name in IN_GGUF else load(name)
+    rng, found = random.Random(name), shipped(name) or shipped(tokenizer)
     for code in rng.sample(list(flores200().languages), 8):
         stored = b"".join(path.read_bytes() for path in sorted(flores_files(unpacked, [code]))).split(b"\n")
-        counts = shipped(tokenizer).counts(code)
+        counts = found.counts(code)
         for index in rng.sample(range(2009), 10):
             text = unicodedata.normalize("NFC", stored[index].decode())
             result = tokenizer.encode(text)
@@ -182,12 +187,18 @@ def test_a_sample_of_the_shipped_counts(load, unpacked, name):
             assert shipped_sizes(code).bytes[index] == len(text.encode())
 
 
+def test_shared_counts_say_where_the_sharing_is_only_assumed():
+    bases = {name: shipped(name).basis for name in ("deepseek-r1", "deepseek-v4", "gpt-6-sol", "claude")}
+    assert list(bases.values()) == ["own tokenizer", "assumed", "assumed", "reconstructed"]
+    assert shipped("deepseek-r1").fingerprint == shipped("deepseek-v3").fingerprint
+
+
 def test_shipped_counts_belong_to_one_file_and_pattern(load):
     data = downloads.on_disk(resolve(load("cl100k").name)).read_bytes()
     assert shipped("GPT-4") == shipped(load("cl100k"))
     assert shipped("llama3") == shipped(load("llama3")) is not None
     other = formats.from_bytes("mine.tiktoken", data, "gpt2")
-    assert shipped(other) is shipped("qwen3") is shipped("no such thing") is None
+    assert shipped(other) is shipped("glm-5") is shipped("no such thing") is None
     with pytest.raises(InputError, match="no FLORES-200 counts for mine"):
         premiums(flores200(), {"mine": other})
     with pytest.raises(InputError, match="give its folder"):

@@ -51,9 +51,22 @@ def test_english_has_no_traffic_unless_it_is_chosen():
     assert "for these 2 languages" in said(**O3 | {"lang": ["hi", "ta"]})
 
 
+def test_current_models_are_priced_with_nothing_downloaded_and_each_says_how_sure_it_is():
+    visit = Visit("cost", v=2, model="openai/o3", lang="hi")
+    visit.set("Models", ["gpt 4o", "claude-sonnet-4-5", "Gemini 3.5 Flash", "gpt-6-sol", "grok-4.7"])
+    assert {row["model_id"]: row["basis"] for row in visit.rows("CSV")} == {
+        "openai/gpt-4o": "own tokenizer",
+        "anthropic/claude-sonnet-4-5": "reconstructed",
+        "google/gemini-3.5-flash": "own tokenizer",
+        "openai/gpt-6-sol": "assumed",
+        "x-ai/grok-4.7": "estimate",
+    }
+    assert "not on this computer" not in visit.said
+
+
 def test_a_tokenizer_that_cannot_be_had_makes_an_estimate():
-    page = said(**O3 | {"model": "fireworks/deepseek-v3-0324", "lang": "hi"})
-    assert "deepseek-v3 is not on this computer" in page
+    page = said(**O3 | {"model": "zai/GLM-5", "lang": "hi"})
+    assert "glm-5 is not on this computer" in page
     assert "costs an estimated" in page
 
 
@@ -83,7 +96,7 @@ def test_a_template_arrives_in_the_background_but_not_for_visitors(load, monkeyp
     (tmp_path / "chat_template.jinja").write_text("<|im_start|>{{ messages[0].content }}")
     arrived = threading.Event()
     monkeypatch.setattr("tokviz.catalog.templates.on_disk", lambda entry: None)
-    monkeypatch.setattr("tokviz.catalog.templates.download", lambda entry: arrived.wait(60) and tmp_path)
+    monkeypatch.setattr("tokviz.catalog.templates.download", lambda *_: arrived.wait(60) and tmp_path)
     monkeypatch.setattr(tokenizers, "permissions", lambda: SimpleNamespace(downloads=may_download))
     monkeypatch.setattr(jobs, "_jobs", {})
     link = {

@@ -118,7 +118,7 @@ def test_a_tab_takes_back_its_uploads_or_says_that_they_expired(expired):
     assert visit.data("address-bar")["continues"] == earlier.id
 
 
-def test_a_default_whose_download_fails_gets_a_stand_in_whatever_the_browser_repeats(load, monkeypatch):
+def test_a_default_has_a_stand_in_until_it_arrives_whatever_the_browser_repeats(load, monkeypatch):
     """The browser sends every widget's value with each request, even before it has seen a change."""
     load("o200k")
     failing = threading.Event()
@@ -128,15 +128,14 @@ def test_a_default_whose_download_fails_gets_a_stand_in_whatever_the_browser_rep
         raise UnavailableError(Cause.NOT_FOUND, "It was not found.")
 
     monkeypatch.setattr(jobs, "_jobs", {})
-    monkeypatch.setattr("tokviz.catalog.hub.cached", lambda *_: None)
     monkeypatch.setattr("tokviz.catalog.downloads.download", download)
-    monkeypatch.delitem(loading._loaded, resolve("bert"), raising=False)
     visit = Visit("compare", online=True)
-    assert visit.panes()["bert"] == ""
+    assert "Mistral NeMo stands in until the download ends" in visit.said
     behind = visit.app._tree.get_widget_states()
     failing.set()
-    while "bert" in visit.run().panes():
-        pass
+    visit.wait_for("Run `tokviz fetch`")
+    monkeypatch.setitem(loading._loaded, resolve("gemini"), load("gemma3"))
+    visit.run()
     monkeypatch.setattr(visit.app._tree, "get_widget_states", lambda: behind)
-    assert list(visit.run().panes()) == ["o200k", "llama3", "mistral-7b", "tekken"]
+    assert list(visit.run().panes()) == ["o200k", "claude-5", "gemini-3.5", "llama4"]
     assert "t" not in visit.session.params

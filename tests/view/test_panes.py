@@ -24,6 +24,17 @@ def test_a_pane_that_lost_text_is_never_the_shortest(load):
     assert verdict([byt5]) == "4 characters become 12 tokens with byt5."
 
 
+def test_a_pane_that_dropped_whitespace_is_not_the_shortest_and_a_tie_names_all(load):
+    panes = panes_of(load, '{\n    "a": [\n        1\n    ]\n}', "bert", "chars", "byt5")
+    assert panes[0].result.count < panes[1].result.count
+    assert [standing(pane.result, shortest(panes)) for pane in panes] == [
+        "drops whitespace",
+        "shortest",
+        "shortest",
+    ]
+    assert verdict(panes) == "30 characters become 30 tokens with chars and byt5; bert drops whitespace."
+
+
 def unpack(data):
     (size,) = struct.unpack_from("<I", data)
     return json.loads(data[4 : 4 + size]), np.frombuffer(data[4 + size :], "<i4").reshape(4, -1)

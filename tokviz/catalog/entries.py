@@ -96,7 +96,7 @@ def catalog() -> Catalog:
 
 
 def resolve(name: str) -> Entry:
-    """The entry for a catalog name, a model's name as any host spells it, a Hub repo or an address on the Hub.
+    """The entry for a catalog name, a model's name as any host spells it, a Hub repo or its address.
 
     Its `basis` says how sure that is. Nothing is downloaded, and a name is never taken for a path.
 
@@ -173,7 +173,7 @@ def _repo_or_model(name: str) -> Entry:
         # Google and OpenAI are hosts, and publish on the Hub too.
         on_the_hub = model.repo.lower().startswith(f"{owner}/") or rest.startswith("gemma")
         return repo if on_the_hub and owner not in hosts_of.get(rest, ()) else model
-    # A repo has its own special tokens and chat template, so it is worth more than a download of its relative's.
+    # A repo has its own special tokens and chat template, so its relative is not downloaded in its place.
     hosts = hosts_of.get(name.lower(), ())
     is_repo = any(host.startswith("huggingface") for host in hosts)
     return model if hosts and (not is_repo or (model.package and model.basis is Basis.OWN)) else repo
@@ -207,8 +207,8 @@ def _unknown(name: str) -> InputError:
     for model in catalog().unpublished:
         if words_of(name)[: len(words_of(model))] == words_of(model):
             return InputError(
-                f"{model}'s tokenizer is neither published nor reconstructed, so no tool can show its tokens. "
-                "The Cost page estimates its counts from the public tokenizers."
+                f"{model}'s tokenizer is neither published nor reconstructed, so no tool can show its "
+                "tokens. The Cost page estimates its counts from the public tokenizers."
             )
     close = difflib.get_close_matches(bare(name[:100].rpartition("/")[2]), _spellings())
     near = dict.fromkeys(_spellings()[spelling].name for spelling in close)

@@ -168,9 +168,7 @@ def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | Ru
     return Gap(terms, f"{sentence}, without {listed(missing)}." if missing else f"{sentence}.")
 
 
-def _explanations(
-    conversation: Conversation, form: ChatFormat | Rule, whole: ChatCount
-) -> Iterator[Terms]:
+def _explanations(conversation: Conversation, form: ChatFormat | Rule, whole: ChatCount) -> Iterator[Terms]:
     """What a provider may have counted, the likeliest first: the whole sequence, then more, then less."""
     messages, tokenizer = conversation.messages, form.tokenizer
     system = [text for message in messages if message.open_role == "system" for text in message.texts]

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 import psutil
 
-from tokviz.catalog import Entry, templates
+from tokviz.catalog import Entry, ollama, templates
 from tokviz.chat.messages import Message
 from tokviz.engines import Tokenizer
 from tokviz.engines.base import ChatTemplate
@@ -105,7 +105,7 @@ class Llama4Format(ChatFormat):
 
 
 class TemplateFormat(ChatFormat):
-    source = "the repo's chat template"
+    source = "the model's chat template"
 
     def __init__(self, tokenizer: Tokenizer, template: ChatTemplate) -> None:
         super().__init__(tokenizer)
@@ -226,4 +226,9 @@ def chat_format(
             from tokviz.chat.mistral import MistralFormat
 
             return MistralFormat(tokenizer)
+    if ollama.names_model(tokenizer.name):
+        raise InputError(
+            f"{tokenizer.name} has no Jinja chat template in its GGUF file, and tokviz cannot run Ollama's "
+            "Go templates. Choose the model's Hub repo instead."
+        )
     raise InputError(f"{tokenizer.name} has no chat format. {_INSTEAD}")

@@ -24,11 +24,12 @@ MAX_TOKENS = 100_000_000
 
 # Publishers that are hosts too, with the first words of their own models' IDs.
 _FAMILIES = {
-    "openai": "gpt",
+    "openai": r"gpt|o\d",
     "anthropic": "claude",
     "google": "gemini",
     "mistral": "mistral",
     "deepseek": "deepseek",
+    "x-ai": "grok",
     "moonshotai": "kimi",
     "zai": "GLM|glm",
 }
@@ -113,7 +114,7 @@ class Model:
 
 @cache
 def _listed() -> dict[str, tuple[Provider, ModelInfo]]:
-    """Each publisher's newest generation first, then host by host, and the newest first within a family."""
+    """Each publisher's newest generation first, then its others, then the other hosts'; the newest first."""
     from genai_prices.data import providers
 
     found = {f"{host.id}/{model.id}": (host, model) for host in providers for model in host.models}
@@ -121,15 +122,17 @@ def _listed() -> dict[str, tuple[Provider, ModelInfo]]:
         host: rank for rank, host in enumerate(dict.fromkeys([*_FIRST_HOSTS, *(one.id for one in providers)]))
     }
     versions = {key: _version(model.id) for key, (_, model) in found.items()}
-    current = set()
+    own: set[str] = set()
+    current: set[str] = set()
     for host, family in _FAMILIES.items():
-        own = [key for key in found if re.match(f"{host}/(?:{family})", key) and is_for_text(key)]
-        newest = max(versions[key][0] for key in own)
-        current |= {key for key in own if versions[key][0] == newest}
+        keys = {key for key in found if re.match(f"{host}/(?:{family})", key) and is_for_text(key)}
+        newest = max((versions[key][0] for key in keys), default=0)
+        own |= keys
+        current |= {key for key in keys if versions[key][0] == newest}
 
     def place(key: str) -> tuple[object, ...]:
-        major, minor = versions[key]
-        return key not in current, not is_for_text(key), hosts[found[key][0].id], -major, -minor, len(key)
+        standing = key not in current, key not in own, not is_for_text(key)
+        return *standing, hosts[found[key][0].id], -versions[key][0], -versions[key][1], len(key)
 
     return {key: found[key] for key in sorted(found, key=place)}
 

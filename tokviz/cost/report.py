@@ -139,7 +139,9 @@ def _terms(quote: Quote) -> str:
     model = quote.model
     rates = " / ".join("none" if (rate := model.rate(kind)) is None else f"{rate:g}" for kind in RATES)
     notes = [*price_notes(model), *["reported counts"] * bool(model.edit.reported)]
-    return ", ".join([f"{model.label} {rates}", *[quote.basis.marked(quote.tokenizer)] * (not quote.stand_ins), *notes])
+    return ", ".join(
+        [f"{model.label} {rates}", *[quote.basis.marked(quote.tokenizer)] * (not quote.stand_ins), *notes]
+    )
 
 
 def _largest_extras(quotes: Sequence[Quote]) -> Iterator[str]:

@@ -25,11 +25,14 @@ from tokviz.tokenization import Change
 
 _SPACE = ord(" ")
 # A character and those that may combine with it: marks, joiners, and Hangul vowels and finals in any width.
-# The two halves of Thai's SARA AM combine too, even with characters between them that a normalizer removes.
-_CLUSTER = regex.compile(
-    r"(?s).(?:[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\u200d\u3131-\u318e\uffa0-\uffdc]"
-    r"|(?<=\u0e4d)[\p{Cc}\p{Co}]*\u0e32)+"
+# The two halves of Thai's SARA AM combine too, even with characters between them that a normalizer removes,
+# and ALBERT makes one quotation mark of two.
+_QUOTES = ("``", "''")
+_COMBINING = (
+    r"[\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}\u200d\u3131-\u318e\uffa0-\uffdc]"
+    r"|(?<=\u0e4d)[\p{Cc}\p{Co}]*\u0e32"
 )
+_CLUSTER = regex.compile(f"(?s)(?:{'|'.join(_QUOTES)})(?:{_COMBINING})*|.(?:{_COMBINING})+")
 _GUARD = "|"
 
 
@@ -88,7 +91,8 @@ class Normalizer:
             char not in (now := self._remembered(char), now.strip(" ")) for char in map(chr, alphabet)
         ]
         alone = np.array(rewritten, dtype=bool).take(letters)
-        changes = [] if text.isascii() else list(self._joint_changes(text))
+        is_plain = text.isascii() and not any(quote in text for quote in _QUOTES)
+        changes = [] if is_plain else list(self._joint_changes(text))
         for start, end, _ in changes:
             alone[start:end] = False
         changes += [Change(at, at + 1, self(text[at])) for at in np.flatnonzero(alone).tolist()]

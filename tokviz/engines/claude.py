@@ -1,6 +1,6 @@
 """Claude, whose tokenizer is not published, as the `ctok` package reconstructs it from the API's counts.
 
-`ctok` gives one cheapest tiling of a rewritten text, in which marks stand for case and for the edges of words:
+`ctok` gives one cheapest tiling of a rewritten text, in which marks stand for case and the edges of words:
 
     Hello world   →   ⟨shift⟩⟨bow⟩hello⟨eow⟩  ⟨bow⟩world⟨eow⟩
 

@@ -50,7 +50,8 @@ def between_specials(
 def at_spans(stretch: PreToken, spans: Iterable[tuple[int, int]]) -> Iterator[PreToken]:
     starts = [token.start - stretch.start for token in stretch.tokens]
     for start, end in spans:
-        tokens = stretch.tokens[bisect_left(starts, start) : bisect_left(starts, end)]
+        last = len(starts) if end == len(stretch.text) else bisect_left(starts, end)  # a mark may close it
+        tokens = stretch.tokens[bisect_left(starts, start) : last]
         yield PreToken(stretch.text[start:end], stretch.start + start, stretch.start + end, tokens)
 
 

@@ -159,11 +159,26 @@ class HuggingFaceTokenizer(Tokenizer):
     @cached_property
     def words_stand_alone(self) -> bool:
         steps = [*self.steps("normalizer"), *self.steps("pre_tokenizer")]
-        return (
+        splits_at_spaces = (
             all(step["type"] in _LOCAL | _SPLITTERS for step in steps)
             and all(step.get("split", True) and step.get("use_regex", True) for step in steps)
             and any(step["type"] in _SPLITTERS for step in self.steps("pre_tokenizer"))
-            and not any(one.rstrip or regex.search(r"\S[\s▁]", one.content) for one in self._added.values())
+        )
+        joins_words = any(one.rstrip or regex.search(r"[^\s▁][\s▁]", one.content) for one in self._added.values())
+        return not joins_words and (splits_at_spaces or self._no_merge_joins_words(steps))
+
+    def _no_merge_joins_words(self, steps: list[dict[str, Any]]) -> bool:
+        """Gemma's model gets the whole text as one word, but in no entry does a space follow a letter."""
+        only_marks = all(
+            step["type"] in ("Replace", "Split") and step["pattern"] == {"String": " "} for step in steps
+        )
+        if not (only_marks and self.word_marker and steps and steps[0].get("content") == self.word_marker):
+            return False
+        joining = regex.compile(rf"(?:\p{{L}}|<0x..>){regex.escape(self.word_marker)}")
+        return (
+            self.algorithm is Algorithm.BPE
+            and self.backend.token_to_id(self.word_marker) is not None
+            and not any(joining.search(self._piece(token_id)) for token_id in range(self.size))
         )
 
     def split_patterns(self) -> list[str]:

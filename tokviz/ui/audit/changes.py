@@ -104,7 +104,11 @@ def migration(work: data.Work, done: Audit) -> None:
     figure = overview.bar_chart([label for label, _ in shown], changes, sentences.signed, height=300)
     figure.update_layout(showlegend=False, yaxis={"title": "Change in tokens", "tickformat": "+.0%"})
     ends = {"from": old, "to": new}
-    ends |= {f"{end}_{field}": done.tallies[name].tokenizer.identity[field] for field in ("fingerprint", "basis") for end, name in ends.items()}
+    ends |= {
+        f"{end}_{field}": done.tallies[name].tokenizer.identity[field]
+        for field in ("fingerprint", "basis")
+        for end, name in ends.items()
+    }
     table = [{"group": label, **shift_record(shift), **ends} for label, shift in [("", total), *groups]]
     with chart:
         source = data.source(pair) + overview.left_out(len(groups))

@@ -104,7 +104,8 @@ def source(done: Audit) -> str:
     parts = done.rows.parts
     data = parts[0].name if len(parts) == 1 else counted(len(parts), "file")
     versions = ", ".join(
-        tally.tokenizer.basis.marked(name, tally.tokenizer.fingerprint) for name, tally in done.tallies.items()
+        tally.tokenizer.basis.marked(name, tally.tokenizer.fingerprint)
+        for name, tally in done.tallies.items()
     )
     return f"{data}, {counted(len(done.rows), 'row')} · {versions}"
 

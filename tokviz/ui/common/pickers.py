@@ -1,20 +1,19 @@
 """The controls that choose tokenizers, the same on every page."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from tokviz.catalog import catalog, ollama, resolve
-from tokviz.catalog.formats import PATTERNS, fingerprint, from_bytes
+from tokviz.catalog import catalog, folders, ollama, resolve
+from tokviz.catalog.formats import PATTERNS, from_bytes
 from tokviz.catalog.models import bare
+from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
-from tokviz.files import Upload
 from tokviz.limits import MAX_TOKENIZERS
-from tokviz.paths import read_file
 from tokviz.text import inert
 from tokviz.ui.common import page, settings, tokenizers, uploads, widgets
 from tokviz.ui.common.server import permissions
@@ -111,14 +110,16 @@ def _completed(typed: str, options: Mapping[str, str]) -> str:
     with suppress(InputError):
         resolve(typed)
         return typed
-    return next((name for name, label in options.items() if bare(typed) and bare(typed) in bare(label)), typed)
+    return next(
+        (name for name, label in options.items() if bare(typed) and bare(typed) in bare(label)), typed
+    )
 
 
 def _own_tokenizers() -> None:
-    uploads.held_files("A tokenizer.json, SentencePiece .model, vocab.txt or .tiktoken file", _FILES)
+    uploads.held_files("A tokenizer.json or other vocabulary, with any settings beside it", _FILES)
     session().on_page.discard(_FILES.param)  # until it is added, a file is no part of the view
     if permissions().paths:
-        widgets.line("Or its path on this computer", _PATH)
+        widgets.line("Or the path of a file, a GGUF model or a folder", _PATH)
     widgets.select(
         "Pattern, for a .tiktoken file", _PATTERN, {"": "None"} | {name: name for name in PATTERNS}
     )
@@ -135,20 +136,29 @@ def _add() -> None:
     path = _PATH.get().strip().strip('"') if permissions().paths else ""
     if not _FILES.get() and not path:
         raise InputError("Choose a file first.")
+    pattern, files = _PATTERN.get() or None, {upload.name: upload.data for upload in _FILES.get()}
+    if len(together := folders.files_to_read(files)) > 1:  # one model's, such as vocab.json and merges.txt
+        _add_one(together[0], partial(folders.from_files, files=files, pattern=pattern))
+        _FILES.set(tuple(upload for upload in _FILES.get() if upload.name not in together))
     for upload in _FILES.get():
-        _add_file(upload)
+        _add_one(upload.name, partial(from_bytes, data=upload.data, pattern=pattern))
         _FILES.set(_FILES.get()[1:])
     if path:
-        _add_file(Upload(Path(path).name, read_file(Path(path).expanduser())))
+        _add_one(Path(path).name, partial(folders.read_path, path=Path(path).expanduser(), pattern=pattern))
         _PATH.set("")
 
 
-def _add_file(upload: Upload) -> None:
+def _add_one(file: str, read: Callable[[str], Tokenizer]) -> None:
     """Most of them are called `tokenizer.json`, so another file of a name gets a number."""
-    own, digest = session().own, fingerprint(upload.data)
-    names = (f"{uploads.numbered(upload.name, number)} (yours)" for number in itertools.count(1))
-    name = next(name for name in names if name not in own or own[name].fingerprint == digest)
-    tokenizers.add_own(from_bytes(name, upload.data, _PATTERN.get() or None))
+    own, new = session().own, read(file)
+
+    def is_free(name: str) -> bool:
+        held = own.get(name, new)
+        return (held.fingerprint, held.file_variant) == (new.fingerprint, new.file_variant)
+
+    names = (f"{uploads.numbered(file, number)} (yours)" for number in itertools.count(1))
+    new.name = next(filter(is_free, names))
+    tokenizers.add_own(new)
 
 
 def special_token_switches() -> None:

@@ -64,7 +64,9 @@ class Session:
     in_view: set[str] = field(default_factory=set)
     """Those that the last whole run read: the view that Share describes."""
     implied: dict[str, list[str]] = field(default_factory=dict)
-    """The default models that are in view. A link names them, since a later release will have others."""
+    """The default models that this run has used so far, by param."""
+    implied_in_view: dict[str, list[str]] = field(default_factory=dict)
+    """Those of the last whole run. A link names them, since a later release will have other defaults."""
     problems: list[str] = field(default_factory=list)
     """Warnings for the top of the page, until the user dismisses them."""
     refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
@@ -98,9 +100,9 @@ class Session:
         """
         same = params == self.address
         taken = ({*self.values, *self.params} if same else {*self.uploads}) - self.boxes.keys()
-        fresh = at_address(params)
+        fresh, kept = at_address(params), {name: self.params[name] for name in self.params if name in taken}
         return Session(
-            params={param: self.params[param] for param in self.params if param in taken} if same else fresh.params,
+            params=kept if same else fresh.params,
             defaults=self.defaults if same else fresh.defaults,
             values={param: self.values[param] for param in self.values if param in taken},
             private=set(self.private),

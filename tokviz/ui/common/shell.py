@@ -40,7 +40,7 @@ def around_page() -> Iterator[None]:
     problems = st.container(key="link-problems")
     with page.errors_shown():
         yield
-    state.opening_link, state.in_view = False, state.on_page
+    state.opening_link, state.in_view, state.implied_in_view = False, state.on_page, state.implied
     state.downloads = {key: make for key, make in state.downloads.items() if key in state.on_page}
     with problems:
         for problem in dict.fromkeys(state.problems):

@@ -177,10 +177,11 @@ class Encoder:
         last = self._known.get(tokenizer)
         if last and last[:2] == (text, switches):
             return last
+        before = last.outcome if last and last.switches == switches else None
         outcome: _Outcome
         try:
-            if len(text) > _LONG_TEXT and last and last.switches == switches and isinstance(last.outcome, Tokenization):
-                outcome = encode_edited(tokenizer, last.outcome, text, **switches)
+            if len(text) > _LONG_TEXT and isinstance(before, Tokenization):
+                outcome = encode_edited(tokenizer, before, text, **switches)
             else:
                 outcome = tokenizer.encode(text, **switches)
         except TokvizError as error:
@@ -195,7 +196,7 @@ def encoder() -> Encoder:
 
 def _pane(slot: Slot, outcome: _Outcome | None) -> Pane:
     caveat = slot.tokenizer.caveat if slot.tokenizer else ""
-    pane = Pane(slot.name, title=slot.title, progress=slot.progress, caveat=caveat)
+    pane = Pane(slot.name, title=slot.title, note=slot.note, progress=slot.progress, caveat=caveat)
     if isinstance(outcome, Tokenization):
         return replace(pane, result=outcome)
     counting = slot.tokenizer is not None and outcome is None

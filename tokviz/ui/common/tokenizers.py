@@ -7,7 +7,7 @@ import streamlit as st
 
 from tokviz.catalog import catalog, hub, is_available, jobs, load_entry, ollama, resolve
 from tokviz.catalog.entries import Entry
-from tokviz.catalog.loading import loaded
+from tokviz.catalog.loading import loaded, may_be_completed
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
 from tokviz.limits import MAX_TOKENIZERS, check_tokenizers
@@ -45,6 +45,7 @@ class Slot:
     tokenizer: Tokenizer | None = None
     error: TokvizError | None = None
     progress: float = 0.0
+    note: str = ""
     stands_for: "Slot | None" = None
 
     @property
@@ -79,12 +80,18 @@ def slot(name: str) -> Slot:
 
 def _from_ollama(name: str) -> Tokenizer:
     if not permissions().paths:
-        raise InputError("Visitors cannot use the host's Ollama models. Run tokviz on your own computer for yours.")
+        raise InputError(
+            "Visitors cannot use the host's Ollama models. Run tokviz on your own computer for yours."
+        )
     return ollama.load(name)
 
 
 def _published(name: str, entry: Entry) -> Slot:
-    if not loaded(entry) and not jobs.find(entry):
+    # A repo that another program fetched may lack a file that changes its tokens, which the job then gets.
+    incomplete = (
+        not entry.models and not loaded(entry) and permissions().downloads and may_be_completed(entry)
+    )
+    if not loaded(entry) and not jobs.find(entry) and not incomplete:
         try:
             if not is_available(entry) and entry.format != "ctok":
                 hub.check_online(name)
@@ -115,10 +122,10 @@ def explain_stand_ins(slots: Sequence[Slot]) -> None:
     if waiting := [job for one in absent if one.pending and (job := _job(one.name))]:
         _while_downloading(_standing_in(slots), waiting)
     elif absent:
-        causes = {one.error.cause: one.error for one in absent if isinstance(one.error, UnavailableError)}
-        remedies = [str(causes.pop(Cause.NOT_INSTALLED))] if Cause.NOT_INSTALLED in causes else []
-        fetch = ["To get them, run `tokviz fetch` with a connection."] * bool(causes)
-        page.caption(" ".join([f"{_standing_in(slots)}.", *fetch, *remedies]))
+        errors = [one.error for one in absent if isinstance(one.error, UnavailableError)]
+        fetch = "Run `tokviz fetch` with a connection."
+        remedies = (str(error) if error.cause is Cause.NOT_INSTALLED else fetch for error in errors)
+        page.caption(" ".join([f"{_standing_in(slots)}.", *dict.fromkeys(remedies)]))
 
 
 def _standing_in(slots: Sequence[Slot]) -> str:
@@ -183,7 +190,12 @@ def retry(name: str) -> None:
 
 
 def _job(name: str) -> jobs.Job | None:
-    return None if ollama.names_model(name) else jobs.find(resolve(name))
+    return jobs.find(entry) if (entry := entry_of(name)) else None
+
+
+def entry_of(name: str) -> Entry | None:
+    """None for a tokenizer that is the user's own, or Ollama's."""
+    return None if name in session().own or ollama.names_model(name) else resolve(name)
 
 
 def title(name: str) -> str:

@@ -113,7 +113,9 @@ def picker(
     if of_models:
         with st.container(key=f"model-search-{setting.param}"):
             names = dict.fromkeys(text.partition(" (")[0] for text in labels.values())
-            components.mount("model_search", {"label": label, "names": list(names)}, key=f"names-{setting.param}")
+            components.mount(
+                "model_search", {"label": label, "names": list(names)}, key=f"names-{setting.param}"
+            )
         # Streamlit ranks the shortest first, which is seldom the newest.
         labels = {value: text.ljust(_LABEL_WIDTH) for value, text in labels.items()}
     tie = _tie(setting, chosen, lambda values: setting.set(tuple(values)))

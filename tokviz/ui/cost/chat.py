@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from tokviz.catalog import Entry, hub, jobs, ollama, resolve, templates
+from tokviz.catalog import Entry, hub, jobs, templates
 from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import (
     ROLES,
@@ -30,7 +30,6 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, UnavailableError
 from tokviz.text import counted, inert, listed, well_formed
 from tokviz.ui.common import page, pickers, settings, tokenizers, widgets
-from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Derived
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import token_view
@@ -231,7 +230,7 @@ class _PendingError(Exception):
 
 def _ready_format(name: str, tokenizer: Tokenizer) -> ChatFormat | Rule | None:
     """A tokenizer's format. Without one, it raises the reason or shows how the download is going."""
-    entry = None if name in session().own or ollama.names_model(name) else resolve(name)
+    entry = tokenizers.entry_of(name)
     try:
         return chat_format(tokenizer, entry, _fetch)
     except _PendingError as pending:

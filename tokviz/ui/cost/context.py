@@ -77,7 +77,8 @@ def _each_language(name: str, limit: int) -> None:
     }
     chart, passage = st.columns(2, gap="medium")
     with chart:
-        source = f"Counted on {declaration().description}, with {tokenizer.basis.marked(name, tokenizer.fingerprint)}."
+        version = tokenizer.basis.marked(name, tokenizer.fingerprint)
+        source = f"Counted on {declaration().description}, with {version}."
         notes = [f"{why}: {listed(names)}." for why, names in left_out.items() if names]
         charts.show(
             _figure(ranking, name),

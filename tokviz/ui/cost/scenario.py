@@ -54,7 +54,9 @@ def _load_edits(value: Any) -> dict[str, Edit]:
         raise ValueError('it must be like {"openai/gpt-4o":{"input":2}}.') from error
 
 
-MODELS: Setting[tuple[str, ...] | None] = Setting("model", None, _parse_models, lambda keys: list(keys or [""]))
+MODELS: Setting[tuple[str, ...] | None] = Setting(
+    "model", None, _parse_models, lambda keys: list(keys or [""])
+)
 PRICED: Setting[date | None] = Setting("priced", None, _parse_day, lambda day: [str(day)])
 EDITS: Setting[dict[str, Edit]] = settings.record(
     "edits", {}, _load_edits, lambda edits: {key: edit.changes() for key, edit in edits.items()}

@@ -145,5 +145,5 @@ def _counterpart(language: Language, corpus: Corpus) -> Language | None:
 
 def _tokenizer(name: str) -> tuple[str, Tokenizer]:
     """Shipped counts need no vocabulary, but a passage does."""
-    slots = map(tokenizers.slot, (name, *tokenizers.requested(), "byt5"))
+    slots = map(tokenizers.slot, (name, "llama3"))
     return next((slot.name, slot.tokenizer) for slot in slots if slot.tokenizer)

@@ -3,12 +3,10 @@
 import streamlit as st
 from rich import filesize
 
-from tokviz.catalog import resolve
 from tokviz.exports import to_json
 from tokviz.text import counted
 from tokviz.ui.common import page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
-from tokviz.ui.common.session import session
 from tokviz.ui.vocabulary.lists import escaped, extremes, heading
 from tokviz.vocabulary.card import NUMBER, Card, EmbeddingTable, card, embedding_table
 
@@ -23,10 +21,7 @@ def show() -> None:
         page.answer("Choose a tokenizer above.")
         return
     with st.spinner("Reading the vocabularies…"):
-        cards = {
-            name: card(tokenizer, None if name in session().own else resolve(name))
-            for name, tokenizer in chosen.items()
-        }
+        cards = {name: card(tokenizer, tokenizers.entry_of(name)) for name, tokenizer in chosen.items()}
     width = WIDTH.get()
     tables = {name: embedding_table(tokenizer, width) for name, tokenizer in chosen.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
