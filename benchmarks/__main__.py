@@ -43,7 +43,11 @@ def row(figure: Figure) -> str:
 
 
 def report(name: str) -> None:
-    print(f"\n### {name.title().replace('Gguf', 'GGUF')}\n\n| Work | Measured | Baseline | Ratio | At most |\n" + "| --- " * 5 + "|")
+    print(
+        f"\n### {name.title().replace('Gguf', 'GGUF')}\n\n| Work | Measured | Baseline | Ratio | At most |\n"
+        + "| --- " * 5
+        + "|"
+    )
     for figure in importlib.import_module(f"benchmarks.{name}").measure():
         print(row(figure), flush=True)
 

@@ -72,10 +72,12 @@ def with_every_default() -> Iterator[dict[str, str]]:
         for cached in Path(HF_HUB_CACHE).glob("models--*"):
             if cached.name != repo.name:
                 Path(folder, cached.name).symlink_to(cached)
-        for part in ("refs", f"snapshots/{commit}"):
+        for part in ("refs", "blobs", f"snapshots/{commit}"):
             (repo / part).mkdir(parents=True)
         (repo / "refs" / "main").write_text(commit)
-        (repo / "snapshots" / commit / entry.file).symlink_to(TEST_CACHE.parent / "gemma3.json")
+        blob = repo / "blobs" / catalog().tokenizers["gemma3"].sha256
+        shutil.copyfile(TEST_CACHE.parent / "gemma3.json", blob)
+        (repo / "snapshots" / commit / entry.file).symlink_to(blob)
         yield {"HF_HUB_CACHE": folder}
 
 

@@ -11,7 +11,7 @@ from tests.conftest import ROOT
 from tests.engines.test_spans import check_rules
 from tests.support import given_pool, texts
 from tokviz.catalog import catalog
-from tokviz.engines import alignment, claude
+from tokviz.engines import alignment, claude, ctok_worker
 from tokviz.errors import InputError
 
 # The recorded counts' names for the families, and the frame that each of those counts includes.
@@ -88,7 +88,7 @@ def test_a_worker_that_died_is_an_error_once(load):
     text = "Long enough for a process. " * 500
     count = load("claude-5").encode(text).count
     assert count == ctok.token_count(text, "4.8") - 6
-    claude._idle_workers[0].kill()
+    ctok_worker._idle[0].kill()
     with pytest.raises(InputError, match="was stopped"):
         load("claude-5").encode(text)
     assert load("claude-5").encode(text).count == count

@@ -164,7 +164,9 @@ class HuggingFaceTokenizer(Tokenizer):
             and all(step.get("split", True) and step.get("use_regex", True) for step in steps)
             and any(step["type"] in _SPLITTERS for step in self.steps("pre_tokenizer"))
         )
-        joins_words = any(one.rstrip or regex.search(r"[^\s▁][\s▁]", one.content) for one in self._added.values())
+        joins_words = any(
+            one.rstrip or regex.search(r"[^\s▁][\s▁]", one.content) for one in self._added.values()
+        )
         return not joins_words and (splits_at_spaces or self._no_merge_joins_words(steps))
 
     def _no_merge_joins_words(self, steps: list[dict[str, Any]]) -> bool:

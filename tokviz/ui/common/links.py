@@ -83,7 +83,8 @@ def left_out() -> list[str]:
 
 def _link_to_view() -> str:
     state = session()
-    params = state.implied_in_view | shareable_params(with_text=True) | ({LEFT_OUT: ["1"]} if left_out() else {})
+    params = state.implied_in_view | shareable_params(with_text=True)
+    params |= {LEFT_OUT: ["1"]} if left_out() else {}
     # An opening text goes in too where it fits, since a later release may open on another.
     boxes = state.private & state.in_view & state.boxes.keys()
     with suppress(LimitError):
