@@ -30,6 +30,7 @@ if chosen := list(tokenizers.ready(dict.fromkeys(filter(None, (first, second))))
     followed = focus.find(text, chosen[0])
     with st.container():
         focus.place_in_long_text(followed)
+        tokenizers.explain_bases(chosen)
     if focus.was_moved() and not widgets.is_drawn(TAB):  # another page points at a word
         TAB.set("word")
     widgets.tabs(TAB, TABS, chosen, followed)

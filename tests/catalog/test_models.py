@@ -41,6 +41,8 @@ OWN, ASSUMED, RECONSTRUCTED = "own tokenizer", "assumed", "reconstructed"
         ("claude-opus-4-5@20251101", "claude-3", RECONSTRUCTED),
         ("anthropic/claude-opus-4.8", "claude-5", RECONSTRUCTED),
         ("claude-sonnet-5", "claude-5", RECONSTRUCTED),
+        ("Sonnet 4.5", "claude-3", RECONSTRUCTED),
+        ("Opus 4.7", "claude-4.7", RECONSTRUCTED),
         ("claude-opus-6", "claude-5", ASSUMED),
         ("models/gemini-2.5-flash", "gemini-2.5", OWN),
         ("publishers/google/models/gemini-3-pro-preview", "gemini-2.5", OWN),
@@ -86,7 +88,9 @@ def test_openais_names_lead_where_tiktoken_leads_them():
     assert {name: resolve(name) for name in table} == {name: resolve(table[name]) for name in table}
 
 
-@pytest.mark.parametrize("model", ["anthropic/claude-2", "x-ai/grok-4.7", "nous-hermes-2-mixtral-8x7b-dpo"])
+@pytest.mark.parametrize(
+    "model", ["anthropic/claude-2", "ollama:llama3", "x-ai/grok-4.7", "nous-hermes-2-mixtral-8x7b-dpo"]
+)
 def test_nothing_is_guessed_for_a_model_of_no_known_family(model):
     assert (tokenizer_of(model), of_model(model)) == ("", None)
 
@@ -107,6 +111,23 @@ def test_every_name_in_the_tables_exists():
 def test_most_priced_models_have_a_basis_and_the_docs_say_how_many():
     assert basis_share.known_share(basis_share.bases()["All"]) >= 0.85
     assert basis_share.table() in (ROOT / "docs" / "tokenizers.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [
+        (
+            "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+            "aws/regional.anthropic.claude-sonnet-4-5-20250929-v1:0",
+        ),
+        ("bedrock/global.anthropic.claude-opus-5", "aws/global.anthropic.claude-opus-5"),
+        ("vertex_ai/gemini-2.5-flash", "google/gemini-2.5-flash"),
+        ("azure/gpt-4o", "openai/gpt-4o"),  # the list says that Azure charges OpenAI's prices
+        ("groq/gpt-4o", None),
+    ],
+)
+def test_a_hosts_spelling_finds_that_hosts_price(typed, key):
+    assert prices.find(typed) == key
 
 
 def test_the_price_list_opens_on_current_models_under_their_publishers_names():

@@ -80,8 +80,14 @@ def test_no_piece_reaches_over_the_edge_of_a_word(version):
 def test_no_id_is_given_or_taken(load, run):
     (result,) = run("encode", "-t", "claude-sonnet-4-5", "--json", stdin="Hello there").json()["results"]
     assert (result["basis"], [token["id"] for token in result["tokens"]]) == ("reconstructed", [None, None])
+    assert load("claude-5").ids("Hello there").max() < 0
     with pytest.raises(InputError, match="has no known IDs"):
         load("claude-5").decode([1])
+
+
+def test_inspect_tells_the_truth_about_marks_and_normal_forms(run):
+    (result,) = run("inspect", "-t", "claude", "--json", stdin="Cafe\u0301").json()["results"]
+    assert (result["causes"]["whitespace"], result["forms"]["NFC"]["same_ids"]) == (0, True)
 
 
 def test_a_worker_that_died_is_an_error_once(load):

@@ -200,6 +200,10 @@ class Tally:
         by_row = batch.characters, batch.solid, batch.word_counts, among_words, split, scan.lost, scan.altered
         for totals, values in zip(self._totals, by_row, strict=True):
             totals += np.bincount(groups, values, MAX_GROUPS).astype(np.int64)
+        if self.tokenizer.has_vocabulary:
+            self._add_uses(groups, scan)
+
+    def _add_uses(self, groups: Ints, scan: BatchScan) -> None:
         keys = np.repeat(groups.astype(np.int64) * self.tokenizer.size, scan.tokens) + scan.ids
         self._uses.append(np.unique(keys, return_counts=True))
         if sum(len(keys) for keys, _ in self._uses[1:]) > max(len(self._uses[0][0]), _WORTH_MERGING):

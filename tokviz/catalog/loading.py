@@ -27,12 +27,17 @@ def load(name: str | os.PathLike[str], *, pattern: str | None = None) -> Tokeniz
 
     What is not on disk is downloaded. `pattern` is for a `.tiktoken` file: gpt2, cl100k, o200k or llama3.
     """
-    if not isinstance(name, str) or names_file(name):
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's may raise
-        return folders.read_path(os.fspath(name), path, pattern)
-    if ollama.names_model(name):
-        return ollama.load(name)
-    return load_entry(with_pattern(resolve(name), pattern))
+    try:
+        if not isinstance(name, str) or names_file(name):
+            path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path's may raise
+            return folders.read_path(os.fspath(name), path, pattern)
+        if ollama.names_model(name):
+            return ollama.load(name)
+        return load_entry(with_pattern(resolve(name), pattern))
+    except TokvizError as error:
+        if {f"ollama:{name}", f"ollama:{name}:latest"} & set(ollama.installed()):
+            error.args = (f"{error} Ollama has a model of that name: for it, give ollama:{name}",)
+        raise
 
 
 def with_pattern(entry: Entry, pattern: str | None) -> Entry:

@@ -44,6 +44,8 @@ def match(model: str) -> Match | None:
     """
     from tiktoken.model import encoding_name_for_model
 
+    if model.strip().lower().startswith("ollama:"):  # its file says what it is, whatever it is called
+        return None
     for name in _less_prefixes(model):
         if own := _first_match(models().tokenizers, name):
             return Match(own, is_assumed=False)

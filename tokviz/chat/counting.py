@@ -139,7 +139,8 @@ def other_model(conversation: Conversation, names: Collection[str]) -> str:
     'This request is for gpt-4, whose tokenizer is cl100k. Choose that to match its count.'
     """
     model = conversation.model
-    if not model or model in names or (own := tokenizer_of(model)) in names:
+    own = tokenizer_of(model)
+    if not model or {model, f"ollama:{model}", f"ollama:{model}:latest", own} & set(names):
         return ""
     if own:
         return f"This request is for {model}, whose tokenizer is {own}. Choose that to match its count."

@@ -120,7 +120,7 @@ def _print_comparison(first: Inspection, second: Inspection) -> None:
         _say(f"  at {start:,}: {labels(first.source[start:end])} → {labels(replacement)}")
     for tokenizer, ours in first.results.items():
         theirs = second.results[tokenizer]
-        same = ", with the same IDs" if same_tokens(ours, theirs) else ""
+        same = ", the same ones" if same_tokens(ours, theirs) else ""
         _say(f"{tokenizer}: {counted(ours.count, 'token')} and {theirs.count:,}{same}.")
 
 

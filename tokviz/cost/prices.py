@@ -11,6 +11,7 @@ from typing import Any
 import genai_prices
 from genai_prices.types import ModelInfo, ModelPrice, Provider, TieredPrices
 
+from tokviz.catalog import ollama
 from tokviz.catalog.entries import of_model
 from tokviz.catalog.models import bare, nearest_to
 from tokviz.errors import InputError
@@ -34,6 +35,8 @@ _FAMILIES = {
     "zai": "GLM|glm",
 }
 _FIRST_HOSTS = (*_FAMILIES, "together", "groq", "fireworks")
+_HOST_NAMES = {"bedrock": "aws"} | dict.fromkeys(("vertex", "vertex_ai", "gemini", "models"), "google")
+_BEDROCK_ID = re.compile(r"[a-z-]+\.[a-z]")
 _NOT_FOR_TEXT = re.compile("embed|image|banana|tts|transcribe|whisper|ocr|moderation|rerank|lyria")
 
 
@@ -180,14 +183,20 @@ def find(name: str) -> str | None:
     >>> find("GPT 4o-Mini"), find("claude-sonnet-4-5-20250929"), find("my own model")
     ('openai/gpt-4o-mini', 'anthropic/claude-sonnet-4-5', None)
     """
-    if name in _listed():
-        return name
+    if name in _listed() or ollama.names_model(name):
+        return name if name in _listed() else None
     wanted, exact = bare(name), name.strip().lower()
     for key, (_, model) in _listed().items():
         if wanted in map(bare, (key, model.id, model.id.rpartition("/")[2], _name(model), labels()[key])):
             return key
-    # The list's own rules know dated and regional IDs.
-    return next((key for key, (_, model) in _listed().items() if model.is_match(exact)), None)
+    # The list's own rules know dated and regional IDs, and which hosts charge another's prices.
+    hosts = list({host.id: host for host, _ in _listed().values()}.values())
+    prefix, slash, rest = exact.partition("/")
+    named = _HOST_NAMES.get(prefix, prefix) if slash else "aws" if _BEDROCK_ID.match(exact) else None
+    for host in (host for host in hosts if named in (None, host.id)):
+        if found := host.find_model(rest or exact, all_providers=hosts):
+            return next(key for key, (_, model) in _listed().items() if model is found)
+    return None
 
 
 def model(key: str, on: date, edit: Edit | None = None) -> Model:
@@ -205,10 +214,11 @@ def model(key: str, on: date, edit: Edit | None = None) -> Model:
     # Prices for images, audio and searches do not apply, and some would be invalid beside the user's.
     kept = {name: getattr(peak, name) for name in (*RATES.values(), "requests_kcount")}
     entry = of_model(key) if edit.tokenizer is None else None
+    listed_as = entry.name if entry else key * ollama.names_model(key)
     return Model(
         key,
         labels().get(key, key),
-        entry.name if entry else edit.tokenizer or "",
+        listed_as if edit.tokenizer is None else edit.tokenizer,
         nearest_to(key),
         ModelPrice(**kept | own),
         edit.context or (info.context_window if info else None),

@@ -47,7 +47,7 @@ class ClaudeTokenizer(NoVocabulary):
     algorithm = "Fewest pieces"
     basis = Basis.RECONSTRUCTED
     caveat = "The count is an unofficial reconstruction, and the cuts are one possibility."
-    fixed_rule = "the fewest known pieces that spell it are taken, one of possibly several such choices"
+    fixed_rule = "it takes the fewest known pieces that spell the word"
     is_slow = True
     words_stand_alone = True  # no piece reaches over the edge of a word, which a test holds
 
@@ -77,7 +77,7 @@ class ClaudeTokenizer(NoVocabulary):
 
     def _cuts(self, texts: list[str]) -> Iterator[Cut]:
         for text, keys, normalized in zip(texts, *self._tiled(texts), strict=True):
-            spelling = _with_last_lines(_unmarked(spell(keys, self._pieces.marked.__getitem__)), normalized)
+            spelling = _with_last_lines(_unmarked(spell(-keys, self._pieces.marked_at)), normalized)
             yield keys, align_by_place(text, normalized, spelling, self._normalizer), self._pieces
 
     def _tiled(self, texts: list[str]) -> tuple[list[Ints], list[str]]:
@@ -120,28 +120,29 @@ def _with_last_lines(spelling: Spelling, normalized: str) -> Spelling:
 
 
 class _Pieces:
-    """The pieces met so far, in ctok's notation. Their numbers are only keys, the same in every result."""
+    """The pieces met so far, in ctok's notation. Their keys are negative, so that none passes for an ID."""
 
     def __init__(self, normalizer: Normalizer) -> None:
         self.changes = normalizer.changes
-        self.marked: list[bytes] = []
-        self._pieces: list[str] = []
+        self._pieces: dict[int, tuple[str, bytes]] = {}
         self._keys: dict[str, int] = {}
         self._lock = threading.Lock()
 
     def keys(self, pieces: list[str]) -> Ints:
         with self._lock:
             for piece in set(pieces).difference(self._keys):
-                self._keys[piece] = len(self._pieces)
-                self._pieces.append(piece)
-                self.marked.append(b"".join(map(_atom_bytes, _ATOM.split(piece))))
+                key = self._keys[piece] = -1 - len(self._keys)
+                self._pieces[key] = piece, b"".join(map(_atom_bytes, _ATOM.split(piece)))
         return as_ids(list(map(self._keys.__getitem__, pieces)))
 
+    def marked_at(self, negated_key: int) -> bytes:
+        return self._pieces[-negated_key][1]
+
     def piece(self, token_id: int) -> str:
-        return self._pieces[token_id]
+        return self._pieces[token_id][0]
 
     def token_bytes(self, token_id: int) -> bytes:
-        spaced = self.marked[token_id].replace(bytes([_WORD_START]), b" ")
+        spaced = self._pieces[token_id][1].replace(bytes([_WORD_START]), b" ")
         return spaced.translate(None, bytes([_CASE, _WORD_END]))
 
 

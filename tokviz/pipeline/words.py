@@ -107,7 +107,7 @@ def trace(tokenizer: Tokenizer, word: PreToken) -> Steps | NoSteps:
         return NoSteps(f"{tokenizer.name} reserves this token, and picks it out before its model runs.")
     steps = tokenizer.trace(word.text, word.before)
     if steps is None and tokenizer.fixed_rule:
-        return NoSteps(f"{tokenizer.name} has no choices to make: {tokenizer.fixed_rule}.")
+        return NoSteps(f"{tokenizer.name} follows one rule: {tokenizer.fixed_rule}.")
     if steps is None:
         return NoSteps(f"{tokenizer.name} does not tell how it arrives at its tokens.")
     if steps.ids != word.ids:

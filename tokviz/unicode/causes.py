@@ -111,6 +111,10 @@ def token_causes(result: Tokenization, labels: Labels) -> Labels:
     ranks: Labels = np.maximum.reduceat(np.append(labels, np.uint8(0)), edges)[::2]
     filled = np.flatnonzero(result.ends > result.starts)
     ranks[result.ends == result.starts] = _RANK[TokenCause.WHITESPACE]
+    if not result.has_ids:  # a mark with no bytes, such as Claude's for a capital, belongs to its word
+        empty = np.flatnonzero(result.ends == result.starts)
+        marks = [at for at in empty.tolist() if not result.vocabulary.token_bytes(int(result.ids[at]))]
+        ranks[marks] = _RANK[TokenCause.WORDS]
     overlap = result.ends[filled[:-1]] > result.starts[filled[1:]]
     for partial in (filled[:-1][overlap], filled[1:][overlap]):
         ranks[partial] = np.maximum(ranks[partial], _RANK[TokenCause.PARTS])

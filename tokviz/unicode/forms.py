@@ -100,7 +100,7 @@ class FormCount(NamedTuple):
     """Whether the model gets just what it gets for the original."""
 
     def __str__(self) -> str:
-        return f"{self.tokens:,}, {'same' if self.same_ids else 'other'} IDs"
+        return f"{self.tokens:,}, {'same' if self.same_ids else 'other'} tokens"
 
 
 class OwnNormalizer(NamedTuple):
@@ -124,9 +124,12 @@ def all_forms(text: str) -> dict[str, str]:
 def form_counts(tokenizer: Tokenizer, result: Tokenization, forms: Mapping[str, str]) -> dict[str, FormCount]:
     counts = {result.text: FormCount(result.count, True)}
     for text in set(forms.values()) - set(counts):
-        ids = tokenizer.ids(text)
-        # IDs that count up by first use say nothing about another text.
-        counts[text] = FormCount(len(ids), tokenizer.has_vocabulary and np.array_equal(ids, result.ids))
+        if tokenizer.has_vocabulary:
+            ids = tokenizer.ids(text)
+            counts[text] = FormCount(len(ids), np.array_equal(ids, result.ids))
+        else:  # its numbers say nothing about another text
+            pieces = tokenizer.encode(text).pieces
+            counts[text] = FormCount(len(pieces), pieces == result.pieces)
     return {form: counts[text] for form, text in forms.items()}
 
 

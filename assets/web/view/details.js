@@ -47,6 +47,7 @@ export function legend(rows) {
     const { starts, ends, kinds, flags } = tokens;
     if (starts.some((start, index) => index && start < ends[index - 1])) marks.set("cell shared t0 last1", "tokens in one character");
     if (starts.some((start, index) => start === ends[index])) marks.set("cell inserted t0", "inserted");
+    if (tokens.entries.some(([, piece]) => piece === "⟨shift⟩")) marks.set("cell inserted t0 shift", "makes the next letter a capital");
     for (const kind of [1, 2]) if (kinds.includes(kind)) marks.set(`cell ${KINDS[kind]}`, KINDS[kind]);
     if (flags.some((flag) => flag & DROPPED)) marks.set("dropped", "dropped");
     if (flags.some((flag) => (flag & (CHANGED | DROPPED)) === CHANGED)) marks.set("changed", "changed by the normalizer");
@@ -54,7 +55,7 @@ export function legend(rows) {
   }
   return [...marks].map(([classes, meaning]) => {
     const sample = element("span", `sample ${classes}`);
-    sample.dataset.label = classes.includes("inserted") ? "▁" : classes === "dropped" ? "\u2003" : "ab";
+    sample.dataset.label = classes.includes("shift") ? "⟨shift⟩" : classes.includes("inserted") ? "▁" : classes === "dropped" ? "\u2003" : "ab";
     sample.style.setProperty("--badge", badge(2));
     return element("span", "meaning", sample, ` ${meaning}`);
   });

@@ -120,6 +120,8 @@ def groups(work: data.Work, done: Audit) -> None:
     with sentence:
         heading = charts.conclusion(title := sentences.extremes(key, found))
     values = {name: [getattr(each[name], key) for _, each in found] for name in done.tallies}
+    if all(value is None for column in values.values() for value in column):
+        return
     figure = bar_chart([label for label, _ in found], values, MEASURES[key].show)
     figure.update_yaxes(title=MEASURES[key].label, tickformat=".0%" if "%" in MEASURES[key].pattern else None)
     source = data.source(done) + left_out(len(names))

@@ -35,9 +35,9 @@ _BOXES: Setting[tuple[str, ...]] = settings.kept("pasted-languages", ("English",
 _FOLDER = settings.kept("translation-folder", "")
 
 
-def choose_languages() -> None:
-    """One row: a group of languages, and a search for any others."""
-    corpus = chosen.corpus_in_use()
+def choose_languages(names: Sequence[str] | None = None) -> None:
+    """One row: a group of languages, and a search for any others. `names` overrules the chosen tokenizers."""
+    corpus = chosen.corpus_in_use(names)
     groups = {key: preset.title for key, preset in presets().items()}
     groups |= {chosen.COSTLIEST: "Costliest", chosen.ALL: "All"}
     group = Derived("preset", partial(chosen.preset_for, corpus), partial(_choose, corpus, chosen.PRESET))
@@ -62,9 +62,9 @@ def _choose(corpus: Corpus, setting: Setting[Any], value: object) -> None:
         chosen.SHARES.set({tag: shares[tag] for tag in shares if not nearest(tag, [corpus.english])})
 
 
-def corpus_popover(*, pivot: bool = True) -> None:
+def corpus_popover(names: Sequence[str] | None = None, *, pivot: bool = True) -> None:
     """Two buttons for a page's header: the corpus and how it is counted, and the user's own translations."""
-    corpus = chosen.corpus_in_use()
+    corpus = chosen.corpus_in_use(names)
     label = _CORPORA[corpus.name if corpus.is_bundled else _OWN][0]
     popover = st.popover(label, icon=":material/menu_book:", key="corpus-popover", on_change="rerun")
     if popover.open:  # its list of languages is long

@@ -154,6 +154,12 @@ def ready(names: Iterable[str] | None = None) -> dict[str, Tokenizer]:
     return {found.name: found.tokenizer for found in slots if found.tokenizer}
 
 
+def explain_bases(shown: Iterable[Tokenizer]) -> None:
+    """For a page that has no other place for the mark."""
+    if marked := [f"{one.basis.marked(one.name)}. {one.caveat}".strip() for one in shown if one.basis.mark]:
+        page.caption(" ".join(marked))
+
+
 def check_may_download(name: str, command: str) -> None:
     if not permissions().downloads:
         raise UnavailableError(
@@ -203,17 +209,17 @@ def title(name: str) -> str:
     if name in session().own:
         return "Your own"
     if ollama.names_model(name):
-        return "Ollama"
+        return name.partition(":")[2] or name
     try:
         entry = resolve(name)
     except TokvizError:
         return name
-    return f"Counted as {entry.models[0]}" if entry.basis is Basis.ASSUMED else entry.title
+    return f"As {entry.models[0]}" if entry.basis is Basis.ASSUMED else entry.title
 
 
 def label(name: str) -> str:
     """`GPT-5, GPT-4o · o200k`."""
-    return name if title(name) == name else f"{title(name)} · {name}"
+    return name if title(name) == name or ollama.names_model(name) else f"{title(name)} · {name}"
 
 
 def add_own(tokenizer: Tokenizer) -> None:

@@ -14,14 +14,14 @@ from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, language_pickers, page
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.cost import controls
-from tokviz.ui.cost.scenario import chosen_models, measure, priced
+from tokviz.ui.cost.scenario import chosen_models, measure, own_tokenizers, priced
 
 _PALE = 0.4
 
 
 def show() -> None:
     controls.choose_models()
-    language_pickers.choose_languages()
+    language_pickers.choose_languages(own_tokenizers())
     with (row := st.container(horizontal=True, vertical_alignment="bottom", gap="small")):
         controls.size_requests()
     controls.paste_texts()

@@ -90,6 +90,10 @@ def chosen_models() -> list[Model]:
     return [prices.model(key, priced(), EDITS.get().get(key)) for key in model_keys()]
 
 
+def own_tokenizers() -> list[str]:
+    return [model.tokenizer for model in chosen_models() if model.tokenizer]
+
+
 def _workload(ruler: str) -> Workload:
     system, prompt, reply = (PASTED[part].get() or SIZES[part].get() for part in SIZES)
     cached = (setting.get() for setting in CACHED.values())

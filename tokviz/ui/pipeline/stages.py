@@ -72,7 +72,7 @@ def ids_to_text(maker: Tokenizer, part: Excerpt) -> None:
     pickers.choose_tokenizers()
     ready = {maker.name: maker} | tokenizers.ready()
     readers = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_vocabulary}
-    if others := [name for name in ready if name not in readers]:
+    if others := list(dict.fromkeys(one.name for name, one in ready.items() if name not in readers)):
         page.caption(f"Left out, for want of a vocabulary: {listed(others)}.")
     beginning = excerpt(part.text, 0, _EXAMPLE_CHARACTERS).text
     maker = maker if maker.has_ids else next(iter(readers.values()), maker)

@@ -111,6 +111,6 @@ def _strings(first: Inspection, second: Inspection, texts: list[markup.Html]) ->
         [
             [plain("First"), texts[0], *markup.numbers(first.counts)],
             [plain("Second"), texts[1], *markup.numbers(second.counts)],
-            *([list(map(plain, ["IDs", "", *same]))] if same else []),
+            *([list(map(plain, ["Which tokens", "", *same]))] if same else []),
         ],
     )

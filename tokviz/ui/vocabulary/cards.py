@@ -58,14 +58,15 @@ def _card(name: str, found: Card, table: EmbeddingTable, has_ids: bool) -> str:
     if len(specials) > _SPECIALS_SHOWN:
         some_specials += " … The JSON has them all."
     patterns = "<br>".join(f"<code>{escaped(line)}</code>" for line in found.pattern.splitlines())
+    absent = "None" if has_ids else "Not known"
     facts = {
         "Algorithm and size": escaped(f"{found.algorithm}, {size}"),
         "Embedding table": f"{table.parameters:,} parameters, {filesize.decimal(table.bytes)}"
         if table.bytes
-        else "None",
+        else absent,
         "Normalizer": escaped(found.normalizer),
         "Pre-tokenizer": _folded(escaped(found.pre_tokenizer), patterns),
-        "Special tokens": _folded(f"{len(specials):,}" if specials else "None", some_specials),
+        "Special tokens": _folded(f"{len(specials):,}" if specials else absent, some_specials),
         "Unseen characters": escaped(found.unseen_characters),
         f"Digits, as in {NUMBER}": escaped(found.digits),
         "Source and licence": escaped(f"{found.source}; {found.licence}"),
