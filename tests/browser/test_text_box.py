@@ -82,6 +82,7 @@ def back_from_someones_link_finds_ones_own_text(page):
     page.goto(f"{page.url.partition('?')[0]}?{urlencode({'v': 1, 'text': 'theirs', 't': 'chars'})}")
     expect_text(page, "theirs")
     page.go_back()
+    harness.settle(page)  # taking over the earlier session draws the panes a second time
     expect_text(page, "mine")
 
 

@@ -48,7 +48,7 @@ export class Pane {
     setChildren(this.#caveat, caveat ? [new Text(caveat)] : []);
     this.#copy.hidden = !tokens?.count;
     this.#copyIds.hidden = !tokens?.hasIds;
-    setChildren(this.#figures, tokens ? figures(tokens) : pane.counting ? [element("span", "count", element("b", "", "Counting…"))] : []);
+    setChildren(this.#figures, tokens ? figures(tokens) : pane.counting ? counting() : []);
     this.#showState(pane);
   }
 
@@ -67,6 +67,9 @@ export class Pane {
     }
   }
 }
+
+/** As tall as the figures, so that the text below stays put. */
+const counting = () => [element("span", "count", element("b", "", "Counting…")), element("span", "small-print rate", "\u00a0")];
 
 /** @param {import("./payload.js").Tokens} tokens */
 function figures({ count, excerpt, standing, loss, basis }) {
