@@ -44,6 +44,26 @@ def test_a_fragments_own_run_is_told_from_a_whole_one():
     assert AppTest.from_function(script, default_timeout=60).run().session_state.told == (False, True, True)
 
 
+def test_a_run_of_one_fragment_skips_the_others_and_the_page():
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        from tokviz.ui.common import internals
+
+        places = [internals.current_fragment()]
+        st.fragment(lambda: places.append(internals.current_fragment()))()
+        with st.container():
+            st.fragment(lambda: places.append(internals.current_fragment()))()
+        st.session_state.whole = [internals.run_skips(place) for place in places]
+        get_script_run_ctx().fragment_ids_this_run = [places[1]]
+        st.session_state.part = [internals.run_skips(place) for place in places]
+        get_script_run_ctx().fragment_ids_this_run = None
+
+    state = AppTest.from_function(script, default_timeout=60).run().session_state
+    assert (state.whole, state.part) == ([False, False, False], [True, False, True])
+
+
 def test_streamlits_copy_of_an_upload_is_freed():
     def script():
         import streamlit as st

@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from tokviz.paths import asset
+from tokviz.ui.common.internals import current_fragment, run_skips
 
 _NOT_LOADED = (
     "<p role=alert>This part did not load. Check the connection and reload the page: what you typed is kept. "
@@ -23,11 +24,15 @@ def mount(
 
     `on_message` is called, before the next run, with what the script passes to its `send`.
     """
+    fragment = current_fragment()
 
     def receive() -> None:
         # One from a page that has since been left has no state. A text box sends its edit again.
         if on_message and (message := st.session_state.get(key, {}).get("message")) is not None:
             on_message(message)
+            # The browser sends the messages of one moment together, and names only one of their fragments.
+            if run_skips(fragment):
+                st.rerun()
 
     # Streamlit imports pandas to look for data frames in a dict, which costs 70 MB. A list it sends as it is.
     sent = data if isinstance(data, bytes) else [data]

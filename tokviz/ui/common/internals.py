@@ -12,14 +12,35 @@ from streamlit.delta_generator import DeltaGenerator as Container
 from streamlit.navigation.page import StreamlitPage as Page
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
-__all__ = ["Container", "Page", "drop_expired_sessions", "free_uploads", "in_fragment_rerun", "send_at_once"]
+__all__ = [
+    "Container",
+    "Page",
+    "current_fragment",
+    "drop_expired_sessions",
+    "free_uploads",
+    "in_fragment_rerun",
+    "run_skips",
+    "send_at_once",
+]
 
 
 def in_fragment_rerun() -> bool:
     """Whether a fragment is running without the rest of its page."""
     run = get_script_run_ctx()
     return bool(run and run.fragment_ids_this_run)
+
+
+def current_fragment() -> str | None:
+    """The ID of the fragment that is being drawn, if one is."""
+    return ThreadState.get().fragment_id
+
+
+def run_skips(fragment: str | None) -> bool:
+    """Whether this run is of other fragments than the one with this ID. None is the page around them."""
+    run = get_script_run_ctx()
+    return bool(run and run.fragment_ids_this_run and fragment not in run.fragment_ids_this_run)
 
 
 def free_uploads(file_ids: Iterable[str]) -> None:
