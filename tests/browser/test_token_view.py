@@ -121,9 +121,12 @@ def test_pointing_and_keys_light_the_same_characters_everywhere(visit):
 
 def test_aligned_rows_cut_at_the_same_places(visit):
     page = visit(text="strawberry", t=["llama3", "chars"], view="aligned")
-    left = {text: page.locator(".slot", has_text=text).last.bounding_box()["x"] for text in ("aw", "berry")}
-    letters = [slot.bounding_box()["x"] for slot in page.locator(".slot").all()[3:]]
-    assert (left["aw"], left["berry"]) == (letters[3], letters[5])
+    slots = page.locator(".root", has=page.locator(".slot")).evaluate(  # at once, as a redraw replaces them
+        "root => [...root.querySelectorAll('.slot')].map((s) => [s.textContent, s.getBoundingClientRect().x])"
+    )
+    tokens, letters = dict(slots[:3]), [left for _, left in slots[3:]]
+    assert (tokens["aw"], tokens["berry"]) == (letters[3], letters[5])
+    assert letters == sorted(set(letters))
 
 
 def test_a_token_leads_to_its_pipeline(visit):
