@@ -72,7 +72,7 @@ def _framer(slots: list[Slot]) -> Frame:
     view, special, bos_eos = cast(View, VIEW.get()), SPECIAL.get(), BOS_EOS.get()
     encode, pack = encoder().panes, viewer("compare").frame
     ready = [slot.tokenizer for slot in slots if slot.tokenizer]
-    spellings = [spelling for tokenizer in ready for spelling in tokenizer.special_tokens]
+    spellings = frozenset(spelling for tokenizer in ready for spelling in tokenizer.special_tokens)
     # Scrolling a long text asks for a frame too.
     count = remembered("findings", ready, lambda: lru_cache(1)(lambda text: len(find(text, spellings))))
 

@@ -180,7 +180,7 @@ class Encoder:
         before = last.outcome if last and last.switches == switches else None
         outcome: _Outcome
         try:
-            if len(text) > _LONG_TEXT and isinstance(before, Tokenization):
+            if (tokenizer.is_slow or len(text) > _LONG_TEXT) and isinstance(before, Tokenization):
                 outcome = encode_edited(tokenizer, before, text, **switches)
             else:
                 outcome = tokenizer.encode(text, **switches)

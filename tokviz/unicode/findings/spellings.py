@@ -1,6 +1,7 @@
 """Text that is not what it seems: special tokens, styled letters, mixed scripts and stacked marks."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -43,11 +44,17 @@ _LOAN_WORD = pattern(r"\p{Latin}{2,}\p{Cyrillic}+")
 _NEARBY = 30
 
 
+@lru_cache(8)
+def _unbracketed(spellings: frozenset[str]) -> list[str]:
+    """Llama 4 alone has 2,048 spellings, too many to go through at every keystroke."""
+    words = (word for word in spellings if word[:1] not in "<[" and word[1:] and word.split() == [word])
+    return sorted(words, key=lambda word: (-len(word), word))
+
+
 def special_tokens(scan: Scan, spellings: Collection[str]) -> Iterator[Finding]:
-    unusual = [word for word in spellings if word[:1] not in "<[" and word[1:] and word.split() == [word]]
+    unusual = _unbracketed(known := frozenset(spellings))
     if not (unusual or "<" in scan.text or "[" in scan.text):
         return
-    known = set(spellings)
     for match in pattern("|".join([*map(regex.escape, unusual), _BRACKETED])).finditer(scan.text):
         if (word := match[0]) in known or _WELL_KNOWN.fullmatch(word):
             message = (
