@@ -64,6 +64,31 @@ def test_a_run_of_one_fragment_skips_the_others_and_the_page():
     assert (state.whole, state.part) == ([False, False, False], [True, False, True])
 
 
+def test_a_waiting_run_does_not_cut_short_a_callback_that_uses_the_session():
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+
+        from tokviz.ui.common import internals
+        from tokviz.ui.common.session import remembered
+
+        steps = remembered("steps", None, list)
+
+        def pressed():
+            get_script_run_ctx().script_requests.request_rerun(RerunData())
+            remembered("steps", None, list).append(internals.stored("name"))
+            internals.store("steps", steps)
+            steps.append(internals.stored("no such key", "default"))
+            st.session_state.get("name")
+            steps.append("Streamlit's own way no longer gives way")
+
+        st.text_input("Name", "typed", key="name")
+        st.button("Press", on_click=pressed)
+
+    app = AppTest.from_function(script, default_timeout=60).run()
+    assert app.button[0].click().run().session_state.steps == ["typed", "default"]
+
+
 def test_streamlits_copy_of_an_upload_is_freed():
     def script():
         import streamlit as st

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from tokviz.paths import asset
-from tokviz.ui.common.internals import current_fragment, run_skips
+from tokviz.ui.common.internals import current_fragment, run_skips, stored
 
 _NOT_LOADED = (
     "<p role=alert>This part did not load. Check the connection and reload the page: what you typed is kept. "
@@ -28,7 +28,7 @@ def mount(
 
     def receive() -> None:
         # One from a page that has since been left has no state. A text box sends its edit again.
-        if on_message and (message := st.session_state.get(key, {}).get("message")) is not None:
+        if on_message and (message := stored(key, {}).get("message")) is not None:
             on_message(message)
             # The browser sends the messages of one moment together, and names only one of their fragments.
             if run_skips(fragment):

@@ -7,12 +7,14 @@ import gc
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from streamlit.delta_generator import DeltaGenerator as Container
 from streamlit.navigation.page import StreamlitPage as Page
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
+from streamlit.runtime.state import get_session_state
 
 __all__ = [
     "Container",
@@ -23,7 +25,25 @@ __all__ = [
     "in_fragment_rerun",
     "run_skips",
     "send_at_once",
+    "store",
+    "stored",
 ]
+
+
+def stored(key: str, default: Any = None) -> Any:
+    """What `st.session_state` has, without giving way to a newer run as each use of that does.
+
+    A callback that is cut short loses its click, and a run that is cut between acting on a click and noting
+    it acts twice. No lock is needed: with `runner.fastReruns` off, a session has one script thread.
+    """
+    try:
+        return get_session_state()._state[key]
+    except KeyError:
+        return default
+
+
+def store(key: str, value: object) -> None:
+    get_session_state()._state[key] = value
 
 
 def in_fragment_rerun() -> bool:

@@ -15,7 +15,7 @@ import streamlit as st
 
 from tokviz.engines import Tokenizer
 from tokviz.text import listed
-from tokviz.ui.common.internals import in_fragment_rerun
+from tokviz.ui.common.internals import in_fragment_rerun, store, stored
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -114,9 +114,9 @@ class Session:
 
 
 def session() -> Session:
-    if "tokviz" not in st.session_state:
-        st.session_state["tokviz"] = _begin()
-    found: Session = st.session_state["tokviz"]
+    found: Session | None = stored("tokviz")
+    if found is None:
+        store("tokviz", found := _begin())
     return found
 
 
@@ -151,7 +151,8 @@ def resume(earlier_id: str, held: list[str]) -> None:
         current = earlier.continued(params)
     elif current.continues:  # by the cookie, from a page that was not this one
         current = at_address(params)
-    st.session_state["tokviz"], current.continues = current, earlier_id
+    current.continues = earlier_id
+    store("tokviz", current)
     if gone := [name for name in held if name not in current.held]:
         current.problems.append(
             f"{listed(gone, 5)} {'have' if gone[1:] else 'has'} expired: the server keeps what you upload or "

@@ -20,7 +20,7 @@ from tokviz.files.table import unique_names
 from tokviz.limits import MAX_FILE_BYTES
 from tokviz.text import inert
 from tokviz.ui.common import page, settings, widgets
-from tokviz.ui.common.internals import free_uploads
+from tokviz.ui.common.internals import free_uploads, stored
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import Derived, Setting
 
@@ -61,7 +61,7 @@ def uploader(
     problem = settings.kept(f"upload-problem-{key}", "")
 
     def receive() -> None:
-        new = [file for file in st.session_state.get(key, ()) if file.file_id not in seen]
+        new = [file for file in stored(key, ()) if file.file_id not in seen]
         seen.update(file.file_id for file in new)
         files = [Upload(file.name, file.getvalue()) for file in new if hasattr(file, "getvalue")]
         free_uploads(file.file_id for file in new)

@@ -14,8 +14,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from tokviz.text import inert
-from tokviz.ui.common import components, page
-from tokviz.ui.common.internals import in_fragment_rerun
+from tokviz.ui.common import components, internals, page
 from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.settings import Scope, Setting, Value
 
@@ -39,17 +38,17 @@ class _Tie:
 def _tie(setting: Value[Any], shown: object, store: Callable[[Any], object] | None = None) -> dict[str, Any]:
     """A widget's `key` and `on_change`. The key lasts for as long as the widget holds `shown`."""
     tie = _tie_of(setting)
-    if st.session_state.get(tie.key, _NO_WIDGET) != shown:
+    if internals.stored(tie.key, _NO_WIDGET) != shown:
         tie.key, tie.opening = f"setting-{setting.param}-{next(_serials)}", shown
     key = tie.key
 
     def changed() -> None:
         # A browser that has yet to see the new widget still sends the old one's value, which is no change.
         nonlocal shown
-        if (entered := st.session_state.get(key, shown)) == shown:
+        if (entered := internals.stored(key, shown)) == shown:
             return
         (store or setting.set)(shown := entered)
-        if setting.scope is Scope.ADDRESS and in_fragment_rerun():
+        if setting.scope is Scope.ADDRESS and internals.in_fragment_rerun():
             st.rerun()  # only a whole run writes the address bar
 
     return {"key": key, "on_change": changed}
@@ -61,7 +60,7 @@ def _tie_of(setting: Value[Any]) -> _Tie:
 
 def is_drawn(setting: Value[Any]) -> bool:
     """Whether its widget was on the page at the last run."""
-    return _tie_of(setting).key in st.session_state
+    return internals.stored(_tie_of(setting).key, _NO_WIDGET) is not _NO_WIDGET
 
 
 def _labelled(options: Options[T]) -> dict[T, str]:
@@ -165,8 +164,8 @@ def number(label: str, setting: Setting[int], **look: Any) -> int:
 
 def optional_count(label: str, setting: Value[int | None], **look: Any) -> None:
     tie = _tie(setting, setting.get())
-    if tie["key"] not in st.session_state:  # as a default, the value could never be cleared
-        st.session_state[tie["key"]] = setting.get()
+    if not is_drawn(setting):  # as a default, the value could never be cleared
+        internals.store(tie["key"], setting.get())
     st.number_input(label, min_value=0, value=None, **tie, **look)
 
 
@@ -194,7 +193,7 @@ def menu(label: str, options: Collection[str], chosen: Callable[[str], None], **
     key = f"menu-{label}"
 
     def clicked() -> None:
-        if option := st.session_state.get(key):
+        if option := internals.stored(key):
             chosen(option)
 
     st.menu_button(label, list(options), key=key, on_click=clicked, **look)
