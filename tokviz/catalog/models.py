@@ -47,9 +47,9 @@ def match(model: str) -> Match | None:
     if model.strip().lower().startswith("ollama:"):  # its file says what it is, whatever it is called
         return None
     for name in _less_prefixes(model):
-        if own := _first_match(models().tokenizers, name):
+        if own := _matching(models().tokenizers, name):
             return Match(own, is_assumed=False)
-        if assumed := _first_match(models().assumed, name):
+        if assumed := _matching(models().assumed, name):
             return Match(assumed, is_assumed=True)
         with suppress(KeyError):
             return Match(_TIKTOKEN_NAMES[encoding_name_for_model(name).partition("_")[0]], is_assumed=False)
@@ -66,7 +66,16 @@ def tokenizer_of(model: str) -> str:
 
 
 def nearest_to(model: str) -> str:
-    return next(filter(None, (_first_match(models().nearest, name) for name in _less_prefixes(model))), "")
+    return first_match(models().nearest, model)
+
+
+def first_match(patterns: Mapping[str, str], model: str) -> str:
+    """The key of the first pattern that a model's name matches, or "". `models.toml` explains patterns.
+
+    >>> first_match({"old": "claude-3", "new": "claude"}, "us.anthropic.claude-opus-4-8")
+    'new'
+    """
+    return next(filter(None, (_matching(patterns, name) for name in _less_prefixes(model))), "")
 
 
 def words_of(name: str) -> list[str]:
@@ -82,7 +91,7 @@ def bare(name: str) -> str:
     return "".join(words_of(name))
 
 
-def _first_match(patterns: Mapping[str, str], name: str) -> str:
+def _matching(patterns: Mapping[str, str], name: str) -> str:
     spelled = "-".join(words_of(name))
     return next((one for one, pattern in patterns.items() if re.match(f"(?:{pattern})(?:-|$)", spelled)), "")
 
