@@ -1,5 +1,7 @@
 """The parts of the Compare page."""
 
+import base64
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import cast, get_args
 
@@ -8,15 +10,16 @@ import streamlit as st
 from tokviz.exports import tokens_csv, tokens_json
 from tokviz.files import Upload
 from tokviz.limits import check_text
-from tokviz.text import decode_utf8
-from tokviz.ui.common import page, pickers, settings, tokenizers, uploads, widgets
+from tokviz.text import decode_utf8, inert, listed
+from tokviz.ui.common import page, pickers, settings, slides, tokenizers, uploads, widgets
 from tokviz.ui.common.session import fragment, remembered
 from tokviz.ui.common.settings import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.ui.common.text_box import Draft, Frame, draft, text_box
 from tokviz.ui.common.token_view import encoder, viewer
 from tokviz.ui.common.tokenizers import Slot
 from tokviz.unicode.findings import find
-from tokviz.view.panes import View, verdict
+from tokviz.view.panes import Pane, View, verdict
+from tokviz.view.payload import pack
 
 VIEW = settings.choice("view", get_args(View))
 
@@ -48,8 +51,28 @@ def downloads() -> None:
         panes = encoder().panes(text, tokenizers.chosen(), special=SPECIAL.get(), bos_eos=BOS_EOS.get())
         found = {pane.name: pane.result for pane in panes if pane.result is not None}
         with popover:
-            page.download("JSON", "tokviz-tokens.json", lambda: tokens_json(text, found))
-            page.download("CSV", "tokviz-tokens.csv", lambda: tokens_csv(found))
+            with st.container(horizontal=True, gap="small"):
+                page.download("JSON", "tokviz-tokens.json", lambda: tokens_json(text, found))
+                page.download("CSV", "tokviz-tokens.csv", lambda: tokens_csv(found))
+            if text and found:
+                _picture(panes)
+
+
+def _picture(panes: Sequence[Pane]) -> None:
+    """The panes as a slide, under their models' names. The browser draws it."""
+    models = tokenizers.model_names(pane.name for pane in panes)
+    named = [Pane(model := inert(models[pane.name]), pane.result, model) for pane in panes]
+    shown = [pane for pane in named if pane.result is not None]
+    absent = [pane.name for pane in named if pane.result is None]
+    packed = pack(shown, {})
+    data = {
+        "label": "Slide (PNG)",
+        "file": "tokviz-compare.png",
+        "headline": slides.headline(verdict(shown), packed, key="compare"),
+        "remark": f"Not counted: {listed(absent)}." if absent else "",
+        "panes": base64.b64encode(packed).decode(),
+    }
+    page.saving_button("slides/panes", data, key="png-compare")
 
 
 def view_switch() -> None:
@@ -57,10 +80,10 @@ def view_switch() -> None:
 
 
 @fragment
-def editor_and_panes(listed: list[str]) -> None:
-    """`listed` is what the picker shows."""
+def editor_and_panes(picked: list[str]) -> None:
+    """`picked` is what the picker shows."""
     slots = tokenizers.chosen()
-    if [slot.name for slot in slots] != listed:
+    if [slot.name for slot in slots] != picked:
         st.rerun()  # a default gave way to its stand-in, and the picker must say so too
     frame = _framer(slots)
     text_box(frame=frame)

@@ -3,7 +3,7 @@
 import { clustersOf } from "./clusters.js";
 
 export class Excerpt {
-  /** @type {Map<number, import("./clusters.js").Cluster[]>} */
+  /** @type {Map<string, import("./clusters.js").Cluster[]>} */
   #clusters = new Map();
 
   /**
@@ -53,8 +53,9 @@ export class Excerpt {
    * @param {number} end
    */
   clusters(start, end) {
-    const found = this.#clusters.get(start) ?? clustersOf(this.slice(start, end).join(""), start);
-    this.#clusters.set(start, found);
+    const key = `${start}-${end}`;
+    const found = this.#clusters.get(key) ?? clustersOf(this.slice(start, end).join(""), start);
+    this.#clusters.set(key, found);
     return found;
   }
 }

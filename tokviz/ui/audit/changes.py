@@ -47,8 +47,10 @@ def noise(work: data.Work, done: Audit) -> None:
         for name, found in effects.items()
         for kind, effect in found.items()
     ]
-    source = f"{data.source(done)} · over the rows that the noise alters, of {len(sample)} drawn; seed {seed}"
-    charts.show(figure, key="robustness", title=title, source=source, rows=rows, heading=heading)
+    credits = data.credits(
+        done, after=f" · over the rows that the noise alters, of {len(sample)} drawn; seed {seed}"
+    )
+    charts.show(figure, key="robustness", title=title, rows=rows, heading=heading, **credits)
     _example(work, done, seed)
 
 
@@ -111,8 +113,8 @@ def migration(work: data.Work, done: Audit) -> None:
     }
     table = [{"group": label, **shift_record(shift), **ends} for label, shift in [("", total), *groups]]
     with chart:
-        source = data.source(pair) + overview.left_out(len(groups))
-        charts.show(figure, key="migration", title=title, source=source, rows=table, heading=heading)
+        credits = data.credits(pair, after=overview.left_out(len(groups)))
+        charts.show(figure, key="migration", title=title, rows=table, heading=heading, **credits)
     if move.newly_over:
         st.subheader("Newly over the limit", anchor=False)
         outliers.show_rows(work, pair, move.newly_over, [old, new], "migration")

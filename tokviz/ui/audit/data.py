@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
@@ -99,15 +99,17 @@ def overall(done: Audit, group: int | None = None) -> dict[str, Figures]:
     return {name: figures(done, name, LIMIT.get(), group) for name in done.tallies}
 
 
-def source(done: Audit) -> str:
-    """The line under a chart: the data, and the tokenizers' fingerprints."""
+def credits(done: Audit, before: str = "", after: str = "") -> dict[str, Any]:
+    """What `charts.show` says of the data and the tokenizers. Fingerprints stay off the slide."""
     parts = done.rows.parts
     data = parts[0].name if len(parts) == 1 else counted(len(parts), "file")
     versions = ", ".join(
         tally.tokenizer.basis.marked(name, tally.tokenizer.fingerprint)
         for name, tally in done.tallies.items()
     )
-    return f"{data}, {counted(len(done.rows), 'row')} · {versions}"
+    data = f"{before}{data}, {counted(len(done.rows), 'row')}"
+    bases = {name: tally.tokenizer.basis for name, tally in done.tallies.items()}
+    return {"source": f"{data}{after}.", "caption": f"{data} · {versions}{after}", "bases": bases}
 
 
 def _with_progress(place: Container, parts: Sequence[Part], tokenizers: Mapping[str, Tokenizer]) -> Audit:

@@ -40,9 +40,11 @@ def overview(work: data.Work, done: Audit) -> None:
         for label, count in zip(bins.labels, bins.rows[name], strict=True)
     ]
     scope = "" if group is None else f"Group “{done.rows.group_names[group]}” of "
-    source = scope + data.source(done)
+    credits = data.credits(done, before=scope)
+    if data.LIMIT.get() < bins.starts[-1]:
+        credits["caption"] += " · the dashed line is the limit"
     charts.show(
-        _figure(bins, found), key="tokens-per-row", title=verdict, source=source, rows=rows, heading=heading
+        _figure(bins, found), key="tokens-per-row", title=verdict, rows=rows, heading=heading, **credits
     )
     _table(found)
     blank = f" Left out for having no text: {counted(done.rows.blank, 'row')}." if done.rows.blank else ""
@@ -77,11 +79,9 @@ def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
         text = f"<b>{charts.plain(name)}</b><br>median {median} · 95th percentile {p95} · max {most}"
         corner = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 1, "align": "right"}
         figure.add_annotation(text=text, showarrow=False, font_size=13, row=row, col=1, **corner)
-    title = f"Tokens per row (the last bar is {bins.labels[-1]}"
     if limit < bins.starts[-1]:
         figure.add_vline(limit + 0.5, line={"color": charts.NEUTRAL, "width": 1.5, "dash": "dash"})
-        title += "; the line is the limit"
-    figure.update_xaxes(title=f"{title})", row=len(found), col=1)
+    figure.update_xaxes(title=f"Tokens per row (the last bar is {bins.labels[-1]})", row=len(found), col=1)
     figure.update_yaxes(title="Rows", nticks=3)
     return figure.update_layout(height=max(260, 60 + 68 * len(found)), showlegend=False, bargap=0.06)
 
@@ -124,9 +124,9 @@ def groups(work: data.Work, done: Audit) -> None:
         return
     figure = bar_chart([label for label, _ in found], values, MEASURES[key].show)
     figure.update_yaxes(title=MEASURES[key].label, tickformat=".0%" if "%" in MEASURES[key].pattern else None)
-    source = data.source(done) + left_out(len(names))
+    credits = data.credits(done, after=left_out(len(names)))
     rows = work.remember("figures", (done.tallies, limit), lambda: list(figure_rows(done, limit)))
-    charts.show(figure, key="groups", title=title, source=source, rows=rows, heading=heading)
+    charts.show(figure, key="groups", title=title, rows=rows, heading=heading, **credits)
     if warning := sentences.losses(found):
         page.notice(warning, "warning")
 

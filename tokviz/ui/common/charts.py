@@ -1,8 +1,7 @@
 """How every Plotly chart is shown, coloured and exported."""
 
 import html
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 # Plotly uses pandas once it is in `sys.modules`, even while another visitor's thread is still importing it.
@@ -12,8 +11,10 @@ import streamlit as st
 
 from tokviz.exports import Rows, csv_file
 from tokviz.text import inert
-from tokviz.ui.common import page, settings, tokenizers
+from tokviz.tokenization import Basis
+from tokviz.ui.common import page, settings, slides, tokenizers
 from tokviz.ui.common.internals import Container
+from tokviz.ui.common.slide_chart import chart_of
 
 # Okabe and Ito's colour-blind-safe set, then some of Paul Tol's; each shows on white and on near-black.
 PALETTE = (
@@ -25,7 +26,6 @@ _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"t
 _ROW_PIXELS = 19
 _LONGEST_NAME = 30
 _COLOURS: settings.Setting[dict[str, str]] = settings.kept("colours", {})
-_SLIDE_INK = "#1b2430"
 
 
 def colour(name: str) -> str:
@@ -59,15 +59,20 @@ def show(
     title: str,
     source: str,
     rows: Rows,
+    caption: str = "",
     footer: Sequence[str] = (),
+    bases: Mapping[str, Basis] = {},
     selectable: bool = False,
     heading: Container | None = None,
     slide: go.Figure | None = None,
 ) -> list[dict[str, Any]]:
     """A chart under its conclusion (`title`), with its `source` and downloads: `rows` as CSV, and a slide.
 
-    `footer` adds lines to the slide. `heading` is what `conclusion` gave, where the title stands apart.
-    `slide` is the figure for the slide, where this one would not fit.
+    The slide has two lines for `source`. A `caption` takes its place on the page, and goes into the slide's
+    notes with `footer`. `bases` has each tokenizer shown, by the name that the figure and `title` use: the
+    slide calls it by its model, and marks a count that is not exact.
+    `heading` is what `conclusion` gave, where the title stands apart.
+    `slide` is the figure for the slide, where that differs from this one.
     Returns the points that the user has chosen, if `selectable`.
     """
     heading = heading or conclusion(title)
@@ -80,18 +85,12 @@ def show(
         selection_mode="points",
         alt=inert(title),
     )
-    page.caption(source)
+    page.caption(caption or source)
     with heading:
         page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(rows), key=f"csv-{key}")
-        lines = [inert(line) for line in (source, *footer)]
-        data = {
-            "label": "Slide (PNG)",
-            "file": f"tokviz-{key}",
-            "chart": _for_slide(slide or figure),
-            "title": inert(title),
-            "footer": lines,
-        }
-        page.saving_button("slide_button", data, key=f"slide-{key}")
+        chart, remark = chart_of(slide or figure, lambda name: colour(name) if name in bases else PALETTE[0])
+        notes = [caption or source, *footer]
+        slides.control(slides.compose(chart, title, source, remark, notes, bases), key=key)
     return list(event["selection"]["points"]) if selectable else []  # type: ignore[index]
 
 
@@ -110,28 +109,8 @@ def rows_figure(
     }
     layout = {
         "height": max(260, 85 + _ROW_PIXELS * len(names)),
-        "meta": {"rows": len(names)},
         "bargap": 0.18,
         "xaxis": {"title": plain(axis_title), "showgrid": True, "fixedrange": True, **x_axis},
-        "yaxis": {**rows, "range": first_rows(len(names)), "showgrid": False, "zeroline": False},
+        "yaxis": {**rows, "range": [len(names) - 0.4, -0.6], "showgrid": False, "zeroline": False},
     }
     return go.Figure(list(traces), layout)
-
-
-def first_rows(rows: int) -> list[float]:
-    return [rows - 0.4, -0.6]
-
-
-def _for_slide(figure: go.Figure) -> dict[str, Any]:
-    """The figure in colours of its own, so that it does not inherit dark mode."""
-    spec: dict[str, Any] = json.loads(figure.to_json())
-    axis = {"gridcolor": "#e3e8ee", "zerolinecolor": NEUTRAL, "automargin": True}
-    spec["layout"] |= {
-        "template": {"layout": {"xaxis": axis, "yaxis": axis, "colorway": PALETTE}},
-        "font": {"family": "Helvetica, Arial, sans-serif", "size": 15, "color": _SLIDE_INK},
-        "legend": spec["layout"].get("legend", {}) | _LEGEND,
-        "paper_bgcolor": "#ffffff",
-        "plot_bgcolor": "#ffffff",
-        "margin": {"l": 16, "r": 24, "t": 16, "b": 16},
-    }
-    return spec

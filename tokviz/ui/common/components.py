@@ -1,7 +1,6 @@
 """The bridge to the app's own browser code in `assets/web/`."""
 
 import hashlib
-import importlib.metadata
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -69,7 +68,7 @@ def base_path() -> str:
 @cache
 def _edition() -> str:
     """A part of the files' address that changes when any of them does, so that browsers may keep them."""
-    digest = hashlib.sha256(importlib.metadata.version("plotly").encode())
+    digest = hashlib.sha256()
     for file in sorted(asset("web").rglob("*.*")):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:12]

@@ -3,8 +3,6 @@
 import asyncio
 import ctypes
 import gc
-import importlib.metadata
-import importlib.util
 import mimetypes
 import os
 import platform
@@ -12,7 +10,6 @@ import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -125,9 +122,4 @@ class _KeptFiles(StaticFiles):
 
 def _script_routes(path: str) -> list[BaseRoute]:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which blocks modules
-    plotly = importlib.util.find_spec("plotly")
-    assert plotly and plotly.origin
-    return [
-        Mount(f"{path}/plotly", _KeptFiles(directory=Path(plotly.origin).parent / "package_data")),
-        Mount(path, _KeptFiles(directory=asset("web"))),
-    ]
+    return [Mount(path, _KeptFiles(directory=asset("web")))]

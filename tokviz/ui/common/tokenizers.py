@@ -217,6 +217,16 @@ def title(name: str) -> str:
     return f"As {entry.models[0]}" if entry.basis is Basis.ASSUMED else entry.title
 
 
+def model_names(names: Iterable[str]) -> dict[str, str]:
+    """One model for each tokenizer: `GPT-5` for `o200k`. A name that is not the catalog's stays as it is."""
+    known = {name: entry for entry in catalog().tokenizers.values() for name in (entry.name, *entry.aliases)}
+    found = {
+        name: known[name].models[0] if name in known and name not in session().own else name for name in names
+    }
+    models = list(found.values())
+    return {name: model if models.count(model) == 1 else name for name, model in found.items()}
+
+
 def label(name: str) -> str:
     """`GPT-5, GPT-4o · o200k`."""
     return name if title(name) == name or ollama.names_model(name) else f"{title(name)} · {name}"

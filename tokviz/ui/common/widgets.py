@@ -134,6 +134,11 @@ def line(label: str, setting: Value[str], **look: Any) -> str:
     return setting.get()
 
 
+def paragraph(label: str, setting: Value[str], **look: Any) -> None:
+    """A sentence or two, such as a headline."""
+    st.text_area(label, setting.get(), **_tie(setting, setting.get()), **look)
+
+
 def slider(label: str, setting: Value[int], low: int, high: int, shown: int) -> int:
     st.slider(label, low, high, shown, label_visibility="collapsed", **_tie(setting, shown))
     return shown

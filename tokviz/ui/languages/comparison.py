@@ -41,6 +41,7 @@ def heat_map(found: Premiums) -> None:
     grid.sort(key=lambda rows: -min((row.per_segment for row in rows if row.per_segment), default=0))
     cells = go.Heatmap(
         z=[[math.log(row.per_segment) if row.per_segment else None for row in rows] for rows in grid],
+        customdata=[[row.per_segment or None for row in rows] for rows in grid],
         text=[[_cell(row) if row.per_segment else "" for row in rows] for rows in grid],
         hovertext=[[figures.hover(row, unit) for row in rows] for rows in grid],
         texttemplate="%{text}",
@@ -64,6 +65,9 @@ def heat_map(found: Premiums) -> None:
     names = [charts.plain(name) for name in found.tokenizers]
     columns = {"tickvals": list(range(len(names))), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
     figure.update_xaxes(**columns, showgrid=False, zeroline=False)
+    figure.update_layout(
+        meta={"values": charts.plain(f"Tokens per {unit} (premium over {found.pivot.name})")}
+    )
     note = (
         f"Each cell gives tokens per {unit}, which sets its colour, and the premium over {found.pivot.name}."
     )
@@ -107,7 +111,8 @@ def spread(found: Premiums) -> None:
         key="spread",
         title=conclusions.spread(found),
         rows=[group.record() | found.provenance(group.tokenizer) for group in groups],
-        note=f"{note} {conclusions.left_out(found, found.tokenizers)}".strip(),
+        note=note,
+        left_out=conclusions.left_out(found, found.tokenizers),
     )
 
 
@@ -133,7 +138,7 @@ def causes(found: Premiums) -> None:
             key="causes",
             title=conclusions.causes(found, name),
             rows=found.records(ranked),
-            note=conclusions.left_out(found, [name]),
+            left_out=conclusions.left_out(found, [name]),
         )
     else:
         page.answer(conclusions.ranking(found, name))
@@ -169,11 +174,11 @@ def best(found: Premiums) -> None:
         mix = " ".join(f"{language.code}={share:.4g}" for language, share in shares.items() if share)
         figures.show(
             charts.rows_figure([bars], [name for name, _ in able], axis).update_layout(height=320),
-            found,
+            found.only(names=[name for name, _ in able]),
             key="best",
             title=title,
             rows=[one.record() | {"shares": mix} | found.provenance(one.tokenizer) for one in standings],
-            note=conclusions.unable(standings),
+            left_out=conclusions.unable(standings),
             footer=conclusions.mix(shares),
             heading=heading,
         )
@@ -204,5 +209,5 @@ def change(found: Premiums) -> None:
         key="change",
         title=conclusions.change(changes),
         rows=[one.record() | {"corpus": found.corpus.name, "form": found.form} for one in changes],
-        note=note,
+        left_out=note,
     )

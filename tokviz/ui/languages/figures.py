@@ -7,12 +7,10 @@ import plotly.graph_objects as go
 
 from tokviz.exports import Rows
 from tokviz.languages.premium import Premium, Premiums
-from tokviz.text import counted, listed
+from tokviz.text import counted
 from tokviz.ui.common import charts, tokenizers, widgets
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.common.settings import Setting
-
-_SLIDE_ROWS = 30
 
 
 def show(
@@ -23,18 +21,22 @@ def show(
     title: str,
     rows: Rows,
     note: str = "",
+    left_out: str = "",
     footer: str = "",
     **options: Any,
 ) -> list[dict[str, Any]]:
-    """A chart that names its corpus and tokenizers, on the page and on its slide."""
-    source = " ".join(filter(None, [note, found.source, found.caveat]))
-    models = listed([f"{name} ({tokenizers.title(name)})" for name in found.tokenizers])
-    lines = [f"Tokenizers and their models: {models}.", footer, footnote(found)]
-    if (total := (figure.layout.meta or {}).get("rows", 0)) > _SLIDE_ROWS:
-        options["slide"] = go.Figure(figure).update_yaxes(range=charts.first_rows(_SLIDE_ROWS))
-        lines.append(f"The first {_SLIDE_ROWS} of {total} languages.")
-    options["footer"] = list(filter(None, lines))
-    return charts.show(figure, key=key, title=title, source=source, rows=rows, **options)
+    """A chart that names its corpus and tokenizers. `note` says how to read it on the page."""
+    return charts.show(
+        figure,
+        key=key,
+        title=title,
+        source=f"Counted on {found.corpus.description}. {left_out}".strip(),
+        caption=" ".join(filter(None, [note, left_out, found.source, found.caveat])),
+        footer=[footer, footnote(found)],
+        bases={name: found.basis(name) for name in found.tokenizers},
+        rows=rows,
+        **options,
+    )
 
 
 def hover(row: Premium, unit: str) -> str:

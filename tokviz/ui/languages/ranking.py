@@ -38,7 +38,9 @@ def ranking(found: Premiums) -> None:
                 key="premium",
                 title=title,
                 rows=found.records(),
-                note=f"Whiskers are 95% intervals. {conclusions.left_out(found, found.tokenizers)}".strip(),
+                note="Whiskers are 95% intervals.",
+                left_out=conclusions.left_out(found, found.tokenizers),
+                footer=_intervals(ranked),
                 selectable=True,
                 heading=heading,
             )
@@ -48,6 +50,12 @@ def ranking(found: Premiums) -> None:
     with side:
         figures.choose_among("Rank by", RANK_BY, found.tokenizers)
         _passage(found, name)
+
+
+def _intervals(ranked: Sequence[Premium]) -> str:
+    """For the slide's notes, since its bars have their figures where the whiskers would be."""
+    spans = [f"{row.language.name} {row.low:.2f} to {row.high:.2f}" for row in ranked if row.low != row.high]
+    return f"95% intervals under {ranked[0].tokenizer}: {'; '.join(spans)}." if spans else ""
 
 
 def _follow(chosen: list[Premium]) -> None:
@@ -67,6 +75,7 @@ def _figure(found: Premiums, ranked: Sequence[Premium]) -> go.Figure:
             "x": [row.premium for row in rows],
             "y": list(range(len(rows))),
             "name": charts.plain(name),
+            "text": [f"{row.premium:.2f}×" if row.premium else row.status for row in rows],  # for the slide
             "hovertext": [figures.hover(row, found.corpus.unit) for row in rows],
             "hoverinfo": "text",
             "unselected": {"marker": {"opacity": 0.6}},
@@ -90,6 +99,7 @@ def _bars(rows: Sequence[Premium]) -> dict[str, object]:
 
     return {
         "orientation": "h",
+        "textposition": "none",
         "error_x": {
             "array": [reach(row, row.high) for row in rows],
             "arrayminus": [reach(row, row.low) for row in rows],

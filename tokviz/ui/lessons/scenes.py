@@ -163,6 +163,7 @@ def _sizes(text: str, shown: Sequence[LessonTokenizer]) -> None:
         title=f"The text takes {counted(tokens[0], 'token')} with {entries[0]:,} entries, "
         f"and {tokens[-1]:,} with {entries[-1]:,}.",
         source=" ".join(f"{one.name}: {one.note}" for one in shown if one.note),
+        shown=shown,
         rows=[{"tokenizer": name, "entries": size, "tokens": count} for size, count, name in points],
     )
 
@@ -182,6 +183,7 @@ def _attention(text: str, shown: Sequence[LessonTokenizer]) -> None:
         title=f"With {first} there are {many / few:.1f}× the tokens of {second}, "
         f"and {(many / few) ** 2:.1f}× the pairs.",
         source="Pairs are tokens × tokens. A model that only looks back needs about half of them.",
+        shown=shown,
         rows=[{"tokenizer": name, "tokens": count, "pairs": count**2} for name, count in counts.items()],
     )
 
@@ -197,12 +199,20 @@ def _premiums(tags: Sequence[str], shown: Sequence[LessonTokenizer]) -> None:
         title=costliest(found, shown[0].name),
         source=f"On {corpus.description}.",
         footer=[found.source, corpus.caveat],
+        shown=shown,
         rows=found.records(),
     )
 
 
 def _show_chart(
-    figure: go.Figure, *, key: str, title: str, source: str, rows: Rows, footer: Sequence[str] = ()
+    figure: go.Figure,
+    *,
+    key: str,
+    title: str,
+    source: str,
+    shown: Sequence[LessonTokenizer],
+    rows: Rows,
+    footer: Sequence[str] = (),
 ) -> None:
     font = {"size": 22 if PROJECTOR.get() else 14}
     axis = {"tickfont": font, "title_font": font}
@@ -210,7 +220,8 @@ def _show_chart(
     figure.update_traces(textposition="outside", cliponaxis=False, textfont=font)
     # Room for the label over the tallest bar.
     figure.update_yaxes(range=[0, 1.2 * max(max(trace.y) for trace in figure.data)])
-    charts.show(figure, key=key, title=title, source=source, rows=rows, footer=footer)
+    bases = {one.name: one.tokenizer.basis for one in shown}
+    charts.show(figure, key=key, title=title, source=source, rows=rows, footer=footer, bases=bases)
 
 
 _CHARTS_OF_TEXT = {"sizes": _sizes, "attention": _attention}

@@ -50,7 +50,8 @@ def _causes(inspection: Inspection, explained: str) -> None:
     counts = {name: breakdown.counts for name, breakdown in inspection.breakdowns.items()}
     totals = {name: result.count for name, result in inspection.results.items()}
     lossy = {name for name, result in inspection.results.items() if result.lost_characters}
-    labels = [charts.plain(f"{name}{'*' * (name in lossy)} · {totals[name]:,}") for name in counts]
+    names = [charts.plain(name) + "*" * (name in lossy) for name in counts]
+    labels = [f"{name} · {totals[own]:,}" for name, own in zip(names, counts, strict=True)]
     narrowest = max(totals.values()) / 50  # of the parts that have room for a digit
     figure = go.Figure(
         [
@@ -91,12 +92,16 @@ def _causes(inspection: Inspection, explained: str) -> None:
         xaxis={"visible": False},
         yaxis={"type": "category", "categoryorder": "array", "categoryarray": labels[::-1]},
     )
+    source = "Each token has one cause." + " * Loses part of the text." * bool(lossy)
     marks = "".join(f" {name}: {one.basis}." for name, one in inspection.results.items() if one.basis.mark)
     charts.show(
         figure,
-        key="causes",
+        key="token-causes",
         title=explanation(explained, counts[explained]),
-        source="Each token has one cause." + " * Loses part of the text." * bool(lossy) + marks,
+        source=source,
+        caption=source + marks,
+        bases={name: result.basis for name, result in inspection.results.items()},
+        slide=go.Figure(figure).update_traces(y=names).update_xaxes(title="Tokens, by cause"),
         rows=[
             {"tokenizer": name, "cause": cause.value, "tokens": tokens, **result.identity}
             for name, result in inspection.results.items()

@@ -7,6 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, page, settings, widgets
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary.index import FRAGMENT, NOT_SCRIPTS, SPECIAL, by_length, by_script, index, mean_length
@@ -26,6 +27,7 @@ _MEASURE = (
     "Jaccard index: entries in both, over entries in either. “Ġthe”, “▁the” and WordPiece's "
     "word-initial “the” are one entry; special tokens are left out."
 )
+_NOT_COUNTED = "Special tokens and the space before a word are not counted."
 _LIGHTEST, _DARKEST, _INK = "#eef4fb", "#62a8e0", "#1b2430"
 
 
@@ -57,7 +59,9 @@ def _by_script(chosen: lists.Vocabularies) -> None:
         figure,
         key="vocabulary-scripts",
         title=_script_sentence(counts),
-        source=f"The largest groups; the CSV has all. No mark means no entry. {lists.source(chosen)}",
+        source="The largest groups of entries in each vocabulary.",
+        caption=f"The largest groups; the CSV has all. No mark means no entry. {lists.source(chosen)}",
+        bases=_bases(chosen),
         rows=_rows(chosen, "script", counts),
     )
 
@@ -96,9 +100,15 @@ def _by_length(chosen: lists.Vocabularies) -> None:
         figure,
         key="vocabulary-lengths",
         title=f"The average length of an entry, in characters, is {' and '.join(parts)}.",
-        source=f"Special tokens and the space before a word are not counted. {lists.source(chosen)}",
+        source=_NOT_COUNTED,
+        caption=f"{_NOT_COUNTED} {lists.source(chosen)}",
+        bases=_bases(chosen),
         rows=_rows(chosen, "length", counts),
     )
+
+
+def _bases(chosen: lists.Vocabularies) -> dict[str, Basis]:
+    return {name: tokenizer.basis for name, tokenizer in chosen.items()}
 
 
 def _series(name: str, place: int, size: int) -> dict[str, Any]:
@@ -138,6 +148,7 @@ def overlaps() -> None:
             title=title,
             source=_MEASURE,
             footer=[lists.source(chosen)],
+            bases=_bases(chosen),
             rows=rows,
             heading=heading,
         )
@@ -165,7 +176,10 @@ def _matrix(names: list[str], pairs: dict[tuple[str, str], Overlap]) -> go.Figur
         ygap=3,
     )
     axis = {"type": "category", "showgrid": False}
-    return go.Figure(heatmap, {"height": 350, "xaxis": axis, "yaxis": axis | {"autorange": "reversed"}})
+    figure = go.Figure(heatmap, {"height": 350, "xaxis": axis, "yaxis": axis | {"autorange": "reversed"}})
+    return figure.update_layout(
+        meta={"values": "Entries in both, as a share of those in either (and their number)"}
+    )
 
 
 def _difference(chosen: lists.Vocabularies, pairs: dict[tuple[str, str], Overlap]) -> None:

@@ -12,6 +12,7 @@ from tokviz.catalog.hub_embeddings import Download, HubModel
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.text import counted
+from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.server import permissions
@@ -101,6 +102,7 @@ def _result(name: str, ranking: Ranking) -> None:
             title=title,
             source=ranking.source,
             footer=[_CAVEAT],
+            bases={name: Basis.OWN},  # the embeddings are the model's own
             rows=ranking.rows(),
             heading=heading,
         )
