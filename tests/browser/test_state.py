@@ -181,19 +181,20 @@ def test_slide_pressed_straight_after_choosing_languages_has_them(visit):
             fill.apply(this, all);
         };
     }""")
-    slide = page.get_by_role("button", name="Slide (PNG)")
-    place = slide.bounding_box()
+    slide = page.get_by_role("button", name="PNG")
     for delay, language in ((0, "Hindi"), (SLOW, "Tamil")):
         slow_down(page, delay)
         page.get_by_role("combobox", name="Languages").fill(language)
         page.get_by_role("option", name=language).first.click()
         page.keyboard.press("Escape")
         page.get_by_role("listbox").wait_for(state="hidden")
+        page.get_by_role("button", name="Slide").click()
         with page.expect_download() as download:
-            page.mouse.move(place["x"] + 20, place["y"] + 20)
+            slide.hover()
             page.mouse.down()
             slide.evaluate("button => button.parentNode.prepend(button)")  # as a run may, at any moment
             page.mouse.up()
         assert struct.unpack(">II", download.value.path().read_bytes()[16:24]) == (1920, 1080)
-        assert f"Under llama3, {language} takes" in " ".join(page.evaluate("written"))
-    assert slide.bounding_box() == place
+        assert f"Under Llama 3, {language} takes" in " ".join(page.evaluate("written"))
+        page.keyboard.press("Escape")
+        slide.wait_for(state="hidden")

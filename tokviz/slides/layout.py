@@ -4,12 +4,15 @@ The reader's fonts are unknown, so the widths of texts are estimates that err on
 """
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from tokviz.slides.slide import COUNT, Chart, NumberFormat, Panel, Series, Slide
+from tokviz.slides.slide import COUNT, Chart, NumberFormat, Panel, Slide
+from tokviz.tokenization import Basis
 
 
 class Box(NamedTuple):
@@ -35,6 +38,7 @@ _TITLE_SIZE = 14
 _WIDEST_NAME = 270
 _THICKEST_BAR = 72
 _PANEL_GAP = 10
+_MARK = re.compile(rf"(?: ·)? \(?(?:{'|'.join(basis for basis in Basis if basis.mark)})\)?\*?$")
 _FILLED = 0.72
 _BOLD = 1.06
 """How much wider bold type is."""
@@ -45,7 +49,7 @@ class Axis:
     low: float
     high: float
     ticks: Sequence[float] = ()
-    """None where every value is printed."""
+    """Empty where every value is printed."""
     number: NumberFormat = COUNT
 
     @property
@@ -98,13 +102,17 @@ def _ems(character: str) -> float:
 
 
 def shortened(line: str, width: float, size: float) -> str:
+    """A name gives way, but never the mark after it.
+
+    >>> shortened("A model with a long name (estimate)", 120, 10)
+    'A model… (estimate)'
+    """
     if text_width(line, size) <= width:
         return line
-    room = width / size - _ems("…")
-    for index, character in enumerate(line):
-        if (room := room - _ems(character)) < 0:
-            return line[:index].rstrip() + "…"
-    return line
+    mark = found[0] if (found := _MARK.search(line)) else ""
+    room = (width - text_width(f"…{mark}", size)) / size
+    kept = sum(used <= room for used in accumulate(map(_ems, line.removesuffix(mark))))
+    return f"{line[:kept].rstrip()}…{mark}"
 
 
 def wrapped(text: str, width: float, size: float) -> list[str]:
@@ -155,12 +163,13 @@ def _legend(chart: Chart, body: Box) -> tuple[Box | None, Box]:
     series = chart.panels[0].series
     if len(series) < 2:
         return None, body
-    # Office gives every entry the room of the widest, once they take more than a row.
-    widths = [text_width(one.name, 13) + 34 for one in series]
+    # Office gives every entry the room of the widest, once they take more than a row. A stack's totals are
+    # two entries more, though blank.
+    widths = [text_width(one.name, 13) + 34 for one in series] + [34.0] * 2 * bool(chart.panels[0].totals)
     across = max(1, int(body.width // max(widths)))
-    rows = 1 if sum(widths) <= body.width else math.ceil(len(series) / across)
+    rows = 1 if sum(widths) <= body.width else math.ceil(len(widths) / across)
     box, rest = _take_top(body, 20 * rows + 8)
-    return box._replace(width=min(body.width, max(widths) * len(series)), height=20 * rows + 2), rest
+    return box._replace(width=min(body.width, sum(widths) + 20), height=20 * rows + 2), rest
 
 
 def _rows(chart: Chart, body: Box) -> Layout:
@@ -182,14 +191,10 @@ def _rows(chart: Chart, body: Box) -> Layout:
     size = max(size, 8)
 
     widest = _WIDEST_NAME if count <= 4 else _WIDEST_NAME * 0.6
-    names = [
-        "\n".join(shortened(line, widest, size) for line in name.split("\n")) for name in chart.categories
-    ]
+    names = [_name(name, widest, size, two_lines=row >= 2.5 * size) for name in chart.categories]
     indent = max(text_width(name, size) for name in [*names, chart.category_title]) + 16
     width = (body.width - indent - _PANEL_GAP * (count - 1)) / count
-    while size > 8 and any(
-        text_width(text, size) > (0.7 if end else 0.9) * width for end, text in _ends(chart)
-    ):
+    while size > 8 and not _leave_room(_ends(chart), width, size):
         size -= 1
     values = _room_for_labels(chart, width, size)
     if has_axis:
@@ -210,6 +215,13 @@ def _rows(chart: Chart, body: Box) -> Layout:
     return Layout(fitted, places, texts, size, values, legend=legend, filled=filled)
 
 
+def _name(name: str, width: float, size: float, two_lines: bool) -> str:
+    lines = name.split("\n")
+    if two_lines and len(lines) == 1 and len(parts := wrapped(name, width, size)) > 1:
+        lines = [parts[0], " ".join(parts[1:])]
+    return "\n".join(shortened(line, width, size) for line in lines)
+
+
 def _headers(titles: Sequence[str], boxes: Sequence[Box]) -> list[Text]:
     """In the largest size that fits them all."""
     _, _, width, height = boxes[0]
@@ -219,11 +231,7 @@ def _headers(titles: Sequence[str], boxes: Sequence[Box]) -> list[Text]:
         return len(lines) * size * 1.2 <= height and text_width("\n".join(lines), size * _BOLD) <= width
 
     def lines(title: str) -> list[str]:
-        if fits(title, size):
-            return wrapped(title, width, size * _BOLD)
-        start, bracket, mark = title.partition(" (")  # the name gives way, never its mark
-        parts = [start, f"({mark}"] if bracket and height >= size * 2.4 else [title]
-        return [shortened(part, width, size * _BOLD) for part in parts]
+        return _name(title, width, size * _BOLD, two_lines=height >= 2.4 * size).split("\n")
 
     size = next((size for size in range(15, 10, -1) if all(fits(title, size) for title in titles)), 10)
     return [Text(lines(title), box, size, bold=True) for title, box in zip(titles, boxes, strict=True)]
@@ -240,10 +248,19 @@ def _ends(chart: Chart) -> list[tuple[float, str]]:
     ]
 
 
+def _leave_room(ends: Sequence[tuple[float, str]], width: float, size: float) -> bool:
+    """Whether the labels fit, with some of the width left for the bars."""
+    left, right, alone = (
+        max((text_width(text, size) + 10 for end, text in ends if (end > 0) - (end < 0) == sign), default=0)
+        for sign in (-1, 1, 0)
+    )
+    return left + right <= (0.65 if left else 0.8) * width and alone <= width
+
+
 def _room_for_labels(chart: Chart, length: float, size: float, upright: bool = False) -> Axis:
     """The shortest scale on which every bar's label stays inside the plot."""
     ends = [
-        (value, min(0.8, ((size * 1.3 if upright else text_width(label, size)) + 10) / length))
+        (value, min(0.9, ((size * 1.3 if upright else text_width(label, size)) + 10) / length))
         for value, label in _ends(chart)
     ]
     low, high = min(0, *(value for value, _ in ends)), max(0, *(value for value, _ in ends))
@@ -256,16 +273,18 @@ def _room_for_labels(chart: Chart, length: float, size: float, upright: bool = F
 
 
 def _without_crowded(panel: Panel, scale: float, size: float) -> Panel:
-    """A part of a stack is labelled only where its label fits inside it."""
-
-    def fitting(one: Series) -> Series:
-        pairs = zip(one.values, one.labels, strict=True)
-        labels = [
-            text if text_width(text, size - 2) + 6 <= (value or 0) * scale else "" for value, text in pairs
-        ]
-        return replace(one, labels=labels)
-
-    return replace(panel, series=list(map(fitting, panel.series))) if panel.totals else panel
+    """A part of a stack is labelled only where its label fits inside it, clear of the whisker."""
+    if not panel.totals:
+        return panel
+    series, ends = [], [0.0] * len(panel.totals)
+    for one in panel.series:
+        labels = []
+        for row, (value, text, total) in enumerate(zip(one.values, one.labels, panel.totals, strict=True)):
+            ends[row] += value or 0
+            is_clear = total.low == total.high or ends[row] <= total.low
+            labels.append(text if is_clear and text_width(text, size - 2) + 6 <= (value or 0) * scale else "")
+        series.append(replace(one, labels=labels))
+    return replace(panel, series=series)
 
 
 def _ticked(low: float, high: float, number: NumberFormat, most: int = 6, round_up: bool = True) -> Axis:
@@ -291,7 +310,7 @@ def _columns(chart: Chart, body: Box) -> Layout:
     size = 14 if count == 1 else 12 if down <= 2 else 10
     width, height = (rest.width - 24 * (across - 1)) / across, rest.height / down
     header = size * 1.2 + 6 if count > 1 or chart.panels[0].subtitle else 0
-    foot = 10 + size * 1.25 * max(name.count("\n") + 1 for name in chart.categories)
+    foot = 14 + size * 1.25 * max(name.count("\n") + 1 for name in chart.categories)
     tall = height - header - foot - size / 2
 
     highest, positions = max(value for value, _ in _ends(chart)), None
@@ -302,10 +321,14 @@ def _columns(chart: Chart, body: Box) -> Layout:
         values = _room_for_labels(chart, tall, size, upright=True)
     elif chart.log:
         ticks = [10.0**power for power in range(math.ceil(math.log10(max(highest, 2))) + 1)]
-        values = Axis(1, ticks[-1], ticks)
+        values = Axis(0.1, ticks[-1], ticks)  # from 1, a count of 1 would have no bar
     else:
         values = _ticked(
-            0, highest * (1.08 if chart.kind == "lines" else 1), chart.number, 6 if down == 1 else 2
+            0,
+            highest * (1.08 if chart.kind == "lines" else 1),
+            chart.number,
+            6 if down == 1 else 3,
+            down == 1,
         )
     if chart.kind == "lines":
         positions = _ticked(0, max(chart.positions), COUNT, most=10)

@@ -10,6 +10,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.chart.datalabel import DataLabels
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import (
+    XL_AXIS_CROSSES,
     XL_CHART_TYPE,
     XL_LABEL_POSITION,
     XL_LEGEND_POSITION,
@@ -62,6 +63,8 @@ def add_chart(page: Any, layout: Layout, panel: Panel, place: Place) -> None:
         plot.gap_width = round(100 * bars * (1 - layout.filled) / layout.filled)
     for index, (drawn, one) in enumerate(zip(plot.series, series, strict=True)):
         _paint(drawn, one, chart, index)
+        if panel.totals and layout.legend and one.colours:
+            drawn.format.line.color.rgb, drawn.format.line.width = _rgb("#ffffff"), Pt(0.5)
         _label(drawn, one, layout, is_part=bool(panel.totals and one.colours))
     if len(series) == len(panel.series) + 2:
         _whiskers(plot.series[len(panel.series)], [total.high - total.low for total in panel.totals])
@@ -70,10 +73,10 @@ def add_chart(page: Any, layout: Layout, panel: Panel, place: Place) -> None:
     if layout.legend:
         native.legend.position, native.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
         set_font(native.legend.font, 13)
-        legend = native.element.chart.legend
-        _pin(legend, layout.legend, place.frame)
-        for index in reversed(range(len(panel.series), len(series))):
-            legend.insert(1, _xml("legendEntry", f'<c:idx val="{index}"/><c:delete val="1"/>'))
+        _pin(native.element.chart.legend, layout.legend, place.frame)
+        # The carriers get blank names: an entry is deleted by index, which LibreOffice counts from the end.
+        for name in native.element.xpath(".//c:ser/c:tx")[len(panel.series) :]:
+            name[:] = [_xml("v", "\u00a0")]
 
 
 def _type(chart: Chart, panel: Panel) -> XL_CHART_TYPE:
@@ -163,8 +166,11 @@ def _axes(native: Any, layout: Layout, place: Place) -> None:
         return
     set_font(names.tick_labels.font, layout.size)
     (axis,) = native.element.xpath(".//c:catAx")
-    axis.xpath("c:txPr/a:bodyPr")[0].set("rot", "0")
+    # LibreOffice skips labels only if they are turned, here by 1/60,000 of a degree.
+    axis.xpath("c:txPr/a:bodyPr")[0].set("rot", "1" if layout.name_step > 1 else "0")
     axis.xpath("c:noMultiLvlLbl")[0].addprevious(_xml("tickLblSkip", val=layout.name_step))
+    if chart.log:
+        values.crosses = XL_AXIS_CROSSES.MINIMUM
     if chart.kind == "bars":
         names.reverse_order = True
         values.tick_label_position = XL_TICK_LABEL_POSITION.HIGH  # the bottom, now that the rows run down
@@ -202,7 +208,6 @@ def _paint(drawn: Any, series: Series, chart: Chart, index: int) -> None:
 def _fill(bar: Any, colour: str) -> None:
     bar.format.fill.solid()
     bar.format.fill.fore_color.rgb = _rgb(colour)
-    bar.format.line.color.rgb, bar.format.line.width = _rgb("#ffffff"), Pt(0.5)
 
 
 def _label(drawn: Any, series: Series, layout: Layout, is_part: bool) -> None:
@@ -238,7 +243,9 @@ def _label(drawn: Any, series: Series, layout: Layout, is_part: bool) -> None:
 
 def _whiskers(drawn: Any, lengths: Sequence[float]) -> None:
     """Each reaches back from the top of the range."""
-    points = "".join(f'<c:pt idx="{at}"><c:v>{length}</c:v></c:pt>' for at, length in enumerate(lengths))
+    points = "".join(
+        f'<c:pt idx="{at}"><c:v>{length}</c:v></c:pt>' for at, length in enumerate(lengths) if length
+    )
     numbers = (
         f'<c:numLit><c:formatCode>General</c:formatCode><c:ptCount val="{len(lengths)}"/>{points}</c:numLit>'
     )

@@ -168,7 +168,7 @@ function drawLegend(pen, series, [left, top, width]) {
     pen.fillStyle = colours[0];
     pen.fillRect(x, y - 6, 11, 11);
     write(pen, [name], x + 16, y, { size: 13, width: width - 16 });
-    x += length + 16;
+    x += length + 12;
   }
 }
 

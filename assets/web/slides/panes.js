@@ -19,6 +19,8 @@ import { BODY, picture, SCALE } from "./frame.js";
 
 const STYLES = ["../base.css", "../view/view.css", "../view/marks.css", "panes.css"];
 const SIZES = [40, 34, 28, 24, 21, 18, 16, 14, 13];
+/** For a text that is cut short in any case, where the panes are large. */
+const EXCERPT_SIZE = 18;
 /** What XML forbids. The view draws a label for each of these, and never the character. */
 const FORBIDDEN = /[[\p{Cc}\ufffe\uffff]--[\t\n]]/gv;
 
@@ -49,6 +51,7 @@ function fit(board, panes) {
     board.style.setProperty("--token-size", `${size}px`);
     if (fits()) return excerpt.end;
   }
+  if (panes.length <= 2) board.style.setProperty("--token-size", `${EXCERPT_SIZE}px`);
   const ends = [0, ...excerpt.clusters(0, excerpt.end).map((cluster) => cluster.end)];
   let [low, high] = [0, ends.length - 1];
   while (high - low > 1) {

@@ -17,9 +17,12 @@ from PIL import ImageColor
 
 from tokviz.slides import Chart, NumberFormat, Panel, Series, Total
 from tokviz.slides.layout import BODY, text_width
+from tokviz.slides.slide import COUNT
 
 _MOST_ROWS = 30
 _MOST_IN_ONE_PANEL = 20
+_MOST_COLOURS = 4
+"""That a reader can match to a legend at a glance."""
 _NUMBER = re.compile(r"(?P<sign>[+-]?)(?P<prefix>\$?)\d[\d,]*(?:\.(?P<decimals>\d+))?(?P<suffix>[%×]?)")
 _TEMPLATE = re.compile(r"%\{[xy]:([^}]*)\}")
 
@@ -48,6 +51,12 @@ def chart_of(figure: go.Figure, colour: Colour) -> tuple[Chart, str]:
 def _text(markup: object) -> str:
     """The reverse of `charts.plain`, and without the tags that a page has put around that."""
     return html.unescape(re.sub("<[^>]*>", "", str(markup or "").replace("<br>", "\n")))
+
+
+def _one_line(markup: object) -> str:
+    """A figure, with whatever stood below or apart from it in brackets."""
+    figure, *more = re.split(r"\n| {2,}", _text(markup).strip())
+    return f"{figure} ({', '.join(part.strip('()') for part in more)})" if more else figure
 
 
 def _items(value: Any, count: int) -> list[Any]:
@@ -95,7 +104,7 @@ def _number_format(axis: Any, values: Sequence[float | None], labels: Sequence[s
     sizes = [abs(value) * number.scale for value in values if value]
     if not sizes or max(sizes) >= 1000 or all(size.is_integer() for size in sizes):
         return number
-    least = 1 if number.suffix == "%" or (max(sizes) >= 10 and number == NumberFormat()) else 2
+    least = 1 if number.suffix == "%" or (max(sizes) >= 10 and number == COUNT) else 2
     return replace(number, decimals=max(least, 1 - math.floor(math.log10(max(sizes)))))
 
 
@@ -138,10 +147,25 @@ def _bars(figure: go.Figure, colour: Colour) -> Chart:
     )
     if layout.barmode in ("stack", "relative"):
         return replace(chart, panels=[Panel(series, _totals(series, list(names), ends, number))])
-    if len(series) > 1 and len(series) * len(names) > _MOST_IN_ONE_PANEL:
-        return replace(chart, panels=[Panel([one], title=one.name) for one in series])
+    if len(series) > _MOST_COLOURS or (len(series) > 1 and len(series) * len(names) > _MOST_IN_ONE_PANEL):
+        return _in_panels(chart)
     has_room = text_width("\n".join(chart.categories), 14) + 8 <= BODY.width / len(names)
     return replace(chart, kind="columns") if has_room and not is_across else chart
+
+
+def _in_panels(chart: Chart) -> Chart:
+    """A panel for each series or, where that makes fewer, for each category."""
+    series = chart.panels[0].series
+    if len(chart.categories) < len(series):
+        turned = [
+            Series(
+                name,
+                *zip(*((one.values[at], one.labels[at], one.colours[at]) for one in series), strict=True),
+            )
+            for at, name in enumerate(chart.categories)
+        ]
+        chart, series = replace(chart, categories=[one.name for one in series], category_title=""), turned
+    return replace(chart, panels=[Panel([one], title=one.name) for one in series])
 
 
 def _totals(parts: Sequence[Series], places: Sequence[Any], ends: Any, number: NumberFormat) -> list[Total]:
@@ -154,7 +178,7 @@ def _totals(parts: Sequence[Series], places: Sequence[Any], ends: Any, number: N
         below = above if error.arrayminus is None else error.arrayminus
         rows = range(count) if ends.y is None else ends.y
         for row, x, text, up, down in zip(rows, ends.x, _items(ends.text, count), above, below, strict=True):
-            total = replace(totals[row], label=" ".join(_text(text).split()))
+            total = replace(totals[row], label=_one_line(text))
             totals[row] = replace(total, low=x - (down or 0), high=x + (up or 0)) if up or down else total
     return list(totals.values())
 
@@ -169,13 +193,9 @@ def _heat_map(figure: go.Figure, colour: Colour) -> Chart:
         (x, y): text for one in figure.data[1:] for x, y, text in zip(one.x, one.y, one.text, strict=True)
     }
 
-    def label(x: int, y: int) -> str:
-        figure, *more = re.split(r"\n| {2,}", _text(cells.text[y][x] or remarks.get((x, y))))
-        return f"{figure} ({more[0]})" if more else figure
-
     panels = []
     for x, name in enumerate(columns):
-        labels = [label(x, y) for y in range(len(rows))]
+        labels = [_one_line(cells.text[y][x] or remarks.get((x, y))) for y in range(len(rows))]
         series = Series(name, _numbers([row[x] for row in grid]), labels, [colour(name)] * len(rows))
         panels.append(Panel([series], title=name))
     figures = [text.partition(" ")[0] for panel in panels for text in panel.series[0].labels]
@@ -206,7 +226,7 @@ def _boxes(figure: go.Figure, colour: Colour) -> Chart:
 def _histograms(figure: go.Figure, colour: Colour) -> Chart:
     """A subplot's annotation is its name and, on a second line, its figures."""
     first, layout = figure.data[0], figure.layout
-    bins = list(map(_text, first.customdata)) if first.customdata else [f"{x:.3g}" for x in first.x]
+    bins = list(map(_text, first.customdata)) if first.customdata else [f"{x:g}" for x in first.x]
     notes = dict(_text(note.text).partition("\n")[::2] for note in layout.annotations)
     panels = []
     for trace in figure.data:
@@ -215,7 +235,7 @@ def _histograms(figure: go.Figure, colour: Colour) -> Chart:
         panels.append(Panel([series], title=name, subtitle=notes.get(name, "")))
     x_title = next((axis.title.text for axis in figure.select_xaxes() if axis.title.text), "")
     titles = _text(layout.yaxis.title.text), _text(x_title)
-    return Chart("histogram", bins, panels, NumberFormat(), *titles, log=layout.yaxis.type == "log")
+    return Chart("histogram", bins, panels, COUNT, *titles, log=layout.yaxis.type == "log")
 
 
 def _lines(figure: go.Figure, colour: Colour) -> Chart:

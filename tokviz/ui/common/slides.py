@@ -28,8 +28,12 @@ def compose(
     marked = {name: basis.marked(models[name]) for name, basis in bases.items()}
     # In a sentence, `words` may be the word and not the tokenizer.
     in_prose = {name: model for name, model in models.items() if name not in ("words", "sentences")}
+    in_labels = {name: marked[name] for name in in_prose}
 
-    chart = chart.reworded(lambda text: marked.get(text) or renamed(text, {n: marked[n] for n in in_prose}))
+    def reword(text: str) -> str:
+        return "\n".join(marked.get(line) or renamed(line, in_labels) for line in text.split("\n"))
+
+    chart = chart.reworded(reword)
     unnamed = [label for label in marked.values() if not any(label in name for name in chart.names)]
     remark = " ".join(
         filter(None, [f"Model{'s' * bool(unnamed[1:])}: {listed(unnamed)}." if unnamed else "", remark])

@@ -171,7 +171,7 @@ def optional_count(label: str, setting: Value[int | None], **look: Any) -> None:
     tie = _tie(setting, setting.get())
     if not is_drawn(setting):  # as a default, the value could never be cleared
         internals.store(tie["key"], setting.get())
-    st.number_input(label, min_value=0, value=None, **tie, **look)
+    st.number_input(label, value=None, **tie, **{"min_value": 0, **look})
 
 
 def is_refused(setting: Setting[Any]) -> bool:

@@ -195,6 +195,7 @@ def _premiums(tags: Sequence[str], shown: Sequence[LessonTokenizer]) -> None:
     found = premium.premiums(corpus, tokenizers, map(corpus.find, ("en", *tags)))
     _show_chart(
         training.premium_bars(found, {one.name: f"{one.title} · {one.name}" for one in shown}),
+        slide=training.premium_bars(found, {one.name: one.name for one in shown}),
         key="lesson-premium",
         title=costliest(found, shown[0].name),
         source=f"On {corpus.description}.",
@@ -213,6 +214,7 @@ def _show_chart(
     shown: Sequence[LessonTokenizer],
     rows: Rows,
     footer: Sequence[str] = (),
+    slide: go.Figure | None = None,
 ) -> None:
     font = {"size": 22 if PROJECTOR.get() else 14}
     axis = {"tickfont": font, "title_font": font}
@@ -221,7 +223,9 @@ def _show_chart(
     # Room for the label over the tallest bar.
     figure.update_yaxes(range=[0, 1.2 * max(max(trace.y) for trace in figure.data)])
     bases = {one.name: one.tokenizer.basis for one in shown}
-    charts.show(figure, key=key, title=title, source=source, rows=rows, footer=footer, bases=bases)
+    charts.show(
+        figure, key=key, title=title, source=source, rows=rows, footer=footer, bases=bases, slide=slide
+    )
 
 
 _CHARTS_OF_TEXT = {"sizes": _sizes, "attention": _attention}

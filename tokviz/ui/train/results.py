@@ -169,6 +169,7 @@ def _premium_by_language(measured: Premiums, labels: Mapping[str, str]) -> None:
         title=premium_verdict(measured),
         source=f"{measured.corpus.length} held-out articles. English: {english} tokens.",
         footer=[measured.source],
+        bases={name: measured.basis(name) for name in labels},
         rows=[
             {
                 "language": row.language.name,
