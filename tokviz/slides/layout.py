@@ -38,6 +38,7 @@ _TITLE_SIZE = 14
 _WIDEST_NAME = 270
 _THICKEST_BAR = 72
 _PANEL_GAP = 10
+_SHORTEST_WHISKER = 4
 _MARK = re.compile(rf"(?: ·)? \(?(?:{'|'.join(basis for basis in Basis if basis.mark)})\)?\*?$")
 _FILLED = 0.72
 _BOLD = 1.06
@@ -180,12 +181,12 @@ def _rows(chart: Chart, body: Box) -> Layout:
     header = 0 if not first.title else 24 if count <= 3 else 36
     height = rest.height - header - 22 * has_axis
     row = height / len(chart.categories)
-    lines = max(name.count("\n") + 1 for name in chart.categories)
+    lines = max(text.count("\n") + 1 for text in (*chart.categories, *(one.label for one in first.totals)))
     bars = 1 if first.totals else len(first.series)
     size = int(
         min(
-            18 if count == 1 and row > 80 else 16 if count <= 4 else 12,
-            0.8 * row / max(lines, bars * 1.15 if bars > 1 else 1),
+            16 if count <= 4 else 12,
+            0.8 * row / max(lines * 1.15 if lines > 1 else 1, bars * 1.15 if bars > 1 else 1),
         )
     )
     size = max(size, 8)
@@ -276,15 +277,23 @@ def _without_crowded(panel: Panel, scale: float, size: float) -> Panel:
     """A part of a stack is labelled only where its label fits inside it, clear of the whisker."""
     if not panel.totals:
         return panel
-    series, ends = [], [0.0] * len(panel.totals)
+    # A whisker too short to be a line would look like a flaw.
+    totals = [
+        one
+        if (one.high - one.low) * scale >= _SHORTEST_WHISKER
+        else replace(one, low=one.value, high=one.value)
+        for one in panel.totals
+    ]
+    series, starts = [], [0.0] * len(totals)
     for one in panel.series:
         labels = []
-        for row, (value, text, total) in enumerate(zip(one.values, one.labels, panel.totals, strict=True)):
-            ends[row] += value or 0
-            is_clear = total.low == total.high or ends[row] <= total.low
-            labels.append(text if is_clear and text_width(text, size - 2) + 6 <= (value or 0) * scale else "")
+        for row, (value, text, total) in enumerate(zip(one.values, one.labels, totals, strict=True)):
+            length, needed = value or 0, (text_width(text, size - 2) + 6) / scale
+            is_clear = total.low == total.high or starts[row] + (length + needed) / 2 <= total.low
+            labels.append(text if is_clear and needed <= length else "")
+            starts[row] += length
         series.append(replace(one, labels=labels))
-    return replace(panel, series=series)
+    return replace(panel, series=series, totals=totals)
 
 
 def _ticked(low: float, high: float, number: NumberFormat, most: int = 6, round_up: bool = True) -> Axis:

@@ -18,6 +18,7 @@ from pptx.enum.chart import (
     XL_TICK_MARK,
 )
 from pptx.enum.dml import MSO_LINE
+from pptx.enum.text import PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
@@ -233,8 +234,10 @@ def _label(drawn: Any, series: Series, layout: Layout, is_part: bool) -> None:
         elif value is None or text != number.spell(value):
             label = drawn.points[index].data_label
             label.text_frame.text, label.position = xml_safe(text), position
-            for run in (run for paragraph in label.text_frame.paragraphs for run in paragraph.runs):
-                set_font(run.font, size, ink if value is not None else SOFT, bold=bold)
+            for line, paragraph in enumerate(label.text_frame.paragraphs):
+                paragraph.alignment = PP_ALIGN.LEFT
+                for run in paragraph.runs:
+                    set_font(run.font, size, ink if value is not None else SOFT, bold=bold and not line)
     for body in drawn._element.xpath("c:dLbls//a:bodyPr"):
         body.set("wrap", "none")
     for flag in drawn._element.xpath("c:dLbls//c:showSerName | c:dLbls//c:showLeaderLines"):

@@ -139,7 +139,10 @@ class Plot {
         end += value;
       }
       if (low < high) this.line([this.point(across, low), this.point(across, high)], INK, 1.75);
-      this.label(label, this.point(across, high), false, { bold: series.length > 1 });
+      // Each is written with the other's lines blank, so that only the total itself is bold.
+      const [total, ...more] = label.split("\n");
+      this.label(total + "\n".repeat(more.length), this.point(across, high), false, { bold: series.length > 1 });
+      this.label(["", ...more].join("\n"), this.point(across, high), false);
     }
   }
 

@@ -55,8 +55,8 @@ def _text(markup: object) -> str:
 
 def _one_line(markup: object) -> str:
     """A figure, with whatever stood below or apart from it in brackets."""
-    figure, *more = re.split(r"\n| {2,}", _text(markup).strip())
-    return f"{figure} ({', '.join(part.strip('()') for part in more)})" if more else figure
+    figure, *more = re.split(r"\n| {2,}", _text(markup))
+    return f"{figure} ({more[0]})" if more else figure
 
 
 def _items(value: Any, count: int) -> list[Any]:
@@ -178,7 +178,8 @@ def _totals(parts: Sequence[Series], places: Sequence[Any], ends: Any, number: N
         below = above if error.arrayminus is None else error.arrayminus
         rows = range(count) if ends.y is None else ends.y
         for row, x, text, up, down in zip(rows, ends.x, _items(ends.text, count), above, below, strict=True):
-            total = replace(totals[row], label=_one_line(text))
+            label = "\n".join(line.strip() for line in _text(text).strip().split("\n"))
+            total = replace(totals[row], label=label)
             totals[row] = replace(total, low=x - (down or 0), high=x + (up or 0)) if up or down else total
     return list(totals.values())
 
