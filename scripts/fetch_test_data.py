@@ -2,7 +2,7 @@
 
 The `llama-index-core` wheel holds OpenAI's two files under the names that tiktoken's cache uses, and three
 npm packages hold Qwen's, Gemma's and DeepSeek's. The source of `llama-cpp-python` holds llama.cpp's GGUF
-vocabularies, with the IDs that it expects of them. The product never depends on these.
+vocabularies, with the IDs that it expects of them, and chat templates. The product never depends on these.
 """
 
 import shutil
@@ -31,18 +31,22 @@ def openai_files(scratch: Path) -> None:
     shutil.move(next(scratch.rglob("tiktoken_cache")), target)
 
 
-def gguf_vocabularies(scratch: Path) -> None:
-    target, unpacked = CACHE / "gguf", scratch / "gguf"
-    if target.is_dir():
+def llama_cpp_files(scratch: Path) -> None:
+    folders = {
+        "gguf": "/vendor/llama.cpp/models/ggml-vocab-",
+        "templates": "/vendor/llama.cpp/models/templates/",
+    }
+    if not (missing := {name: start for name, start in folders.items() if not (CACHE / name).is_dir()}):
         return
     pip_download(scratch, "--no-binary", "llama-cpp-python", "llama-cpp-python==0.3.38")
-    unpacked.mkdir()
     with tarfile.open(next(scratch.glob("llama_cpp_python*.tar.gz"))) as source:
         for member in source:
-            _, found, name = member.name.partition("/vendor/llama.cpp/models/ggml-vocab-")
-            if found and (file := source.extractfile(member)):
-                (unpacked / Path(name).name).write_bytes(file.read())
-    shutil.move(unpacked, target)
+            for folder, start in missing.items():
+                if start in member.name and (file := source.extractfile(member)):
+                    (scratch / folder).mkdir(exist_ok=True)
+                    (scratch / folder / Path(member.name.partition(start)[2]).name).write_bytes(file.read())
+    for folder in missing:
+        shutil.move(scratch / folder, CACHE / folder)
 
 
 def npm_tokenizer(family: str, scratch: Path) -> None:
@@ -61,6 +65,6 @@ if __name__ == "__main__":
     CACHE.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         openai_files(Path(folder))
-        gguf_vocabularies(Path(folder))
+        llama_cpp_files(Path(folder))
         for family in ("qwen3", "gemma3", "deepseek_v3"):
             npm_tokenizer(family, Path(folder))

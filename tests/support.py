@@ -1,7 +1,9 @@
 """Inputs and references that many tests use."""
 
+import base64
 import functools
 import inspect
+import io
 import random
 
 import pytest
@@ -83,3 +85,90 @@ def mistrals_own(name):
     if name == "mistral-7b-v0.1":
         return MistralTokenizer.v1()
     return MistralTokenizer.v3(is_tekken=name == "tekken")
+
+
+TOWN = {"type": "object", "properties": {"town": {"type": "string"}}, "required": ["town"]}
+WEATHER = {"name": "weather", "description": "Today's weather", "parameters": TOWN}
+TOOL = {"type": "function", "function": WEATHER}
+
+
+def with_call(call_id):
+    call = {
+        "id": call_id,
+        "type": "function",
+        "function": {"name": "weather", "arguments": '{"town":"Köln"}'},
+    }
+    return [
+        {"role": "user", "content": "Is it raining?"},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": call_id, "content": '{"sky":"rain"}'},
+    ]
+
+
+# One conversation, as each API's docs write it.
+_ARGUMENTS = {"town": "Köln"}
+BODIES = {
+    "chat": {
+        "model": "gpt-4o",
+        "messages": [{"role": "system", "content": "Be brief."}, *with_call("a")],
+        "tools": [TOOL],
+        "tool_choice": "required",
+        "response_format": {"type": "json_schema", "json_schema": {"name": "", "schema": TOWN}},
+    },
+    "responses": {
+        "model": "gpt-5",
+        "instructions": "Be brief.",
+        "input": [
+            {"role": "user", "content": [{"type": "input_text", "text": "Is it raining?"}]},
+            {"type": "function_call", "call_id": "a", "name": "weather", "arguments": '{"town":"Köln"}'},
+            {"type": "function_call_output", "call_id": "a", "output": '{"sky":"rain"}'},
+        ],
+        "tools": [{"type": "function", **WEATHER}],
+        "tool_choice": "required",
+        "text": {"format": {"type": "json_schema", "schema": TOWN}},
+    },
+    "anthropic": {
+        "model": "claude-sonnet-4-5",
+        "system": [{"type": "text", "text": "Be brief."}],
+        "messages": [
+            {"role": "user", "content": "Is it raining?"},
+            {
+                "role": "assistant",
+                "content": [{"type": "tool_use", "id": "a", "name": "weather", "input": _ARGUMENTS}],
+            },
+            {
+                "role": "user",
+                "content": [{"type": "tool_result", "tool_use_id": "a", "content": '{"sky":"rain"}'}],
+            },
+        ],
+        "tools": [{"name": "weather", "description": "Today's weather", "input_schema": TOWN}],
+        "tool_choice": {"type": "any"},
+        "output_config": {"format": {"type": "json_schema", "schema": TOWN}},
+    },
+    "gemini": {
+        "model": "gemini-2.5-flash",
+        "system_instruction": {"parts": [{"text": "Be brief."}]},
+        "contents": [
+            {"parts": [{"text": "Is it raining?"}]},
+            {
+                "role": "model",
+                "parts": [{"functionCall": {"id": "a", "name": "weather", "args": _ARGUMENTS}}],
+            },
+            {
+                "role": "user",
+                "parts": [{"functionResponse": {"id": "a", "name": "weather", "response": {"sky": "rain"}}}],
+            },
+        ],
+        "tools": [{"functionDeclarations": [WEATHER]}],
+        "toolConfig": {"functionCallingConfig": {"mode": "ANY"}},
+        "generationConfig": {"responseSchema": TOWN},
+    },
+}
+
+
+def png(width, height):
+    """In base64."""
+    from PIL import Image
+
+    Image.new("1", (width, height)).save(data := io.BytesIO(), "PNG")
+    return base64.b64encode(data.getvalue()).decode()

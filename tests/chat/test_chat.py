@@ -1,14 +1,15 @@
 import json
 import random
 from contextlib import suppress
+from importlib import import_module
 from unittest.mock import MagicMock, patch
 
 import pytest
 
-from tests.support import MARKUP, mistrals_own
+from tests.support import BODIES, MARKUP, TOOL, mistrals_own, with_call
 from tokviz.catalog import resolve
-from tokviz.chat import ChatPart, chat_format, count_chat, explain_gap, other_model, parse_chat
-from tokviz.errors import InputError, LimitError, TokvizError, UnavailableError
+from tokviz.chat import ChatPart, chat_format, count_chat, explain_gap, other_model, parse_chat, reporter
+from tokviz.errors import InputError, TokvizError, UnavailableError
 
 SYSTEM = {"role": "system", "content": "Answer in 20 words. "}
 TURNS = [
@@ -57,7 +58,9 @@ def mistral(request):
     theirs = mistrals_own(request.param)
     return (
         request.param,
-        lambda messages: theirs.encode_chat_completion(ChatCompletionRequest(messages=messages)).tokens,
+        lambda messages, **more: (
+            theirs.encode_chat_completion(ChatCompletionRequest(messages=messages, **more)).tokens
+        ),
     )
 
 
@@ -95,7 +98,25 @@ def test_mistral_counts_tool_calls_and_parts(form, mistral):
     found = count_chat(chat(messages), form(name))
     assert (found.sequence.ids.tolist(), found.uncounted) == (theirs(messages), ())
     assert users_words(found) == ["One.", "Two.", '{"b": 2}']
-    assert count_chat(chat(messages), form("llama3")).uncounted == ("tool calls",)
+    assert count_chat(chat(messages), form("smollm2")).uncounted == ("tool calls",)
+
+
+def test_mistral_takes_openais_call_ids_and_tools(form, mistral):
+    name, theirs = mistral
+    ours = count_chat(
+        chat({"messages": with_call("call_i8bNJ8oVFq9EVr3dZvYC0tiJ"), "tools": [TOOL]}), form(name)
+    )
+    assert ours.sequence.ids.tolist() == theirs(with_call("dZvYC0tiJ"), tools=[TOOL])
+    assert ours.parts[ChatPart.TOOLS] == ours.count - len(theirs(with_call("dZvYC0tiJ")))
+    assert ours.uncounted == ()
+    with pytest.raises(InputError, match="refuses a tool"):
+        count_chat(chat({"messages": HELLO, "tools": [{"name": "a b"}]}), form(name))
+
+
+def test_mistral_continues_a_final_message(form, mistral):
+    name, theirs = mistral
+    ours = count_chat(chat({"messages": TURNS[:2], "continue_final_message": True}), form(name))
+    assert ours.sequence.ids.tolist() == theirs([TURNS[0], TURNS[1] | {"prefix": True}])
 
 
 @CHATS
@@ -158,123 +179,66 @@ def test_a_tokenizer_without_a_format_says_so(load):
         chat_format(load("byt5"), resolve("byt5"))
 
 
-def test_llama_4s_format_is_metas(load):
+@pytest.mark.parametrize("name", ["llama3", "llama4"])
+def test_llamas_formats_are_metas_with_calls_too(form, name):
     """Meta's formatter needs torch only for images."""
-    from llama_models.datatypes import RawMessage
-    from llama_models.llama4.tokenizer import Tokenizer
+    from llama_models.datatypes import RawMessage, ToolCall
 
+    tokenizer = import_module(f"llama_models.{name}.tokenizer").Tokenizer.get_instance()
     absent = ("torch", "torchvision", "torchvision.transforms", "torchvision.transforms.functional")
     with patch.dict("sys.modules", dict.fromkeys(absent, MagicMock())):
-        from llama_models.llama4.chat_format import ChatFormat
+        formatter = import_module(f"llama_models.{name}.chat_format").ChatFormat(tokenizer)
 
-    messages = [
-        {"role": role, "content": f" {role} <|eot|>\n"} for role in ("system", "user", "assistant", "tool")
+    plain = [{"role": role, "content": f" {role} <|eot|>\n"} for role in ("system", "user", "assistant")]
+    asked, _, result = with_call("a")
+    call = ToolCall(call_id="a", tool_name="weather", arguments={"town": "Köln"})
+    dialog = [
+        *(RawMessage(**one) for one in [*plain, asked]),
+        RawMessage(role="assistant", content="", tool_calls=[call]),
+        RawMessage(role="tool", content=result["content"]),
     ]
-    theirs = ChatFormat(Tokenizer.get_instance()).encode_dialog_prompt(
-        [RawMessage(**one) for one in messages]
-    )
-    ours = count_chat(chat(messages), chat_format(load("llama4"), resolve("llama4")))
-    assert ours.sequence.ids.tolist() == theirs.tokens
-
-
-def test_a_claude_chat_includes_the_frame_as_the_api_does(load, reference_data):
-    recorded = json.loads((reference_data / "api-counts" / "requests.json").read_text(encoding="utf-8"))
-    plain = [
-        one
-        for one in recorded
-        if one["request"].get("model", "").startswith("claude")
-        and len(one["request"]["messages"]) == 1
-        and one["request"].keys() <= {"model", "messages", "system", "max_tokens", "stream"}
-        and set(one["has"]) <= {"system"}
-    ]
-    assert len(plain) > 5
-    for one in plain:
-        entry = resolve(one["request"]["model"])
-        found = count_chat(parse_chat(json.dumps(one["request"])), chat_format(load(entry.name), entry))
-        assert (found.count, found.estimate) == (one["reported"], True)
-
-
-def test_a_gemini_chat_is_its_texts_as_in_googles_sdk(load):
-    messages = [{"role": "user", "content": "What is your name?"}]  # the SDK's own example, which gives 5
-    assert count_chat(chat(messages), chat_format(load("gemma3"), resolve("gemini-2.5-flash"))).count == 5
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        {"model": "m", "messages": [SYSTEM, *HELLO]},
-        {"system": [{"type": "text", "text": SYSTEM["content"]}], "messages": HELLO},
-        {"instructions": SYSTEM["content"], "input": "Hello"},
-        [
-            SYSTEM | {"role": "developer"},
-            {"role": "user", "content": [{"type": "input_text", "text": "Hello"}]},
-        ],
-    ],
-)
-def test_every_shape_of_request_gives_the_same_messages(body):
-    messages = parse_chat("\ufeff" + json.dumps(body, indent=2).replace("\n", "\r\n")).messages
-    assert [(m.open_role, m.content) for m in messages] == [("system", SYSTEM["content"]), ("user", "Hello")]
-
-
-def test_tools_and_images_are_named_as_not_counted():
-    image = {"type": "image_url", "image_url": {"url": "data:,"}}
-    body = {"tools": [{}], "messages": [{"role": "user", "content": [image, {"type": "text", "text": "Hi"}]}]}
-    assert chat(body).uncounted == ("tool definitions", "images")
-
-
-@pytest.mark.parametrize(
-    ("source", "message"),
-    [
-        ('[{"role": "user", "content": "[{"},\n {"role": "user" "content": "b"}]', "in message 2, at line 2"),
-        ('{"tools": [{}], "messages": [{"role": "user", "content": "a"} {}]}', "after message 1"),
-        ('[{"role": "user", "content": "a"}, {"role": "user", "content": "b', "in message 2"),
-        ('{"model": gpt}', "malformed, at line 1, column 11"),
-        (
-            '[{"role": "user", "content": "a"}, {"role": "robot", "content": "b"}]',
-            "Message 2 .* role 'robot'",
-        ),
-        ('[{"content": "a"}]', "Message 1 has no role"),
-        ('[{"role": "user"}]', 'Message 1 has no "content"'),
-        ('[{"role": "user", "content": 7}]', "Message 1 has content that is not text"),
-        ('["Hello"]', "Message 1 is not an object"),
-        ("", "no messages"),
-        ("[" * 100_000, "nests too deeply"),
-    ],
-    ids=lambda value: value[:30],
-)
-def test_bad_json_names_the_message_at_fault(source, message):
-    with pytest.raises(InputError, match=message):
-        parse_chat(source)
-
-
-def test_too_many_messages_are_refused():
-    with pytest.raises(LimitError, match="5,000"):
-        chat(HELLO * 5_001)
+    ours = count_chat(chat([*plain, *with_call("a")]), form(name))
+    assert ours.sequence.ids.tolist() == formatter.encode_dialog_prompt(dialog).tokens
+    assert ours.uncounted == ()
 
 
 def test_fuzzed_requests_give_a_count_or_an_error(form):
+    """Each is a sound body of one of the APIs, with some values replaced."""
     rng = random.Random(5)
-    keys = ["role", "content", "name", "tool_calls", "tool_call_id", "type", "text", "messages", "system"]
+    atoms = [
+        "user",
+        "assistant",
+        "tool",
+        "function",
+        "text",
+        "object",
+        "",
+        "\ud83d",
+        None,
+        1,
+        True,
+        [],
+        {},
+        "#",
+    ]
 
-    def value(depth):
-        atoms = ["user", "assistant", "tool", "system", "text", "", "\ud83d", None, 1, True]
-        if depth == 0 or rng.random() < 0.5:
-            return rng.choice(atoms)
-        items = [value(depth - 1) for _ in range(rng.randrange(3))]
-        return items if rng.random() < 0.5 else {rng.choice(keys): item for item in items}
+    def members(value):
+        for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
+            yield value, key
+            yield from members(value[key])
 
-    forms, counted = [form(name) for name in ("llama3", "mistral-7b", "o200k")], 0
-    for _ in range(600):
-        names = rng.choices(["user", "user", "assistant", "system", "tool"], k=rng.randrange(1, 4))
-        source = json.dumps([message | {rng.choice(keys): value(3)} for message in roles(*names)])
-        if rng.random() < 0.3:
-            at = rng.randrange(len(source))
-            source = source[:at] + rng.choice(["", '"', "]", "{", "\\"]) + source[at + 1 :]
+    forms, counted = [form(name) for name in ("llama3", "mistral-7b", "o200k", "claude-3")], 0
+    for _ in range(1500):
+        body = json.loads(json.dumps(rng.choice(list(BODIES.values()))))
+        places = list(members(body))
+        for holder, key in rng.sample(places, rng.randrange(1, 3)):
+            donor, its = rng.choice(places)
+            holder[key] = json.loads(json.dumps(rng.choice([rng.choice(atoms), donor[its]])))
         with suppress(TokvizError):
-            found = count_chat(parse_chat(source), rng.choice(forms))
+            found = count_chat(chat(body), rng.choice(forms))
             assert found.estimate or found.count == found.sequence.count
             counted += 1
-    assert counted > 100
+    assert counted > 400
 
 
 @pytest.mark.parametrize(
@@ -297,38 +261,12 @@ def test_a_gap_is_explained_by_what_adds_up_to_it(form, reported, terms):
 
 
 def test_a_gap_that_nothing_explains_says_so(form):
-    gap = explain_gap(90, chat({"messages": HELLO, "tools": [{}]}), form("llama3"))
+    gap = explain_gap(90, chat({"messages": HELLO, "tools": [{"type": "web_search"}]}), form("llama3"))
     assert not gap.terms
     assert "79 tokens more than the whole request (11)" in gap.sentence
-    assert "tool definitions" in gap.sentence
+    assert "built-in tools" in gap.sentence
     with pytest.raises(InputError, match="negative"):
         explain_gap(-1, chat(HELLO), form("llama3"))
-
-
-@pytest.mark.parametrize(
-    ("source", "remedy"),
-    [
-        ('```json\n[{"role": "user", "content": "Hi"}]\n```', "Remove the code fence"),
-        ('// from the log\n[{"role": "user", "content": "Hi"}]', "Remove the comment"),
-        ('[{"role": "user", "content": "Hi"},\n]', "Remove the comma"),
-        ('[{"role": "user", "content": "Hi",}]', "Remove the comma"),
-        ("[{'role': 'user', 'content': 'Hi'}]", "json.dumps"),
-        ("[{“role”: “user”}]", "straight quotes"),
-        ('[{"role": }]', "Check its quotes"),
-    ],
-)
-def test_json_as_people_paste_it_is_refused_with_the_cause(source, remedy):
-    with pytest.raises(InputError, match=remedy):
-        parse_chat(source)
-
-
-def test_tool_items_of_the_responses_api_are_named_and_not_refused():
-    items = [{"type": kind} for kind in ("reasoning", "function_call", "function_call_output")]
-    chat = parse_chat(json.dumps({"input": [*items, {"role": "user", "content": "Hi"}]}))
-    assert [message.label for message in chat.messages] == ["message 4 (user)"]
-    assert chat.uncounted == ("reasoning items", "calls of tools", "tool results")
-    with pytest.raises(InputError, match="Add the messages"):
-        parse_chat(json.dumps({"input": items}))
 
 
 @pytest.mark.parametrize(
@@ -345,3 +283,17 @@ def test_a_request_for_another_model_is_pointed_out(model, warning):
     found = other_model(parse_chat(json.dumps({"model": model, "input": "Hi"})), ["o200k"])
     assert warning in found
     assert bool(found) is bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [("", "llama3"), ("gpt-4o-mini", "o200k"), ("claude-sonnet-4-5", None), ("grok-4", None)],
+)
+def test_only_the_model_that_reported_a_count_may_explain_it(form, model, expected):
+    forms = {name: form(name) for name in ("llama3", "o200k")}
+    assert reporter(chat({"model": model, "messages": HELLO}), forms) == expected
+
+
+def test_a_rule_explains_only_its_whole_count_and_says_what_is_left_over(form):
+    assert explain_gap(8, chat(HELLO), form("o200k")).terms == {"your messages' text": 1, "the template": 7}
+    assert "7 tokens fewer than the whole request (8)" in explain_gap(1, chat(HELLO), form("o200k")).sentence

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.support import BODIES, png
+
 HELLO = json.dumps([{"role": "user", "content": "Hello"}])
 # From Meta's description of the format: a start, a header, the text, an end of turn, and the reply's header.
 LLAMA3 = [128000, 128006, 882, 128007, 271, 9906, 128009, 128006, 78191, 128007, 271]
@@ -54,3 +56,48 @@ def test_an_error_is_one_line(run, stdin, message):
     status, out, err = run("chat", "-t", "llama3", stdin=stdin)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_without_a_tokenizer_the_bodys_own_model_counts(run, load):
+    load("o200k")
+    (result,) = run("chat", "--json", stdin=json.dumps(BODIES["chat"])).json()["results"]
+    assert (result["tokenizer"], result["basis"]) == ("gpt-4o", "own tokenizer")
+    assert result["count"] == sum(result["parts"].values())
+    assert result["parts"]["tool definitions"] > 20
+    assert 'names no "model"' in run("chat", stdin=HELLO).err
+
+
+def test_a_model_whose_tokenizer_is_not_to_be_had_gets_an_estimate(run):
+    outcome = run("chat", "--json", "--offline", stdin=json.dumps({"model": "grok-4", "input": "Hello"}))
+    assert outcome.json()["results"][0]["basis"] == "estimate"
+    assert "This count is an estimate" in outcome.err
+
+
+def test_a_bodys_model_is_never_read_as_a_path(run, tmp_path):
+    (tmp_path / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]\nhello\n")
+    (tmp_path / "chat_template.jinja").write_text("hello")
+    body = json.dumps({"model": str(tmp_path), "input": "Hello"})
+    assert run("chat", "--json", "--offline", stdin=body).json()["results"][0]["basis"] == "estimate"
+
+
+def test_another_models_count_is_not_explained_by_chance(run):
+    body = json.dumps(
+        {"model": "claude-sonnet-4-5", "messages": json.loads(HELLO), "usage": {"input_tokens": 11}}
+    )
+    llama, claude = run("chat", "-t", "llama3", "-t", "claude-3", "--json", stdin=body).json()["results"]
+    assert (llama["count"], llama["reported"]["terms"]) == (11, {})
+    assert "3 tokens more than the whole request (8)" in claude["reported"]["sentence"]
+
+
+def test_images_are_counted_and_a_remote_ones_size_is_asked_for(run, load):
+    def images(url, *flags):
+        part = {"type": "image_url", "image_url": {"url": url, "detail": "high"}}
+        outcome = run(
+            "chat", "-t", "gpt-4o", "--json", *flags, stdin=json.dumps({"role": "user", "content": [part]})
+        )
+        return outcome.json()["results"][0]["parts"]["images"], "--image-size" in outcome.err
+
+    load("o200k")
+    assert images(f"data:image/png;base64,{png(1024, 1024)}") == (765, False)
+    assert images("https://images.example/a.png") == (0, True)
+    assert images("https://images.example/a.png", "--image-size", "1024x1024") == (765, False)

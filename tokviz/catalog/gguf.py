@@ -162,7 +162,8 @@ class _Vocabulary:
             return None
         roles = {"bos_token": "bos", "eos_token": "eos", "unk_token": "unknown", "pad_token": "padding"}
         ids = {key: self.id_of(role) for key, role in roles.items()}
-        return ChatTemplate(source, {key: self.entries[at] for key, at in ids.items() if at is not None})
+        tokens = {key: self.entries[at] for key, at in ids.items() if at is not None}
+        return ChatTemplate(source, tokens, str(self.values.get("tokenizer.chat_template.tool_use", "")))
 
 
 def _rule(vocabulary: _Vocabulary) -> Rule:

@@ -87,11 +87,12 @@ def read(name: str, folder: Path) -> ChatTemplate:
     """The template in a model's folder. As in transformers, a file of its own wins over the config's."""
     try:
         config = json.loads(read_file(folder / CONFIG)) if (folder / CONFIG).is_file() else {}
-        source = config.get("chat_template")
+        source, for_tools = config.get("chat_template"), ""
         if (folder / TEMPLATE).is_file():
             source = read_file(folder / TEMPLATE).decode("utf-8-sig").replace("\r\n", "\n")
         elif isinstance(source, list):
-            source = {named["name"]: named["template"] for named in source}["default"]
+            named = {one["name"]: one["template"] for one in source}
+            source, for_tools = named["default"], str(named.get("tool_use", ""))
         tokens = {
             key: value["content"] if isinstance(value, dict) else value
             for key, value in config.items()
@@ -103,7 +104,7 @@ def read(name: str, folder: Path) -> ChatTemplate:
         ) from error
     if not source or not isinstance(source, str):
         raise _no_template(name)
-    return ChatTemplate(source, tokens)
+    return ChatTemplate(source, tokens, for_tools)
 
 
 def _no_template(name: str) -> InputError:

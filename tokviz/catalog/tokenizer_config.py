@@ -82,14 +82,14 @@ class Config:
 
     def chat_template(self) -> ChatTemplate | None:
         """A template that cannot be read is none: it is no reason to refuse the tokenizer."""
-        source = self.get("chat_template")
+        source, for_tools = self.get("chat_template"), ""
         if TEMPLATE in self._files:
             source = self._files[TEMPLATE].decode("utf-8-sig", "replace").replace("\r\n", "\n")
         elif isinstance(source, list):
-            defaults = (one for one in source if isinstance(one, dict) and one.get("name") == "default")
-            source = next(defaults, {}).get("template")
+            named = {str(one.get("name")): one.get("template") for one in source if isinstance(one, dict)}
+            source, for_tools = named.get("default"), str(named.get("tool_use") or "")
         tokens = {key: token for key in self.values if key.endswith("_token") and (token := self.token(key))}
-        return ChatTemplate(source, tokens) if source and isinstance(source, str) else None
+        return ChatTemplate(source, tokens, for_tools) if source and isinstance(source, str) else None
 
     def _family(self) -> str:
         """`XLMRobertaTokenizerFast`, and the model type `xlm-roberta`, are both `xlmroberta`."""

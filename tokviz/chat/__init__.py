@@ -1,8 +1,10 @@
-"""What a chat request really sends: its messages inside the model's template."""
+"""What a chat request really sends: its messages, tools and images, inside the model's template."""
 
-from tokviz.chat.counting import ChatCount, ChatPart, count_chat, explain_gap, other_model
+from tokviz.chat.bodies import parse_chat
+from tokviz.chat.counting import ChatCount, count_chat
 from tokviz.chat.formats import chat_format
-from tokviz.chat.messages import ROLES, Conversation, Message, parse_chat
+from tokviz.chat.gap import explain_gap, other_model, reporter
+from tokviz.chat.messages import ROLES, ChatPart, Conversation, Message
 
 __all__ = [
     "ROLES",
@@ -15,4 +17,5 @@ __all__ = [
     "explain_gap",
     "other_model",
     "parse_chat",
+    "reporter",
 ]

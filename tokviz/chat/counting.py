@@ -1,37 +1,26 @@
-"""A chat's count, divided into the user's text and the template's, and why a provider's count differs."""
+"""A request's count, divided into named parts."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
-from itertools import combinations, count, takewhile
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import count, takewhile
 
 import numpy as np
 
-from tokviz.catalog.models import tokenizer_of
-from tokviz.chat.formats import ChatFormat, Rule
-from tokviz.chat.messages import TOOL_CALLS, Conversation, Message
+from tokviz.chat.base import ChatFormat, Form, Sizes, accepted
+from tokviz.chat.images import image_rule
+from tokviz.chat.messages import NO_TOOLS, TOOL_CALLS, ChatPart, Conversation, Message, tool_call
+from tokviz.chat.rules import MeasuredError, Rule
 from tokviz.errors import InputError
-from tokviz.text import Mask, counted, listed, runs
+from tokviz.text import Mask, counted, runs
 from tokviz.tokenization import Tokenization
 
 _MARK = re.compile(r"tokviz(\d+)text")
-_SYSTEM = "your system prompt"
+_CALL_MARK, _SYSTEM_MARK = "tokvizcall", "tokvizsystem"
+_image_rule = lru_cache(256)(image_rule)
 
-Terms = dict[str, int]
-"""Parts of a count, by the words that a sentence names them with."""
-
-
-class ChatPart(StrEnum):
-    TEXT = "text"
-    """Each message's content, counted alone."""
-    START = "start token"
-    TEMPLATE = "template"
-    DEFAULT_SYSTEM = "default system prompt"
-    SEAMS = "seams"
-    """The change in the text's own count from being trimmed, joined or cut differently in place."""
+Parts = dict[ChatPart, int]
 
 
 @dataclass(frozen=True)
@@ -40,9 +29,13 @@ class ChatCount:
     source: str
     uncounted: tuple[str, ...]
     sequence: Tokenization | None = None
-    """None for an estimate."""
+    """None for an estimate. It has no tokens for images."""
     template_spans: Sequence[tuple[int, int]] = ()
     """The stretches of the sequence's text that are not the user's."""
+    system: int = 0
+    """How much of the text is the system prompt."""
+    error: MeasuredError | None = None
+    """For an estimate, how far its rule is from the API's counts of such requests."""
 
     @property
     def count(self) -> int:
@@ -57,39 +50,115 @@ class ChatCount:
         return self.sequence is None
 
 
-def count_chat(conversation: Conversation, form: ChatFormat | Rule) -> ChatCount:
-    messages, tokenizer = conversation.messages, form.tokenizer
-    texts = [text for message in messages for text in message.texts]
-    parts = dict.fromkeys(ChatPart, 0) | {ChatPart.TEXT: sum(map(len, tokenizer.batch_ids(texts)))}
+def count_chat(conversation: Conversation, form: ChatFormat | Rule, sizes: Sizes | None = None) -> ChatCount:
+    """`sizes` keeps the counts of texts for the next call."""
+    sizes = Sizes(form.tokenizer) if sizes is None else sizes
     if isinstance(form, Rule):
-        parts[ChatPart.TEMPLATE] = form.framing(messages)
-        return ChatCount(parts, form.source, conversation.uncounted)
-
-    sequence = form.serialise(messages)
-    marked = _marked(messages)
-    skeleton = form.serialise(marked).text
-    users = _users_text(sequence.text, skeleton, texts)
-    own = _tokens_touching(sequence, users)
-    starts = len(list(takewhile(tokenizer.bos_ids.__contains__, sequence.ids)))
-    default = _default_system_tokens(form, marked, skeleton)
-    parts[ChatPart.START], parts[ChatPart.DEFAULT_SYSTEM] = starts, default
-    parts[ChatPart.TEMPLATE] = sequence.count - own - starts - default
-    parts[ChatPart.SEAMS] = own - parts[ChatPart.TEXT]
-    uncounted = (what for what in conversation.uncounted if what != TOOL_CALLS or not form.counts_tool_calls)
-    spans = [(start, end) for start, end in runs(~users).tolist()]
-    return ChatCount(parts, form.source, tuple(uncounted), sequence, spans)
+        parts, error = form.tally(conversation, sizes).parts, form.error(conversation)
+        system = system_tokens(conversation, sizes)
+        found = ChatCount(parts, form.source, (), system=system, error=error)
+    else:
+        found = _count_sequence(conversation, form, sizes)
+    images = image_tokens(conversation, form)
+    parts = {**found.parts, ChatPart.IMAGES: sum(filter(None, images))}
+    left_out = (*conversation.uncounted, *found.uncounted, *_left_out(conversation, form, parts, images))
+    return replace(found, parts=parts, uncounted=tuple(dict.fromkeys(left_out)))
 
 
-def _marked(messages: Sequence[Message]) -> list[Message]:
-    """The same chat with a numbered mark for each text. Its sequence shows where the template puts them.
+def totals(
+    chats: Sequence[Conversation], form: ChatFormat | Rule, sizes: Sizes
+) -> Iterator[int | InputError]:
+    """The counts alone, of many requests. A refusal stands in its request's place."""
+    if isinstance(form, Rule):
+        lengths: Iterator[int | InputError] = (sum(form.tally(one, sizes).parts.values()) for one in chats)
+    else:
+        lengths = form.lengths(chats, sizes)
+    for chat, length in zip(chats, lengths, strict=True):
+        yield length + sum(filter(None, image_tokens(chat, form))) if isinstance(length, int) else length
 
-    Searching for the texts themselves would not do: a message may well say "user", or "[INST]".
+
+def system_tokens(chat: Conversation, sizes: Sizes) -> int:
+    return sum(sizes[text] for one in chat.messages if one.open_role == "system" for text in one.texts)
+
+
+def image_tokens(chat: Conversation, form: Form) -> list[int | None]:
+    """None for an image that cannot be counted."""
+    images = chat.images
+    rule = _image_rule(form.model_for(chat)) if images else None
+    return [rule.tokens(*image) if rule else None for image in images]
+
+
+def _left_out(chat: Conversation, form: Form, parts: Parts, images: Sequence[int | None]) -> Iterator[str]:
+    if unknown := images.count(None):
+        if _image_rule(form.model_for(chat)):
+            yield f"{counted(unknown, 'remote image')} of unknown size"
+        else:
+            yield "images"
+    if chat.tools and not parts[ChatPart.TOOLS]:
+        yield ChatPart.TOOLS.value
+    if chat.schema and not parts[ChatPart.SCHEMA]:
+        yield "the response schema"
+    if any(message.reasoning for message in chat.messages) and not parts[ChatPart.REASONING]:
+        yield "earlier reasoning"
+    yield from (f"the option {option:.40}" for option in chat.options if not form.reads(option))
+
+
+def _count_sequence(chat: Conversation, form: ChatFormat, sizes: Sizes) -> ChatCount:
+    """Besides the request, it renders skeletons: the same with a numbered mark for each text.
+
+    Those show where the template puts the texts, and which it drops. Searching for the texts themselves would
+    not do: a message may well say "user", or "[INST]".
     """
-    numbers = count()
-    return [
-        replace(message, texts=tuple(f"tokviz{next(numbers)}text" * bool(text) for text in message.texts))
-        for message in messages
-    ]
+    owners = [(one, part, text) for one in chat.messages for part, text in _contents(one)]
+    marked = _marked(chat)
+    bare = replace(marked, tools=NO_TOOLS)
+    with_system = replace(bare, messages=(Message("system", (_SYSTEM_MARK,)), *bare.messages))
+    renamed = replace(bare, messages=tuple(map(_renamed_calls, bare.messages)))
+    sequence, skeleton, toolless, *probes = form.sequences([chat, marked, bare, with_system, renamed])
+    sequence, skeleton, toolless = accepted(sequence), accepted(skeleton), accepted(toolless)
+    system_probe, calls_probe = (one.text if isinstance(one, Tokenization) else "" for one in probes)
+
+    parts, system, dropped = dict.fromkeys(ChatPart, 0), 0, []
+    shown = set(map(int, _MARK.findall(skeleton.text)))
+    for number, (message, part, text) in enumerate(owners):
+        if number in shown:
+            parts[part] += sizes[text]
+            system += sizes[text] * (message.open_role == "system")
+        elif text and part is not ChatPart.REASONING:
+            dropped.append(f"{message.label}, which the template drops")
+    users = _users_text(sequence.text, skeleton.text, [text for *_, text in owners])
+    parts[ChatPart.SEAMS] = _tokens_touching(sequence, users) - sum(parts.values())
+
+    calls = [text for message in chat.messages for call in message.calls for text in call]
+    if _CALL_MARK in calls_probe:
+        parts[ChatPart.CALLS] = sum(sizes[text] for text in calls)
+    elif calls:
+        dropped.append(TOOL_CALLS)
+    parts[ChatPart.TOOLS] = skeleton.count - toolless.count
+    parts[ChatPart.START] = len(list(takewhile(form.tokenizer.bos_ids.__contains__, sequence.ids)))
+    if not any(message.open_role == "system" for message in chat.messages):
+        default = _default_system(toolless.text, system_probe)
+        parts[ChatPart.DEFAULT_SYSTEM] = sizes[default] * (default in skeleton.text)
+    parts[ChatPart.TEMPLATE] = sequence.count - sum(parts.values())
+    spans = [(start, end) for start, end in runs(~users).tolist()]
+    return ChatCount(parts, form.source, tuple(dropped), sequence, spans, system)
+
+
+def _contents(message: Message) -> list[tuple[ChatPart, str]]:
+    return [(ChatPart.REASONING, message.reasoning), *((message.part, text) for text in message.texts)]
+
+
+def _marked(chat: Conversation) -> Conversation:
+    numbers, messages = count(), []
+    for message in chat.messages:
+        reasoning, *texts = (f"tokviz{next(numbers)}text" * bool(text) for _, text in _contents(message))
+        messages.append(replace(message, texts=tuple(texts), reasoning=reasoning))
+    return replace(chat, messages=tuple(messages))
+
+
+def _renamed_calls(message: Message) -> Message:
+    calls = (tool_call(_CALL_MARK, {}, call["id"]) for call in message.tool_calls)
+    return replace(message, tool_calls=tuple(calls))
 
 
 def _users_text(text: str, skeleton: str, texts: Sequence[str]) -> Mask:
@@ -118,100 +187,8 @@ def _tokens_touching(sequence: Tokenization, mask: Mask) -> int:
     return int(np.count_nonzero(before[sequence.ends] > before[sequence.starts]))
 
 
-def _default_system_tokens(form: ChatFormat, marked: Sequence[Message], skeleton: str) -> int:
-    """The size of what the template puts in the place of a missing system message."""
-    if any(message.open_role == "system" for message in marked):
-        return 0
-    try:
-        with_one = form.serialise([Message("system", ("tokvizsystem",)), *marked]).text
-    except InputError:  # some templates allow none
-        return 0
-    before, _, after = with_one.partition("tokvizsystem")
-    if not (skeleton.startswith(before) and skeleton.endswith(after)):
-        return 0
-    return len(form.tokenizer.ids(skeleton[len(before) : len(skeleton) - len(after)]))
-
-
-def other_model(conversation: Conversation, names: Collection[str]) -> str:
-    """A warning if the request names a model that none of these tokenizers is known to belong to.
-
-    >>> other_model(Conversation((), model="gpt-4"), ["o200k"])
-    'This request is for gpt-4, whose tokenizer is cl100k. Choose that to match its count.'
-    """
-    model = conversation.model
-    own = tokenizer_of(model)
-    if not model or {model, f"ollama:{model}", f"ollama:{model}:latest", own} & set(names):
-        return ""
-    if own:
-        return f"This request is for {model}, whose tokenizer is {own}. Choose that to match its count."
-    return (
-        f"This request is for {model}, whose tokenizer is not known to tokviz. "
-        "Another model's tokenizer gives another count."
-    )
-
-
-class Gap(NamedTuple):
-    terms: Terms
-    """What adds up to the reported count; empty if nothing known does."""
-    sentence: str
-
-
-def explain_gap(reported: int, conversation: Conversation, form: ChatFormat | Rule) -> Gap:
-    """Find the known overheads that, with the text, come to exactly `reported`."""
-    if reported < 0:
-        raise InputError(f"A reported count cannot be negative ({reported:,}). Give the API's input tokens.")
-    whole = count_chat(conversation, form)
-    explanations = list(_explanations(conversation, form, whole))
-    if (terms := next((terms for terms in explanations if sum(terms.values()) == reported), None)) is None:
-        return Gap({}, _unexplained(reported, whole))
-    sentence = f"{reported:,} is {listed([f'{name} ({size:,})' for name, size in terms.items()])}"
-    missing = [name for name in explanations[0] if name not in terms]
-    return Gap(terms, f"{sentence}, without {listed(missing)}." if missing else f"{sentence}.")
-
-
-def _explanations(conversation: Conversation, form: ChatFormat | Rule, whole: ChatCount) -> Iterator[Terms]:
-    """What a provider may have counted, the likeliest first: the whole sequence, then more, then less."""
-    messages, tokenizer = conversation.messages, form.tokenizer
-    system = [text for message in messages if message.open_role == "system" for text in message.texts]
-    text, overheads = _terms(whole, sum(map(len, tokenizer.batch_ids(system))))
-    extras = {"a second start token": whole.parts[ChatPart.START]}
-    if isinstance(form, ChatFormat):
-        extras["the host's date lines"] = len(tokenizer.ids(form.host_preamble(messages), special=True))
-    for extra in _subsets({name: size for name, size in extras.items() if size}):
-        yield text | overheads | extra
-    for kept in reversed(list(_subsets(overheads))):
-        yield text | kept
-    if system and (others := tuple(message for message in messages if message.open_role != "system")):
-        with suppress(InputError):
-            text, overheads = _terms(count_chat(Conversation(others), form), 0)
-            yield from (text | overheads, text)
-
-
-def _terms(found: ChatCount, system: int) -> tuple[Terms, Terms]:
-    parts = found.parts
-    text = {"your messages' text": parts[ChatPart.TEXT] - system} | ({_SYSTEM: system} if system else {})
-    overheads = {
-        "the start token": parts[ChatPart.START],
-        "the template": parts[ChatPart.TEMPLATE] + parts[ChatPart.SEAMS],
-        "the template's default system prompt": parts[ChatPart.DEFAULT_SYSTEM],
-    }
-    return text, {name: size for name, size in overheads.items() if size}
-
-
-def _subsets(terms: Terms) -> Iterator[Terms]:
-    for size in range(len(terms) + 1):
-        yield from map(dict, combinations(terms.items(), size))
-
-
-def _unexplained(reported: int, whole: ChatCount) -> str:
-    excess = reported - whole.count
-    if excess < 0:
-        hint = "Check the model, and whether the API lists cached tokens apart."
-    elif whole.uncounted:
-        hint = f"The rest may be what is not counted here: {listed(whole.uncounted)}."
-    else:
-        hint = "Look for tools, images, earlier turns, or a system prompt that the host adds."
-    return (
-        f"No known overhead accounts for {reported:,}: it is {counted(abs(excess), 'token')} "
-        f"{'more' if excess > 0 else 'fewer'} than the whole request ({whole.count:,}). {hint}"
-    )
+def _default_system(without: str, with_one: str) -> str:
+    """What the template puts in the place of a missing system message. Some templates allow none."""
+    before, found, after = with_one.partition(_SYSTEM_MARK)
+    is_in_place = found and without.startswith(before) and without.endswith(after)
+    return without[len(before) : len(without) - len(after)] if is_in_place else ""

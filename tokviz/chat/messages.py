@@ -1,37 +1,72 @@
-"""Messages, read from a JSON list of them or from a whole request body."""
+"""One conversation type for every API. Tools and calls are held in the shape of OpenAI's Chat Completions."""
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeVar
 
-from tokviz.errors import InputError, LimitError
-from tokviz.limits import check_text
-from tokviz.text import listed, well_formed
+from tokviz.chat.images import Size
+from tokviz.errors import InputError
 
-ROLES = ("system", "developer", "user", "assistant", "tool")
+ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 MAX_MESSAGES = 5_000
 TOOL_CALLS = "tool calls"
 
-_EXAMPLE = '[{"role": "user", "content": "Hello"}]'
-_UNCOUNTED_FIELDS = {"tools": "tool definitions", "functions": "tool definitions"} | dict.fromkeys(
-    ("response_format", "text"), "the response format"
-)
-_UNCOUNTED_PARTS = {
-    "image": "images",
-    "audio": "audio",
-    "tool_use": TOOL_CALLS,
-    "tool_result": "tool results",
-}
-_UNCOUNTED_ITEMS = {"_call": "calls of tools", "_call_output": "tool results", "reasoning": "reasoning items"}
-_REMEDIES = {
-    ("```",): "Remove the code fence (```) around it.",
-    ("//", "/*", "#"): "Remove the comment: JSON has none.",
-    ("'", "True", "False", "None"): "This looks like Python: print it with json.dumps.",
-    ("“", "”"): "Use straight quotes.",
-}
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)
+T = TypeVar("T")
+Json = Mapping[str, Any]
+
+_OPEN_ROLES = {"developer": "system", "function": "tool"}
+
+
+class Api(StrEnum):
+    CHAT_COMPLETIONS = "OpenAI Chat Completions"
+    RESPONSES = "OpenAI Responses"
+    ANTHROPIC = "Anthropic Messages"
+    GEMINI = "Gemini generateContent"
+
+
+class ChatPart(StrEnum):
+    """What a request's tokens are spent on."""
+
+    TEXT = "text"
+    """The messages and the system prompt, each counted alone."""
+    START = "start token"
+    TEMPLATE = "template"
+    DEFAULT_SYSTEM = "default system prompt"
+    SEAMS = "seams"
+    """The change in the text's own count from being trimmed, joined or cut differently in place."""
+    TOOLS = "tool definitions"
+    """With the instructions that a provider or a template adds for them."""
+    CALLS = "tool calls"
+    RESULTS = "tool results"
+    SCHEMA = "response schema"
+    IMAGES = "images"
+    REASONING = "reasoning"
+
+
+class Image(NamedTuple):
+    size: Size | None
+    """None for one that the request only points to."""
+    detail: str = ""
+
+
+class Tools(tuple[Json, ...]):
+    """Tool definitions. Every turn and every line of a log repeats them, so what is made of them is kept."""
+
+    @property
+    def functions(self) -> list[Json]:
+        return [tool["function"] for tool in self]
+
+    def written(self, write: Callable[..., T], *options: object) -> T:
+        if (key := (write, *options)) not in vars(self).setdefault("made", {}):
+            vars(self)["made"][key] = write(self, *options)
+        made: T = vars(self)["made"][key]
+        return made
+
+
+NO_TOOLS = Tools()
 
 
 @dataclass(frozen=True)
@@ -42,8 +77,10 @@ class Message:
     name: str = ""
     number: int = 0
     """Its place in the user's list, from 1; 0 for a system prompt given beside the list."""
-    tool_calls: tuple[Mapping[str, Any], ...] = ()
+    tool_calls: tuple[Json, ...] = ()
     tool_call_id: str = ""
+    images: tuple[Image, ...] = ()
+    reasoning: str = ""
 
     @property
     def content(self) -> str:
@@ -51,134 +88,133 @@ class Message:
 
     @property
     def open_role(self) -> str:
-        """The role as open models know it: `developer` is OpenAI's word for `system`."""
-        return "system" if self.role == "developer" else self.role
+        """The role as open models know it: `developer` and `function` are OpenAI's words."""
+        return _OPEN_ROLES.get(self.role, self.role)
 
     @property
     def label(self) -> str:
         return f"message {self.number} ({self.role})" if self.number else "the system prompt"
+
+    @property
+    def part(self) -> ChatPart:
+        """The part that its content belongs to."""
+        return ChatPart.RESULTS if self.role in ("tool", "function") else ChatPart.TEXT
+
+    @property
+    def calls(self) -> list[tuple[str, str]]:
+        """Each call's name, and its arguments as JSON."""
+        return [(call["function"]["name"], call["function"]["arguments"]) for call in self.tool_calls]
+
+
+class Usage(NamedTuple):
+    """What a provider billed. `input` includes `cached` and `written`, and `output` includes `reasoning`."""
+
+    input: int
+    output: int = 0
+    cached: int = 0
+    written: int = 0
+    reasoning: int = 0
 
 
 @dataclass(frozen=True)
 class Conversation:
     messages: tuple[Message, ...]
     uncounted: tuple[str, ...] = ()
-    """What else the request holds that a provider would charge for."""
+    """What else the request holds that a provider would charge for, and that no format counts."""
     model: str = ""
     """The model that a request body names."""
+    tools: Tools = NO_TOOLS
+    tool_choice: str = "auto"
+    """`auto`, `none` or `required`."""
+    forced_tool: str = ""
+    schema: Json | None = None
+    """The response's `schema`, with any `name` and `description`."""
+    thinking: bool = False
+    """Whether it gives Claude a budget for thinking."""
+    options: Json = field(default_factory=dict)
+    """For a chat template, as `transformers` takes them."""
+    api: Api = Api.CHAT_COMPLETIONS
+    reply: Message | None = None
+    usage: Usage | None = None
+    """These two are from the response, where one was logged with the request."""
+
+    @property
+    def uses_tools(self) -> bool:
+        return bool(self.tools) or any(one.tool_calls or one.open_role == "tool" for one in self.messages)
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for message in self.messages for image in message.images]
+
+    def with_image_sizes(self, sizes: Sequence[Size]) -> "Conversation":
+        """Sizes for the remote images, in order. The last serves all that are left."""
+        if not sizes:
+            return self
+        given = iter(sizes)
+
+        def sized(message: Message) -> Message:
+            images = (Image(one.size or next(given, sizes[-1]), one.detail) for one in message.images)
+            return replace(message, images=tuple(images))
+
+        return replace(self, messages=tuple(map(sized, self.messages)))
 
 
-def parse_chat(source: str) -> Conversation:
-    """Read a list of messages, or a body in the shape of OpenAI's two APIs or of Anthropic's.
-
-    >>> chat = parse_chat('{"system": "Be brief.", "messages": [{"role": "user", "content": "Hi"}]}')
-    >>> [message.label for message in chat.messages]
-    ['the system prompt', 'message 1 (user)']
+def image_sizes(text: str) -> list[Size]:
     """
-    check_text(source)
-    body = _loads(source.removeprefix("\ufeff"))
-    if not isinstance(body, dict) or "role" in body:
-        body = {"messages": [body] if isinstance(body, dict) else body}
-    items = body.get("messages", body.get("input"))
-    if isinstance(items, str) and "messages" not in body:
-        items = [{"role": "user", "content": items}]
-    if not isinstance(items, list) or not items:
-        raise InputError(f'There are no messages. Give a list such as {_EXAMPLE}, or a body with "messages".')
-    if len(items) > MAX_MESSAGES:
-        raise LimitError(f"That is {len(items):,} messages; the limit is {MAX_MESSAGES:,}. Split the chat.")
-    uncounted = [what for key, what in _UNCOUNTED_FIELDS.items() if body.get(key)]
-    messages = []
-    for number, item in enumerate(items, start=1):
-        if what := _roleless(item):
-            uncounted.append(what)
-        else:
-            messages.append(_message(item, number, uncounted))
-    if not messages:
-        raise InputError(f"There are only {listed(list(dict.fromkeys(uncounted)))} here. Add the messages.")
-    if system := body.get("system") or body.get("instructions"):
-        messages.insert(0, Message("system", _texts(system, "The system prompt", uncounted)))
-    model = well_formed(named[:100])[0] if isinstance(named := body.get("model"), str) else ""
-    return Conversation(tuple(messages), tuple(dict.fromkeys(uncounted)), model)
-
-
-def _loads(source: str) -> Any:
-    try:
-        return json.loads(source) if source.strip() else []
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"The JSON is malformed{_place(source[: error.pos])}, at line {error.lineno}, "
-            f"column {error.colno}: {error.msg.removesuffix(' at')}. {_remedy(source, error.pos)}"
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError("The JSON nests too deeply, or holds too long a number. Simplify it.") from error
-
-
-def _remedy(source: str, at: int) -> str:
-    """JSON is often copied out of a program or a chat, with some of that around it."""
-    rest = source[at:].lstrip(", \t\r\n")
-    if rest.startswith(("]", "}")) and source[: at + 1].rstrip("]}").rstrip().endswith(","):
-        return "Remove the comma before the closing bracket."
-    remedies = (remedy for starts, remedy in _REMEDIES.items() if rest.startswith(starts))
-    return next(remedies, "Check its quotes, commas and brackets.")
-
-
-def _place(before: str) -> str:
-    """Which message the JSON had reached, from the part of it that could be read."""
-    depth, list_depth, number, key = 0, 0, 0, ""
-    for token in _STRING_OR_BRACKET.findall(before):
-        if token in "[{":
-            depth += 1
-            if token == "[" and (depth == 1 or (depth == 2 and key in ('"messages"', '"input"'))):
-                list_depth = depth
-            number += bool(list_depth) and depth == list_depth + 1
-        elif token in "]}":
-            depth -= 1
-            if depth < list_depth:
-                return ""
-        key = token
-    return f" {'in' if depth > list_depth else 'after'} message {number}" if number else ""
-
-
-def _roleless(item: Any) -> str:
-    """What an item of OpenAI's Responses API is, if it is not a message."""
-    kind = str(item.get("type")) if isinstance(item, dict) and "role" not in item else ""
-    return next((what for ending, what in _UNCOUNTED_ITEMS.items() if kind.endswith(ending)), "")
-
-
-def _message(item: Any, number: int, uncounted: list[str]) -> Message:
-    where = f"Message {number}"
-    if not isinstance(item, dict):
-        raise InputError(f"{where} is not an object. Write it as {_EXAMPLE[1:-1]}.")
-    if (role := item.get("role")) not in ROLES:
-        fault = "no role" if role is None else f"the unknown role {role!r:.40}"
-        raise InputError(f"{where} has {fault}. Use one of {', '.join(ROLES)}.")
-    name, call_id, calls = (
-        item.get("name") or "",
-        item.get("tool_call_id") or "",
-        item.get("tool_calls") or [],
-    )
-    if not (isinstance(name, str) and isinstance(call_id, str) and isinstance(calls, list)):
-        raise InputError(f'{where}: "name" and "tool_call_id" must be strings, and "tool_calls" a list.')
-    if calls or item.get("function_call"):
-        uncounted.append(TOOL_CALLS)
-    elif item.get("content") is None:
-        raise InputError(f'{where} has no "content". Add one, even if it is "".')
-    texts = _texts("" if item.get("content") is None else item["content"], where, uncounted)
-    return Message(role, texts, well_formed(name)[0], number, tuple(calls), call_id)
-
-
-def _texts(content: Any, where: str, uncounted: list[str]) -> tuple[str, ...]:
-    texts = []
-    for part in content if isinstance(content, list) else [content]:
-        text = part.get("text") if isinstance(part, dict) else part
-        if isinstance(text, str):
-            texts.append(well_formed(text)[0])
-        elif isinstance(part, dict) and isinstance(kind := part.get("type"), str) and "text" not in kind:
-            named = (what for word, what in _UNCOUNTED_PARTS.items() if word in kind)
-            uncounted.append(next(named, "parts that are not text"))
-        else:
+    >>> image_sizes("1024x768, 640 × 480")
+    [(1024, 768), (640, 480)]
+    """
+    sizes = []
+    for given in filter(str.strip, re.split("[,;]", text)):
+        if not (size := re.fullmatch(r"\s*([1-9]\d{0,5})\s*[xX×*]\s*([1-9]\d{0,5})\s*", given)):
             raise InputError(
-                f'{where} has content that is not text. Give a string, or parts such as {{"type": "text", '
-                '"text": "Hello"}.'
+                f"“{given.strip():.40}” is not an image's size. Give its pixels, as in 1024x768."
             )
-    return tuple(texts) or ("",)
+        sizes.append((int(size[1]), int(size[2])))
+    return sizes
+
+
+def tool_call(name: str, arguments: object, call_id: str = "") -> Json:
+    spelled = arguments if isinstance(arguments, str) else compact({} if arguments is None else arguments)
+    return {"id": call_id, "type": "function", "function": {"name": name, "arguments": spelled}}
+
+
+def with_mistral_ids(messages: Sequence[Message]) -> Iterator[Message]:
+    """Mistral's IDs are nine letters or digits, so others keep their last nine.
+
+    A result with no ID, as Gemini's often are, answers the oldest call that is still open.
+    """
+
+    def nine(given: str) -> str:
+        return re.sub("[^a-zA-Z0-9]", "", given)[-9:].rjust(9, "0")
+
+    waiting: list[str] = []
+    for message in messages:
+        if message.tool_calls:
+            numbered = enumerate(message.tool_calls)
+            calls = tuple(
+                {**call, "id": nine(call["id"] or f"{message.number}x{at}")} for at, call in numbered
+            )
+            message, waiting = replace(message, tool_calls=calls), [call["id"] for call in calls]
+        elif message.open_role == "tool":
+            oldest = waiting.pop(0) if waiting else ""
+            message = replace(message, tool_call_id=nine(message.tool_call_id or oldest))
+        yield message
+
+
+def parsed(text: str) -> Any:
+    """The object that a call's arguments or a result spell, or else the text as it is."""
+    try:
+        value = json.loads(text)
+        compact(value).encode()  # it may spell a lone surrogate
+    except (ValueError, RecursionError):
+        return text
+    return value if isinstance(value, dict) else text
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def spaced(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

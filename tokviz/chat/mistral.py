@@ -1,7 +1,7 @@
 """The chat format of Mistral 7B and of Tekken, by Mistral's own code, which is slow to import."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,28 +11,48 @@ from mistral_common.protocol.instruct.validator import ValidationMode, get_valid
 from mistral_common.tokens.tokenizers.base import TokenizerVersion
 from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 
-from tokviz.chat.formats import ChatFormat
-from tokviz.chat.messages import Message
+from tokviz.chat.base import ChatFormat, Sizes, each
+from tokviz.chat.messages import Conversation, Message, with_mistral_ids
+from tokviz.errors import InputError
 from tokviz.tokenization import Tokenization
 
 # Besides its own errors, the library lets out pydantic's, and checks some things by assertion or look-up.
 _REFUSALS = (MistralCommonException, ValueError, AssertionError, LookupError, TypeError, AttributeError)
+_FIELDS: dict[str, object] = {"name": "", "description": "", "parameters": {}}
 
 
 class MistralFormat(ChatFormat):
     source = "Mistral's mistral-common"
     counts_tool_calls = True
 
-    def serialise(self, messages: Sequence[Message]) -> Tokenization:
-        encoder = _encoder(is_tekken=self.tokenizer.name == "tekken")
+    def reads(self, option: str) -> bool:
+        return option == "continue_final_message"
+
+    def sequence(self, chat: Conversation) -> Tokenization:
+        return self.tokenizer.from_ids(self._ids(chat))
+
+    def lengths(self, chats: Sequence[Conversation], sizes: Sizes) -> Iterator[int | InputError]:
+        return each(lambda chat: len(self._ids(chat)), chats)
+
+    def _ids(self, chat: Conversation) -> list[int]:
+        encoder, messages = _encoder(is_tekken=self.tokenizer.name == "tekken"), chat.messages
+        # The library takes no field that it does not know, and no null.
+        tools = [
+            {"type": "function", "function": {key: one.get(key) or empty for key, empty in _FIELDS.items()}}
+            for one in chat.tools.functions
+        ]
+        continues = bool(chat.options.get("continue_final_message"))
         try:
-            ids = encoder.encode_chat_completion(_request(messages)).tokens
+            request = _request(messages, tools=tools or None, continue_final_message=continues)
+            return list(encoder.encode_chat_completion(request).tokens)
         except _REFUSALS as error:
+            if "Tool" in type(error).__name__ and "Message" not in type(error).__name__:
+                reason = " ".join(str(error).split())[:200].rstrip(".")
+                raise InputError(f"{self.tokenizer.name} refuses a tool: {reason}. Change it.") from error
             # The library does not say which message it means: it is the one that makes the list invalid.
             index = bisect_left(range(len(messages)), True, key=lambda i: bool(_fault(messages[: i + 1])))
             reason = _fault(messages[: index + 1]) or str(error)
             raise self.refusal(messages[min(index, len(messages) - 1)], reason) from error
-        return self.tokenizer.from_ids(ids)
 
 
 @cache
@@ -40,8 +60,8 @@ def _encoder(*, is_tekken: bool) -> Any:
     return MistralTokenizer.v3(is_tekken=is_tekken)
 
 
-def _request(messages: Sequence[Message]) -> Any:
-    return ChatCompletionRequest.from_openai([_as_openai(message) for message in messages])
+def _request(messages: Sequence[Message], **fields: Any) -> Any:
+    return ChatCompletionRequest.from_openai(list(map(_as_openai, with_mistral_ids(messages))), **fields)
 
 
 def _as_openai(message: Message) -> dict[str, Any]:

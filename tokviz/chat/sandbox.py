@@ -1,4 +1,4 @@
-"""A program that renders one chat template in Jinja's sandbox: a JSON job in, a JSON answer out.
+"""A program that renders chats with a template in Jinja's sandbox: JSON jobs in, JSON answers out.
 
 The sandbox keeps a template from Python's insides, but not from looping for ever or filling the memory.
 So this is a process of its own, which `template.py` can end. To start quickly, it imports nothing of tokviz.
@@ -8,12 +8,15 @@ import json
 import sys
 from bisect import bisect_left
 from datetime import datetime
+from functools import cache
 from typing import Any, NoReturn
 
 from jinja2 import Template, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+_END = "TOKVIZ_CONTINUES_HERE "
 
 
 class RefusedError(Exception):
@@ -34,24 +37,31 @@ def refuse(reason: object) -> NoReturn:
     raise RefusedError(reason)
 
 
+def to_json(value: object, ensure_ascii: bool = False, indent: int | None = None, **how: Any) -> str:
+    return json.dumps(value, ensure_ascii=ensure_ascii, indent=indent, **how)
+
+
+@cache
 def compile_template(source: str) -> Template:
     """With the settings and functions that templates written for transformers count on."""
     environment = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=[Generation, loopcontrols]
     )
-    environment.filters["tojson"] = lambda value, **how: json.dumps(value, **{"ensure_ascii": False} | how)
+    environment.filters["tojson"] = to_json
     environment.globals.update(raise_exception=refuse, strftime_now=datetime.now().strftime)
     return environment.from_string(source)
 
 
 def answer(job: dict[str, Any]) -> dict[str, Any]:
-    template, messages = compile_template(job["source"]), job["messages"]
+    template, messages, options = compile_template(job["source"]), job["messages"], job.get("options", {})
+    if continues := options.get("continue_final_message"):
+        messages = [*messages[:-1], messages[-1] | {"content": messages[-1]["content"] + _END}]
+    given = {"documents": None, "add_generation_prompt": not continues, **job["tokens"], **options}
 
     def attempt(count: int) -> dict[str, Any]:
         pieces, size = [], 0
-        given = {"messages": messages[:count], "tools": None, "documents": None, **job["tokens"]}
         try:
-            for piece in template.generate(given, add_generation_prompt=True):
+            for piece in template.generate(given, messages=messages[:count], tools=job.get("tools") or None):
                 pieces.append(piece)
                 if (size := size + len(piece)) > job["limit"]:
                     raise OverflowError(f"it makes more than {job['limit']:,} characters")
@@ -60,7 +70,7 @@ def answer(job: dict[str, Any]) -> dict[str, Any]:
         return {"text": "".join(pieces)}
 
     if "text" in (whole := attempt(len(messages))):
-        return whole
+        return {"text": _left_open(whole["text"])} if continues else whole
 
     def is_refused_alike(index: int) -> bool:
         try:
@@ -71,9 +81,20 @@ def answer(job: dict[str, Any]) -> dict[str, Any]:
     return whole | {"index": bisect_left(range(len(messages) - 1), True, key=is_refused_alike)}
 
 
-if __name__ == "__main__":
+def _left_open(text: str) -> str:
+    """The text up to the end of the last message. A template that trims the mark trims the message too."""
+    before, found, after = text.rpartition(_END.strip())
+    if not found:
+        raise ValueError("it leaves out the last message, which is to be continued")
+    return before if after.startswith(" ") else before.rstrip()
+
+
+def _outcome(job: dict[str, Any]) -> dict[str, Any]:
     try:
-        outcome = answer(json.load(sys.stdin))
+        return answer(job)
     except Exception as error:  # a template can raise anything
-        outcome = {"failed": str(error)[:200] or type(error).__name__}
-    json.dump(outcome, sys.stdout)
+        return {"failed": str(error)[:200] or type(error).__name__}
+
+
+if __name__ == "__main__":
+    sys.stdout.write(json.dumps([_outcome(job) for job in json.load(sys.stdin)]))

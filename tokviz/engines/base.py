@@ -64,6 +64,8 @@ class ChatTemplate(NamedTuple):
     source: str
     tokens: Mapping[str, str]
     """The special tokens that it may use by name, such as `bos_token`."""
+    for_tools: str = ""
+    """The template named `tool_use`, which some models have for requests with tools."""
 
 
 class Tokenizer(ABC):
