@@ -1,12 +1,13 @@
-"""Cost: what tokens mean in money, in context and in a chat request."""
+"""Cost: what a conversation costs in each language, and what fits in a context."""
 
 from tokviz.ui.common import language_pickers, settings, shell, widgets
-from tokviz.ui.cost import bill, chat, context, scenario
+from tokviz.ui.cost import bill, context, scenario
 
-TABS = {"cost": ("Cost", bill.show), "context": ("Context", context.show), "chat": ("Chat", chat.show)}
+TABS = {"cost": ("Cost", bill.show), "context": ("Context", context.show)}
 TAB = settings.choice("cost_tab", TABS)
 
-with shell.header("Cost", "What it costs, what fits, and what a chat really sends."):
-    if TAB.get() == "cost":
+scenario.open_chat_link()
+with shell.header("Cost", "What you send, and what it costs."):
+    if TAB.get() == "cost" and scenario.source() != "log":
         language_pickers.corpus_popover(scenario.own_tokenizers(), pivot=False)
 widgets.tabs(TAB, TABS)

@@ -22,7 +22,7 @@ def test_a_csv_cell_never_passes_for_a_formula():
 
 
 def test_an_excel_cell_stays_text():
-    texts = ["=1+1", "{=1+1}", "007", MARKUP, "http://example.org"]
+    texts = ["=1+1", "{=1+1}", "007", MARKUP, "http://example.org", "<r><t>x</t></r>"]
     book = CalamineWorkbook.from_filelike(
         io.BytesIO(excel_file({"Sheet": [{"text": text} for text in texts]}))
     )

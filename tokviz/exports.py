@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TextIO
+from functools import cache
+from typing import Any, NamedTuple, TextIO
 
 from tokviz.text import inert
 from tokviz.tokenization import Tokenization
@@ -15,6 +17,16 @@ FORMAT = 1
 Rows = Iterable[Mapping[Any, Any]]
 
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
+_STYLES: dict[str, dict[str, object]] = {
+    "plain": {},
+    "title": {"bold": True, "font_size": 14},
+    "note": {"font_color": "#505c6b"},
+    "heading": {"bold": True, "bottom": 1},
+    "input": {"font_color": "#0000ff", "bg_color": "#fff8dc"},
+    "wrapped": {"text_wrap": True, "valign": "top"},
+}
+_NUMBER_WIDTH, _MOST_WIDTH = 18, 110
+"""In characters. A total that has grown must not turn into ####."""
 
 
 def to_json(content: Mapping[str, Any]) -> str:
@@ -50,24 +62,59 @@ def _write_csv(out: TextIO, rows: Rows, columns: Sequence[str], terminal: bool) 
     writer.writerows([*(_cell(row[column], terminal) for column in columns), FORMAT] for row in rows)
 
 
+class Cell(NamedTuple):
+    """Only `formula` is ever calculated. `value` is then what it comes to."""
+
+    value: object
+    number_format: str = "General"
+    formula: str = ""
+    style: str = "plain"
+
+
 def excel_file(sheets: Mapping[str, Rows]) -> bytes:
+    tables = {name: list(rows) for name, rows in sheets.items()}
+    headings = {
+        name: [Cell(key, style="heading") for row in rows[:1] for key in row] for name, rows in tables.items()
+    }
+    return workbook(
+        {name: [headings[name], *(list(row.values()) for row in rows)] for name, rows in tables.items()}
+    )
+
+
+def workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
+    """Each sheet is rows of values, or of `Cell`s."""
     import xlsxwriter
 
     out = io.BytesIO()
-    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(out, options) as book:
+    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
         book.set_custom_property("tokviz format", FORMAT)
-        bold = book.add_format({"bold": True})
+        look = cache(lambda number, style: book.add_format({"num_format": number, **_STYLES[style]}))
         for name, rows in sheets.items():
-            sheet, table = book.add_worksheet(name), list(rows)
-            # Without this, a text of the form {=...} would still be written as a formula.
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.write_row(0, 0, list(table[0]) if table else [], bold)
-            for index, row in enumerate(table, start=1):
-                sheet.write_row(index, 0, [None if _is_missing(value) else value for value in row.values()])
-            sheet.freeze_panes(1, 0)
-            sheet.autofit()
+            sheet, widths = book.add_worksheet(name), Counter[int]()
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(one if isinstance(one, Cell) else Cell(one) for one in cells):
+                    value, form = cell.value, look(cell.number_format, cell.style)
+                    if cell.formula:
+                        sheet.write_formula(row, column, f"={cell.formula}", form, value)
+                    elif isinstance(value, str):
+                        _write_text(sheet, row, column, value, form)
+                    elif not _is_missing(value):
+                        sheet.write(row, column, value, form)
+                    if cell.style not in ("title", "note"):
+                        width = len(value) + 2 if isinstance(value, str) else _NUMBER_WIDTH
+                        widths[column] = max(widths[column], min(width, _MOST_WIDTH))
+                    if cell.style == "heading" and not row:
+                        sheet.freeze_panes(1, 0)
+            for column, width in widths.items():
+                sheet.set_column(column, column, width)
     return out.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, form: Any) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take it for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], form)
+    else:
+        sheet.write_string(row, column, text, form)
 
 
 def _is_missing(value: object) -> bool:

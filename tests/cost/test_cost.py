@@ -6,36 +6,14 @@ from decimal import Decimal
 import pytest
 from genai_prices import Usage
 
+from tests.cost.conftest import DAY, model
 from tokviz.cost import prices, report
 from tokviz.cost.prices import Edit
 from tokviz.cost.quotes import Basis, Scenario, Workload, english_requests, ranked
 from tokviz.errors import InputError
-from tokviz.languages.corpus import Corpus, declaration, flores200
+from tokviz.languages.corpus import flores200
 from tokviz.languages.counts import shipped
 from tokviz.languages.premium import premiums
-
-DAY = date(2025, 12, 1)
-# In bytes, Russian takes twice as many as English and Chinese half as many again. In characters: 1 and 0.5.
-TEXTS = {"en": ["abcd efg", "hijk"], "ru": ["абвгдежз", "ийкл"], "zh": ["一二三四", "五六"]}
-
-
-@pytest.fixture
-def scenario(load):
-    def scenario(*sizes, names=("byt5", "chars"), shares=(0.5, 0.3, 0.2), **options):
-        languages = [declaration().find(tag) for tag in TEXTS]
-        texts = {language.code: rows for language, rows in zip(languages, TEXTS.values(), strict=True)}
-        corpus = Corpus("tiny", "a tiny corpus", "row", 2, {one.code: one for one in languages}, texts)
-        tokenizers = {name: load(name) for name in names}
-        found = premiums(corpus, tokenizers)
-        workload = Workload(*sizes or (1_000_000, 0, 100, 100), ruler=names[0], **options)
-        english = english_requests(workload, found, tokenizers)
-        return Scenario(workload, dict(zip(languages, shares, strict=True)), found, english, names)
-
-    return scenario
-
-
-def model(key="Mine", **edit):
-    return prices.model(key, DAY, Edit(**edit))
 
 
 def costs(quote):
@@ -140,9 +118,11 @@ def test_a_language_that_cannot_be_encoded_has_no_price(scenario):
 
 
 def test_a_request_over_the_context_has_no_price(scenario):
-    quote = scenario().quote(model(input=1, output=1, tokenizer="byt5", context=150))
+    quote = scenario().quote(model(input=1, output=1, tokenizer="byt5", context=300))
     assert costs(quote) == [100, None, 60]
-    assert list(report.problems([quote])) == ["Mine is not ranked (Russian: over the context of 150 tokens)."]
+    assert list(report.problems([quote])) == ["Mine is not ranked (Russian: over the context of 300 tokens)."]
+    small = model(input=1, output=1, tokenizer="byt5", context=8192)
+    assert scenario(1, 0, 6000, 6000, shares=(1, 0, 0)).quote(small).total is None
 
 
 def test_an_unknown_tokenizer_gives_a_range_and_never_one_figure(scenario):

@@ -52,7 +52,7 @@ def test_english_has_no_traffic_unless_it_is_chosen():
 
 
 def test_current_models_are_priced_with_nothing_downloaded_and_each_says_how_sure_it_is():
-    visit = Visit("cost", v=2, model="openai/o3", lang="hi")
+    visit = Visit("cost", v=2, source="sizes", model="openai/o3", lang="hi")
     visit.set("Models", ["gpt 4o", "claude-sonnet-4-5", "Gemini 3.5 Flash", "gpt-6-sol", "grok-4.7"])
     assert {row["model_id"]: row["basis"] for row in visit.rows("CSV")} == {
         "openai/gpt-4o": "own tokenizer",
@@ -85,7 +85,7 @@ def test_a_limit_in_each_language():
 def test_a_chat_that_one_model_refuses_is_still_counted_by_the_others():
     chat = json.dumps([{"role": "user", "content": "\ud83d"}, {"role": "assistant", "content": MARKUP}])
     page = said(cost_tab="chat", t=["llama3", "mistral-7b", "byt5"], messages=chat)
-    assert "adds 15 tokens with llama3" in page
+    assert "tokens to llama3" in page
     assert "mistral-7b refuses message 2 (assistant)" in page
     assert "byt5 has no chat format" in page
 
@@ -107,24 +107,26 @@ def test_a_template_arrives_in_the_background_but_not_for_visitors(load, monkeyp
     }
     assert ("Downloading the chat template" if may_download else "visitors cannot start") in said(**link)
     arrived.set()
-    assert ("adds 1 token with smollm2" in said(**link)) is may_download
+    assert ("sends 2 tokens to smollm2" in said(**link)) is may_download
 
 
 @pytest.mark.parametrize(
     ("model", "reported", "expected"),
     [
         (None, 11, "llama3: 11 is your messages' text (1), the start token (1) and the template (9)."),
-        (None, 14, "llama3 comes nearest: No known overhead accounts for 14: it is 3 tokens more"),
-        ("gpt-4o-2024-08-06", 11, "o200k: No known overhead accounts for 11: it is 3 tokens more"),
+        (None, 14, "llama3: No known overhead accounts for 14: it is 3 tokens more"),
+        ("gpt-4o-2024-08-06", 11, "GPT-4o (OpenAI): No known overhead accounts for 11: it is 3 tokens more"),
+        ("claude-haiku-4-5", 11, "Claude Haiku 4.5 (Anthropic): No known overhead accounts for 11"),
+        ("grok-4", 11, "11 can be explained only for the model that reported it."),
     ],
 )
 def test_a_reported_count_gets_one_explanation(load, model, reported, expected):
     load("o200k")
     chat = json.dumps({"model": model, "messages": [{"role": "user", "content": "Hello"}]})
-    page = said(cost_tab="chat", t=["o200k", "llama3"], messages=chat, reported=reported)
+    page = said(cost_tab="chat", t=["llama3", "o200k"], messages=chat, reported=reported)
     assert expected in page
     assert page.count("No known overhead") == expected.count("No known overhead")
-    assert "This request is for" not in page
+    assert page.count("is your messages' text") == expected.count("is your messages' text")
 
 
 def test_the_assumptions_say_where_the_extra_comes_from():

@@ -1,13 +1,17 @@
 """The Cost page as a product manager fills it in, without a browser."""
 
+import csv
 import io
 import json
+import re
 
+import pytest
 from python_calamine import CalamineWorkbook
 
-from tests.support import MARKUP
+from tests.support import BODIES, MARKUP
 from tests.ui.visit import Visit
 
+SEARCH = [{"type": "web_search"}]
 EIGHT = {
     "English": "en",
     "Spanish": "es",
@@ -39,7 +43,7 @@ def test_a_model_of_ones_own_is_priced_by_hand_and_a_link_restores_it():
     visit = Visit("cost", model=MARKUP, lang="en", system_size=0, prompt_size=1000, reply_size=0)
     assert f"{MARKUP} is not ranked (no input price)" in visit.said
     assert f"{MARKUP} costs an estimated $2,000 to" in visit.enter("prices", MARKUP, "input", 2).said
-    assert "an estimated $6.00 to" in visit.set("Requests a month", 3000).said
+    assert "an estimated $6.00 to" in visit.set("Conversations a month", 3000).said
     assert "$9.00 a month" in visit.enter(f"reported-{MARKUP}", "en", "input", 1500).said
     link = visit.link()
     assert link["priced"][0].startswith("20")
@@ -49,17 +53,100 @@ def test_a_model_of_ones_own_is_priced_by_hand_and_a_link_restores_it():
 
 def test_a_chat_is_edited_and_explained():
     hello = [{"role": "user", "content": "Hello"}]
-    visit = Visit("cost", cost_tab="chat", t="llama3")
+    visit = Visit("cost", cost_tab="chat", t="llama3", model="openai/o3")
     visit.type(json.dumps([*hello, {"role": MARKUP[:20], "content": ""}]), "messages")
     assert f"Message 2 has the unknown role '{MARKUP[:20]}'" in visit.said
-    assert visit.type(json.dumps({"messages": hello, "tools": [{}]}), "messages").panes("chat") == {
+    assert visit.type(json.dumps({"messages": hello, "tools": SEARCH}), "messages").panes("chat") == {
         "llama3": 11
     }
     assert "without the start token" in visit.set("My API reported", 10).said
     assert visit.type("Hello there", "message-0-content").panes("chat") == {"llama3": 12}
-    assert "Not counted in this request: tool definitions." in visit.said
+    assert "Not counted: built-in tools." in visit.said
     visit.press("Add a message").set("Message 2: role", "system").press("✕")
     assert json.loads(visit.text("messages")) == {
         "messages": [{"role": "system", "content": ""}],
-        "tools": [{}],
+        "tools": SEARCH,
     }
+
+
+def test_the_requests_own_model_leads_and_the_command_gives_the_same_figures(run, load):
+    load("o200k")
+    body, models = json.dumps(BODIES["chat"]), ["groq/llama-3.3-70b-versatile", "anthropic/claude-sonnet-4-5"]
+    link = {"lang": ["en", "hi"], "share": '{"en":1,"hi":3}', "priced": "2025-12-01", "cache": 40, "turns": 7}
+    visit = Visit("cost", v=2, model=models, messages=body, **link)
+    assert "\nGPT-4o (OpenAI) costs $" in visit.said
+    assert "tokens to GPT-4o (OpenAI)" in visit.said
+    flags = [word for key in ("openai/gpt-4o", *models) for word in ("-m", key)]
+    flags += [
+        "-l",
+        "en=1",
+        "-l",
+        "hi=3",
+        "--priced",
+        "2025-12-01",
+        "--cache",
+        "40",
+        "--turns",
+        "7",
+        "--conversation",
+        "-",
+    ]
+    assert list(csv.DictReader(io.StringIO(run("cost", *flags, stdin=body).out))) == visit.rows("CSV")
+    assert Visit("cost", **visit.link()).download("CSV") == visit.download("CSV")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"prompt": MARKUP}, "not a request that tokviz knows"),
+        (BODIES["chat"] | {"tools": [{"name": MARKUP, "parameters": {"type": "str"}}]}, "str is not a type"),
+        (BODIES["chat"] | {"tools": [{"name": "f", "parameters": {"$ref": "#"}}]}, "is circular"),
+        ([{"role": "user", "content": [{"type": "image_url", "image_url": "data:,..."}]}], "Image 1 is not"),
+    ],
+    ids=["shape", "schema", "circle", "image"],
+)
+def test_a_broken_request_gets_a_message_and_stays(body, message):
+    visit = Visit("cost", v=2, model="groq/llama-3.3-70b-versatile").type(json.dumps(body), "messages")
+    assert message in visit.said
+    assert (visit.text("messages"), visit.misread()) == (json.dumps(body), [])
+
+
+def test_a_remote_images_size_is_asked_for(load):
+    load("o200k")
+    image = {"type": "image_url", "image_url": {"url": "https://images.example/a.png"}}
+    body = json.dumps({"model": "gpt-4o", "messages": [{"role": "user", "content": [image]}]})
+    visit = Visit("cost", v=2, model="", lang="en", messages=body)
+    assert "Not counted: 1 remote image of unknown size." in visit.said
+    assert "The largest part is the images: 765." in visit.set("Size of 1 remote image", "1024x1024").said
+
+
+def test_a_conversation_in_another_language_pays_its_premium_once(load):
+    load("o200k")
+    turns = [
+        {"role": "user", "content": "मेरा कार्ड खो गया है"},
+        {"role": "assistant", "content": "चिंता मत कीजिए"},
+    ]
+    visit = Visit("cost", v=2, model="openai/gpt-4o", lang="hi", messages=json.dumps(turns))
+    assert "taken for English, and do not look it" in visit.said
+    row = visit.set("The pasted conversation is in", "hi").rows("CSV")[0]
+    sizes = [len(load("o200k").ids(turn["content"])) for turn in turns]
+    assert (float(row["input_tokens"]), float(row["output_tokens"])) == (sizes[0] + 7, sizes[1])
+    assert "do not look it" not in visit.said
+
+
+def test_a_log_is_uploaded_and_priced(load):
+    load("o200k")
+    line = {"model": "gpt-4o", "input": "Hello", "usage": {"input_tokens": 8, "output_tokens": 100}}
+    visit = Visit("cost", v=2, source="log", model="openai/gpt-4o-mini", priced="2025-12-01")
+    visit.upload("A log", ("log.jsonl", (f"{json.dumps(line)}\n" * 1000 + MARKUP).encode()))
+    assert "1,000 logged requests cost $1.02. Of these models, GPT-4o mini (OpenAI) is cheapest" in visit.said
+    assert "Skipped: 1 line. Line 1,001: It is not JSON." in visit.said
+    assert [row["cost_usd"] for row in visit.rows("CSV")] == ["1.02", "0.0612"]
+
+
+def test_only_models_with_a_chat_format_are_offered():
+    visit = Visit("cost", v=2, model="groq/llama-3.3-70b-versatile", lang="en")
+    assert not [one for one in visit.widget("Models").options if re.search("embedding|davinci", one.lower())]
+    offered = " ".join(visit.widget("Also count with").options)
+    assert "tekken" in offered
+    assert not re.search("byt5|bert|gpt2", offered)

@@ -19,7 +19,8 @@ _COMMANDS = {
     "decode": ("decode", "turn IDs back into text"),
     "inspect": ("inspect", "explain a strange text, and clean it"),
     "languages": ("languages", "compare the tokens that languages need for one content"),
-    "chat": ("chat", "count a JSON list of messages, template included"),
+    "chat": ("chat", "count a request, with its tools, images and template"),
+    "cost": ("cost", "price a conversation or a log, by model and language"),
     "audit": ("audit", "measure tokenizers on a table or on text files"),
     "undertrained": ("undertrained", "rank the tokens that a model may hardly have seen"),
 }

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import genai_prices
+import numpy as np
 from genai_prices.types import ModelInfo, ModelPrice, Provider, TieredPrices
+from numpy.typing import NDArray
 
 from tokviz.catalog import ollama
 from tokviz.catalog.entries import of_model
@@ -19,7 +21,10 @@ from tokviz.tokenization import Basis
 
 SOURCE = f"genai-prices {genai_prices.__version__}"
 RATES = {"input": "input_mtok", "cached": "cache_read_mtok", "output": "output_mtok"}
-"""The prices that a user may overwrite, in dollars a million tokens, with the package's names for them."""
+"""The prices that most models have, in dollars a million tokens, with the package's names for them."""
+EDITABLE_RATES = RATES | {"write": "cache_write_mtok"}
+ALL_RATES = EDITABLE_RATES | {"reasoning": "output_reasoning_mtok"}
+_FALLBACKS = {"cached": "input", "write": "input", "reasoning": "output"}
 MAX_RATE = 1_000_000
 MAX_TOKENS = 100_000_000
 
@@ -38,6 +43,7 @@ _FIRST_HOSTS = (*_FAMILIES, "together", "groq", "fireworks")
 _HOST_NAMES = {"bedrock": "aws"} | dict.fromkeys(("vertex", "vertex_ai", "gemini", "models"), "google")
 _BEDROCK_ID = re.compile(r"[a-z-]+\.[a-z]")
 _NOT_FOR_TEXT = re.compile("embed|image|banana|tts|transcribe|whisper|ocr|moderation|rerank|lyria")
+_NOT_FOR_CHAT = re.compile(r"davinci|babbage|curie|^ada$|gpt-3.*instruct|-base\b|^bge-")
 
 
 def check_number(name: str, value: object, most: float) -> None:
@@ -56,9 +62,10 @@ class Edit:
     tokenizer: str | None = None
     reported: Mapping[str, tuple[int | None, int | None]] = field(default_factory=dict)
     """By language tag, the input and output tokens that the provider reported for one request."""
+    write: float | None = None
 
     def __post_init__(self) -> None:
-        for rate in RATES:
+        for rate in EDITABLE_RATES:
             if (value := getattr(self, rate)) is not None:
                 check_number(f"The {rate} price", value, MAX_RATE)
         if self.context is not None:
@@ -88,18 +95,48 @@ class Model:
     by_time_of_day: bool = False
     basis: Basis = Basis.OWN
     """How sure it is that `tokenizer` is this model's."""
+    batch: bool | None = None
+    """Whether these are batch prices. None unless those were asked for."""
+
+    @property
+    def name(self) -> str:
+        """Its label, less its host."""
+        return self.label.rpartition(" (")[0] or self.label
 
     def rate(self, kind: str, prompt: float = 0) -> float | None:
         """A price for a request with this much input: by default, below any long-context tier."""
-        price = getattr(self.prices, RATES[kind])
+        price = getattr(self.prices, ALL_RATES[kind])
         return None if price is None else _at(price, prompt)
+
+    def charged(self, kind: str, prompt: float = 0) -> float:
+        """The same, but with no price of their own, the cache goes as input and reasoning as output."""
+        rate = self.rate(kind, prompt)
+        return (self.rate(_FALLBACKS.get(kind, kind), prompt) or 0) if rate is None else rate
+
+    def fee(self, prompt: float = 0) -> float:
+        """Dollars a request, which a few models charge besides."""
+        return _at(self.prices.requests_kcount or Decimal(0), prompt) / 1000
+
+    @cached_property
+    def tier_starts(self) -> list[int]:
+        """The input sizes above which a request pays more."""
+        tiered = (price for price in vars(self.prices).values() if isinstance(price, TieredPrices))
+        return sorted({tier.start for price in tiered for tier in price.tiers})
 
     @property
     def tier_start(self) -> int | None:
-        """The input size above which a request pays more."""
-        prices = (getattr(self.prices, key) for key in RATES.values())
-        tiered = (price for price in prices if isinstance(price, TieredPrices))
-        return min((tier.start for price in tiered for tier in price.tiers), default=None)
+        return min(self.tier_starts, default=None)
+
+    @cached_property
+    def tiers(self) -> NDArray[np.float64]:
+        """A row for each tier: what is charged for each of `ALL_RATES`, and then the fee."""
+        sizes = [0, *(start + 1 for start in self.tier_starts)]
+        return np.array(
+            [[*(self.charged(kind, size) for kind in ALL_RATES), self.fee(size)] for size in sizes]
+        )
+
+    def tier_of(self, prompts: NDArray[np.float64]) -> NDArray[np.intp]:
+        return np.searchsorted(self.tier_starts, prompts)
 
     def missing_price(self, prompt: float, reply: float) -> str:
         """Which price a request needs and lacks. The package would count that as free."""
@@ -109,10 +146,10 @@ class Model:
     def price(self, prompt: float, cached: float, reply: float) -> float:
         """Dollars for one request; `cached` is part of `prompt`. Tiers go by the request, never the month."""
         # The package's `calc_price` agrees, but validates the prices anew in each of a page's many calls.
-        fresh, cache, output = (self.rate(kind, prompt) for kind in RATES)
-        charges = ((fresh, prompt - cached), (fresh if cache is None else cache, cached), (output, reply))
-        fee = _at(self.prices.requests_kcount or Decimal(0), prompt)
-        return sum((rate or 0) * tokens for rate, tokens in charges) / 10**6 + fee / 1000
+        charges = {"input": prompt - cached, "cached": cached, "output": reply}
+        return sum(self.charged(kind, prompt) * size for kind, size in charges.items()) / 10**6 + self.fee(
+            prompt
+        )
 
 
 @cache
@@ -152,6 +189,11 @@ def _version(model_id: str) -> tuple[int, int]:
 def is_for_text(key: str) -> bool:
     """Whether a model is not one for pictures, speech or embeddings, as far as its name tells."""
     return not _NOT_FOR_TEXT.search(key.rpartition("/")[2].lower())
+
+
+def is_for_chat(key: str) -> bool:
+    """Nor one that only continues a text."""
+    return is_for_text(key) and not _NOT_FOR_CHAT.search(key.rpartition("/")[2].lower())
 
 
 @cache
@@ -199,7 +241,7 @@ def find(name: str) -> str | None:
     return None
 
 
-def model(key: str, on: date, edit: Edit | None = None) -> Model:
+def model(key: str, on: date, edit: Edit | None = None, *, batch: bool = False) -> Model:
     """A model as priced on a day. One that is not listed has only the prices that `edit` gives it.
 
     >>> model("openai/gpt-4o", date(2025, 6, 1)).price(1000, 0, 100)
@@ -207,12 +249,14 @@ def model(key: str, on: date, edit: Edit | None = None) -> Model:
     """
     edit = edit or Edit()
     info = _listed()[key][1] if key in _listed() else None
-    hours = (datetime.combine(on, time(hour), UTC) for hour in range(24))
-    by_hour = [info.get_prices(hour) for hour in hours] if info else [ModelPrice()]
+    hours = [datetime.combine(on, time(hour), UTC) for hour in range(24)]
+    variant = {"processing": "batch"} if batch else None
+    by_hour = [info.get_prices(hour, variant) for hour in hours] if info else [ModelPrice()]
     peak = max(by_hour, key=lambda prices: _at(prices.input_mtok or Decimal(0), 0))
-    own = {RATES[kind]: Decimal(str(value)) for kind, value in edit.changes().items() if kind in RATES}
+    changes = edit.changes()
+    own = {name: Decimal(str(changes[kind])) for kind, name in EDITABLE_RATES.items() if kind in changes}
     # Prices for images, audio and searches do not apply, and some would be invalid beside the user's.
-    kept = {name: getattr(peak, name) for name in (*RATES.values(), "requests_kcount")}
+    kept = {name: getattr(peak, name) for name in (*ALL_RATES.values(), "requests_kcount")}
     entry = of_model(key) if edit.tokenizer is None else None
     listed_as = entry.name if entry else key * ollama.names_model(key)
     return Model(
@@ -225,6 +269,7 @@ def model(key: str, on: date, edit: Edit | None = None) -> Model:
         edit,
         by_time_of_day=any(prices != peak for prices in by_hour),
         basis=entry.basis if entry else Basis.OWN,
+        batch=bool(info and info.get_prices(hours[0]) != by_hour[0]) if batch else None,
     )
 
 

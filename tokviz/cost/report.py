@@ -1,18 +1,27 @@
 """Quotes in words and in rows: the conclusion, the assumptions behind it, and the table."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from tokviz.cost.prices import RATES, SOURCE, Model
-from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
+from tokviz.cost.prices import EDITABLE_RATES, RATES, SOURCE, Model
+from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, Workload, ranked
+from tokviz.cost.turns import INPUT
 from tokviz.text import counted, listed
 from tokviz.tokenization import Basis
 from tokviz.words import word_count
 
 DISCLAIMER = "Cost only; quality not measured."
+PART_NAMES = {
+    "messages": "messages and replies",
+    "system": "system prompt",
+    "tools": "tool definitions",
+    "results": "tool calls and results",
+    "reasoning": "reasoning",
+}
 _MOST_NAMED = 12
+_USUAL_LEAST_CACHED = 1024
 _MEANINGS = {
     Basis.RECONSTRUCTED: "by an unofficial model of the tokenizer that matches the API's counts",
     Basis.ASSUMED: "by an earlier model's tokenizer, which the publisher has not confirmed",
@@ -27,6 +36,16 @@ def dollars(amount: float) -> str:
     size = abs(amount)
     places = 0 if size >= 100 or not size else 2 if size >= 0.01 else 1 - int(f"{size:e}".split("e")[1])
     return f"{'−' * (amount < 0)}${size:,.{places}f}"
+
+
+def money(amount: float) -> str:
+    """In dollars and cents, or to three figures where that says more.
+
+    >>> [money(amount) for amount in (12345.6, 0.5, 0.0012345, 0)]
+    ['$12,345.60', '$0.500', '$0.00123', '$0.00']
+    """
+    places = 2 - int(f"{amount:.2e}".split("e")[1]) if 0 < abs(amount) < 1 else 2
+    return f"{'−' * (amount < 0)}${abs(amount):,.{places}f}"
 
 
 def spread(cost: Range) -> str:
@@ -55,29 +74,37 @@ def change(quote: Quote, more: str = "more") -> str:
     return f"{'about ' * quote.is_estimate}{abs(ratio):.0%} {more if ratio > 0 else 'less'}"
 
 
-def conclusion(scenario: Scenario, quotes: Sequence[Quote]) -> str:
+def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "") -> str:
+    """`lead` is the key of the model that the request names, which comes first."""
     if not scenario.workload.requests:
         return "With no requests, there is nothing to pay. Enter the requests a month."
-    if not any(scenario.workload.parts.values()) and not any(quote.model.edit.reported for quote in quotes):
+    work = scenario.workload
+    reported = (quote.model.edit.reported for quote in quotes)
+    if not any([*work.parts.values(), work.tools, work.reasoning, scenario.pasted, *reported]):
         return "An empty request has no tokens to price. Enter the size of its input or output."
     if not (ranking := ranked(quotes)):
         return "None of these models has a price for every language."
     (best, total), others = ranking[0], ranking[1:]
     served = [language for language, share in scenario.shares.items() if share]
     mix = served[0].name if len(served) == 1 else f"these {len(served)} languages"
-    if best.is_estimate:
-        cost = f"an estimated {spread(total)} a month"
-    else:
-        cost = f"{dollars(total.value)} a month" + (f" ({spread(total)})" if " to " in spread(total) else "")
     unsure = any(quote.basis in (Basis.ASSUMED, Basis.ESTIMATE) for quote, _ in ranking[:2])
     verb = f"is {'probably ' * unsure}cheapest"
-    sentence = f"{best.model.label} {verb} for {mix}: {cost}"
-    if not others:
-        sentence = f"{best.model.label} costs {cost} for {mix}"
-    if difference := change(best):
-        sentence += f", {difference} than all in {scenario.premiums.pivot.name}"
+
+    def costs(quote: Quote, total: Range, is_cheapest: bool) -> str:
+        cost = f"{dollars(total.value)} a month" + f" ({spread(total)})" * (" to " in spread(total))
+        cost = f"an estimated {spread(total)} a month" if quote.is_estimate else cost
+        clause = f"{verb} for {mix}: {cost}" if is_cheapest else f"costs {cost} for {mix}"
+        more = f", {change(quote)} than all in {scenario.premiums.pivot.name}" * bool(change(quote))
+        return f"{quote.model.label} {clause}{more}."
+
+    sentence = costs(best, total, bool(others))
+    if own := next((quote for quote in quotes if quote.model.key == lead and quote is not best), None):
+        if own.total:
+            cheapest = amount(total, estimate=best.is_estimate)
+            return f"{costs(own, own.total, False)} {best.model.label} {verb}, at {cheapest}."
+        sentence = f"{own.model.label} has no price for this. {sentence}"
     close = [quote.model.label for quote, theirs in others if theirs.low <= total.high]
-    return f"{sentence}. Too close to call against {listed(close)}." if close else f"{sentence}."
+    return f"{sentence} Too close to call against {listed(close)}." if close else sentence
 
 
 def problems(quotes: Sequence[Quote]) -> Iterator[str]:
@@ -97,7 +124,43 @@ def problems(quotes: Sequence[Quote]) -> Iterator[str]:
 
 def assumptions(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[str]:
     """All that a reader needs in order to check the figures, but for the corpus: see `Premiums.source`."""
-    work, english = scenario.workload, scenario.premiums.pivot.name
+    return [
+        f"{_workload(scenario)} Traffic: {_traffic(scenario)}.",
+        f"Prices of {on.isoformat()} from {SOURCE}, in US dollars a million input / cached / output tokens: "
+        + "; ".join(_terms(quote, scenario.workload) for quote in quotes)
+        + ".",
+        " ".join([*_largest_extras(quotes), *_uncertain(quotes), *_estimates(quotes), *problems(quotes)]),
+        *caveats(scenario, quotes),
+        f"Ranges add up each language's 95% interval. {DISCLAIMER}",
+    ]
+
+
+def volume(scenario: Scenario) -> str:
+    """`1,000 conversations a month, of 5 turns`."""
+    if scenario.turns == 1:
+        return f"{counted(scenario.workload.requests, 'request')} a month"
+    return f"{counted(scenario.workload.requests, 'conversation')} a month, of {scenario.turns} turns"
+
+
+def source(scenario: Scenario, on: date) -> str:
+    """Short enough for a slide."""
+    parts = listed([PART_NAMES[name] for name in scenario.workload.translated]) or "nothing"
+    corpus, work = scenario.premiums.corpus.title, scenario.workload
+    lacks_reply = any(one.lacks_reply for one in scenario.pasted.values())
+    reply = (
+        f", the last reply taken as {work.reply:,} {work.unit}"
+        if lacks_reply and not isinstance(work.reply, str)
+        else ""
+    )
+    cache = f", {scenario.workload.cache:g}% cache hits" * bool(scenario.workload.cache)
+    return (
+        f"{volume(scenario)}{reply}{cache}, with {parts} in the user’s language. "
+        f"Prices of {on.isoformat()} from {SOURCE}; premiums from {corpus}. {DISCLAIMER}"
+    )
+
+
+def _workload(scenario: Scenario) -> str:
+    work, language = scenario.workload, (scenario.written_in or scenario.premiums.pivot).name
     unit = "words" if work.unit == "words" else f"{work.ruler} tokens"
     system, prompt, reply = (
         f"a pasted text of {counted(word_count(size), 'word')}"
@@ -105,16 +168,42 @@ def assumptions(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[s
         else f"{size:,} {unit}"
         for size in work.parts.values()
     )
-    return [
-        f"{counted(work.requests, 'request')} a month. Each, in {english}: system prompt {system} "
-        f"(not translated, {work.system_cached:g}% cached), input {prompt} ({work.prompt_cached:g}% cached), "
-        f"output {reply}. Traffic: {_traffic(scenario)}.",
-        f"Prices of {on.isoformat()} from {SOURCE}, in US dollars a million input / cached / output tokens: "
-        + "; ".join(_terms(quote) for quote in quotes)
-        + ".",
-        " ".join([*_largest_extras(quotes), *_uncertain(quotes), *_estimates(quotes), *problems(quotes)]),
-        f"Ranges add up each language's 95% interval. {DISCLAIMER}",
+    if pasted := next((one for one in scenario.pasted.values() if one.count), None):
+        content = f"Each is the pasted one, in {language}"
+        content += f", with a last reply of {reply}" * pasted.lacks_reply
+        content += ", then average turns" * (scenario.turns > len(pasted.tokens))
+    else:
+        content = f"Each{' turn' * (scenario.turns > 1)}, in {language}: system prompt {system}, "
+        content += f"tools {work.tools:,} tokens, " * bool(work.tools) + f"input {prompt}, output {reply}"
+    cached = {"of the system prompt": work.system_cached, "of the input": work.prompt_cached}
+    terms = [
+        f"{volume(scenario)}. {content}",
+        f"Reasoning: {work.reasoning:,} tokens a turn, on every model" * bool(work.reasoning),
+        f"In the user's language: {listed([PART_NAMES[name] for name in work.translated]) or 'nothing'}",
+        *(f"Cached: {share:g}% {part}" for part, share in cached.items() if share),
+        f"Cache hit rate: {work.cache:g}%" if work.cache else "No cache" * (not any(cached.values())),
     ]
+    return " ".join(f"{term}." for term in terms if term)
+
+
+def caveats(scenario: Scenario, quotes: Sequence[Quote]) -> Iterator[str]:
+    """What the totals leave out, or may not get."""
+    names = defaultdict(list)
+    for quote in quotes:
+        if (pasted := scenario.pasted.get(quote.model.key)) and pasted.count:
+            for what in pasted.count.uncounted:
+                names[what].append(quote.model.name)
+    if names:
+        parts = [f"{what}{f' ({listed(who)})' * (len(who) < len(quotes))}" for what, who in names.items()]
+        yield f"Not counted: {'; '.join(parts)}."
+    if lacking := [quote.model.label for quote in quotes if quote.model.batch is False]:
+        yield f"With no batch price in the list, the usual one stands for {listed(lacking)}."
+    firsts = [quote.english.tokens[0, INPUT].sum() for quote in quotes if quote.english.tokens is not None]
+    if scenario.workload.cache and firsts and min(firsts) < _USUAL_LEAST_CACHED:
+        yield (
+            f"The first request has as few as {min(firsts):,.0f} tokens. Providers cache none under a "
+            f"minimum, often {_USUAL_LEAST_CACHED:,}, so the saving may be smaller."
+        )
 
 
 def _traffic(scenario: Scenario) -> str:
@@ -127,7 +216,8 @@ def _traffic(scenario: Scenario) -> str:
 
 def price_notes(model: Model) -> list[str]:
     notes = {
-        "prices edited": any(kind in model.edit.changes() for kind in RATES),
+        "prices edited": any(kind in model.edit.changes() for kind in EDITABLE_RATES),
+        "batch": bool(model.batch),
         f"dearer above {model.tier_start or 0:,} tokens": model.tier_start is not None,
         "peak hours": model.by_time_of_day,
         "plus a fee a request": model.prices.requests_kcount is not None,
@@ -135,10 +225,11 @@ def price_notes(model: Model) -> list[str]:
     return [note for note, holds in notes.items() if holds]
 
 
-def _terms(quote: Quote) -> str:
+def _terms(quote: Quote, work: Workload) -> str:
     model = quote.model
     rates = " / ".join("none" if (rate := model.rate(kind)) is None else f"{rate:g}" for kind in RATES)
     notes = [*price_notes(model), *["reported counts"] * bool(model.edit.reported)]
+    notes += [f"cache writes {model.charged('write'):g}"] * bool(work.cache and model.rate("write"))
     return ", ".join(
         [f"{model.label} {rates}", *[quote.basis.marked(quote.tokenizer)] * (not quote.stand_ins), *notes]
     )
@@ -161,7 +252,11 @@ def _uncertain(quotes: Sequence[Quote]) -> Iterator[str]:
 
 
 def _estimates(quotes: Sequence[Quote]) -> Iterator[str]:
-    if rough := [quote for quote in quotes if quote.is_estimate and quote.total]:
+    estimated = [quote for quote in quotes if quote.is_estimate and quote.total]
+    if scaled := [quote.model.label for quote in estimated if not quote.stand_ins]:
+        yield f"Estimated, as the tokenizer or the chat format is not on this computer: {listed(scaled)}."
+        yield "The true cost can lie well outside that range."
+    if rough := [quote for quote in estimated if quote.stand_ins]:
         stand_ins = list(dict.fromkeys(name for quote in rough for name in quote.stand_ins))
         names = listed([f"{quote.model.label}, centred on {quote.tokenizer}" for quote in rough])
         yield f"An estimate is the range over {listed(stand_ins)}; the true cost can lie well outside it."
@@ -195,7 +290,34 @@ def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[
             "corpus": scenario.premiums.corpus.name,
             "prices": SOURCE,
             "priced": on.isoformat(),
+            "turns": scenario.turns,
+            "conversation_usd": each(quote, line),
+            "year_usd": cost and cost.value * 12,
+            "runs_out_at_turn": runs_out([line] if line else [one for one in quote.lines if one.share]),
+            "write_price": quote.model.rate("write"),
         }
-        return {key: round(value, 6) + 0 if isinstance(value, float) else value for key, value in row.items()}
+        parts = quote.breakdown(scenario.workload.requests, [line] if line else ())
+        return rounded(row | {column(part): dollars if cost else None for part, dollars in parts.items()})
 
     return [record(quote, line) for quote in quotes for line in (*quote.lines, None)]
+
+
+def each(quote: Quote, line: QuoteLine | None = None) -> float | None:
+    """Dollars for one conversation: in one language, or on average."""
+    if line:
+        return float(line.dollars.sum()) if line.cost and line.dollars is not None else None
+    return sum(quote.breakdown(1).values()) if quote.total else None
+
+
+def runs_out(lines: Sequence[QuoteLine]) -> int | None:
+    return min((line.runs_out for line in lines if line.runs_out), default=None)
+
+
+def column(part: str) -> str:
+    return f"{part.replace(' ', '_')}_usd"
+
+
+def rounded(row: Mapping[str, Any]) -> dict[str, Any]:
+    """One conversation can cost a few millionths of a dollar, so it keeps more places."""
+    places = {key: 10 if key == "conversation_usd" else 6 for key in row}
+    return {key: round(one, places[key]) + 0 if isinstance(one, float) else one for key, one in row.items()}

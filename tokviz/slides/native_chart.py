@@ -1,11 +1,9 @@
 """One panel as a chart that PowerPoint can edit, with its figures in an embedded workbook."""
 
-import io
 import re
 from collections.abc import Sequence
 from typing import Any
 
-import xlsxwriter
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.chart.datalabel import DataLabels
 from pptx.dml.color import RGBColor
@@ -23,6 +21,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
+from tokviz.exports import Cell, workbook
 from tokviz.slides.layout import GRID, INK, SOFT, Axis, Box, Layout, Place, ink_on
 from tokviz.slides.slide import Chart, Panel, Series
 
@@ -135,21 +134,8 @@ class _Points(XyChartData):
 
 
 def _workbook(cells: _Cells, number_format: str) -> bytes:
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        sheet, number = book.add_worksheet(), book.add_format({"num_format": number_format})
-        sheet.set_column(0, max(map(len, cells)), 22)
-        for row, values in enumerate(cells):
-            for column, value in enumerate(values):
-                if isinstance(value, str) and value.startswith(
-                    "<r>"
-                ):  # XlsxWriter takes that for its own XML
-                    sheet.write_rich_string(row, column, value[0], value[1], value[2:])
-                elif isinstance(value, str):
-                    sheet.write_string(row, column, value)
-                elif value is not None:
-                    sheet.write_number(row, column, value, number if column else None)
-    return out.getvalue()
+    rows = [[Cell(one, number_format) if column else one for column, one in enumerate(row)] for row in cells]
+    return workbook({"Sheet1": rows})
 
 
 def _axes(native: Any, layout: Layout, place: Place) -> None:

@@ -1,167 +1,224 @@
-"""The Cost tab: a month's bill for each model and language, as a chart and a table."""
+"""The Cost tab: what is sent on the left, its bill on the right, and the figures behind that below."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.cost import report
-from tokviz.cost.quotes import Quote, Range, Scenario, ranked
-from tokviz.exports import excel_file
+from tokviz.cost import report, what_if
+from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
+from tokviz.cost.turns import BREAKDOWN
 from tokviz.text import inert
 from tokviz.tokenization import Basis
-from tokviz.ui.common import charts, language_pickers, page
+from tokviz.ui.common import charts, language_pickers, page, settings, widgets
+from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import footnote
-from tokviz.ui.cost import controls
-from tokviz.ui.cost.scenario import chosen_models, measure, own_tokenizers, priced
+from tokviz.ui.cost import chart, controls, editor, formats, log, request
+from tokviz.ui.cost.scenario import chosen_models, measure, own_tokenizers, priced, source, with_own_model
 
-_PALE = 0.4
+_VIEWS = {"part": "By part", "language": "By language", "context": "When the context runs out"}
+VIEW = settings.choice("bill", _VIEWS)
 
 
 def show() -> None:
     controls.choose_models()
-    language_pickers.choose_languages(own_tokenizers())
+    if source() != "log":
+        language_pickers.choose_languages(own_tokenizers())
     with (row := st.container(horizontal=True, vertical_alignment="bottom", gap="small")):
-        controls.size_requests()
-    controls.paste_texts()
-    if not (models := chosen_models()):
-        page.answer("Choose a model above.")
+        controls.choose_source()
+    given, answer = st.columns([2, 3], gap="medium")
+    (_show_log if source() == "log" else _show_scenario)(row, given, answer)
+
+
+def _show_log(row: Container, given: Container, answer: Container) -> None:
+    found = None
+    with row:
+        controls.choose_batch()
+    with given:
+        log.choose()
+    with answer, page.errors_shown():
+        found = log.show(chosen_models())
+    with st.container():
+        if found:
+            log.show_accuracy(found)
+    if models := chosen_models():
+        controls.edit_prices(models)
+
+
+def _show_scenario(row: Container, given: Container, answer: Container) -> None:
+    with row:
+        controls.count_conversations()
+    with given:
+        chat = editor.edit() if source() == "conversation" else None
+        if source() == "sizes":
+            controls.give_sizes()
+    models, lead = with_own_model(chosen_models(), chat)
+    if not models or (source() == "conversation" and chat is None):
+        with answer:
+            page.answer("Paste a request to see what it costs." if models else "Choose a model above.")
         return
-    scenario = None
-    with st.container(), page.errors_shown():
-        if scenario := measure(models):
-            with row:
-                controls.choose_shares(list(scenario.shares))
-            controls.explain_shares(list(scenario.shares))
+    scenario, notices = None, st.container()
+    with notices:
+        forms = formats.of_models(models) if chat else {}
+        with page.errors_shown():
+            scenario = measure(models, chat, forms)
     with st.container():
         if scenario:
-            _result(scenario, [scenario.quote(model) for model in models])
+            with row:
+                controls.choose_assumptions(scenario)
+                controls.choose_shares(list(scenario.shares))
+            with notices:
+                controls.explain_shares(list(scenario.shares))
+            _result(scenario, [scenario.quote(model) for model in models], lead, answer)
+            with given:
+                controls.check_language(scenario, chat)
+    with st.container():
+        if chat:
+            request.show(chat, models, forms)
     controls.edit_prices(models)
-    if scenario:
+    if scenario and not chat:
         controls.edit_reported(models, list(dict.fromkeys([scenario.premiums.pivot, *scenario.shares])))
 
 
-def _result(scenario: Scenario, quotes: Sequence[Quote]) -> None:
-    title = report.conclusion(scenario, quotes)
-    source = f"{scenario.premiums.source} {scenario.premiums.caveat}".strip()
-    rows = report.records(scenario, quotes, priced())
-    assumptions = list(filter(None, report.assumptions(scenario, quotes, priced())))
-    footer = [*filter(None, [footnote(scenario.premiums)]), *assumptions]
-    heading = charts.conclusion(title)
-    if problems := " ".join(report.problems(quotes)):
-        page.notice(f"{problems} You can enter prices and context sizes below.", "warning")
-    if (ranking := ranked(quotes)) and ranking[-1][1].high:
-        figure = _chart(ranking, scenario.premiums.pivot.name)
-        charts.show(figure, key="cost", title=title, source=source, rows=rows, footer=footer, heading=heading)
+def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Container) -> None:
+    title, day = report.conclusion(scenario, quotes, lead), priced()
+    corpus = f"{scenario.premiums.source} {scenario.premiums.caveat}".strip()
+    assumptions = list(filter(None, report.assumptions(scenario, quotes, day)))
+    changes = list(what_if.sentences(scenario, quotes))
+    notes = [
+        *filter(None, [footnote(scenario.premiums)]),
+        *changes,
+        *assumptions[:-1],
+        corpus,
+        assumptions[-1],
+    ]
+    with answer:
+        heading = charts.conclusion(title)
+        if (ranking := ranked(quotes)) and ranking[-1][1].high:
+            charts.show(
+                chart.figure([_bar(scenario, *pair) for pair in ranking], "US dollars a month"),
+                key="cost",
+                title=title,
+                source=report.source(scenario, day),
+                rows=report.records(scenario, quotes, day),
+                footer=notes,
+                heading=heading,
+            )
+        if problems := " ".join(report.problems(quotes)):
+            page.notice(f"{problems} You can enter prices and context sizes below.", "warning")
+        if caveats := " ".join(report.caveats(scenario, quotes)):
+            page.notice(caveats, "warning")
+
+    def excel() -> bytes:
+        from tokviz.cost.spreadsheet import excel_file
+
+        return excel_file(scenario, quotes, day, [title, *notes])
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("A month, by language", anchor=False)
-        about = [{"about": line} for line in (title, source, *footer)]
-        page.download("Excel", "tokviz-cost.xlsx", lambda: excel_file({"Cost": rows, "Assumptions": about}))
-    _table(scenario, quotes)
-    page.caption(" ".join(assumptions))
-
-
-def _table(scenario: Scenario, quotes: Sequence[Quote]) -> None:
-    def column(quote: Quote) -> list[str]:
-        total = quote.total and report.amount(quote.total, estimate=quote.is_estimate)
-        english, *lines = (
-            report.amount(line.cost, estimate=line.basis is Basis.ESTIMATE) if line.cost else line.problem
-            for line in (quote.english, *quote.lines)
+        st.subheader("The bill", anchor=False)
+        view = widgets.segments("Rows of the bill", VIEW, _VIEWS)
+        page.download("Excel", "tokviz-cost.xlsx", excel)
+    _table(quotes, _context_rows(scenario) if view == "context" else _money_rows(scenario, quotes, view))
+    if view == "context":
+        page.caption(
+            "The first turn that does not fit with its output, if the conversation went on as it began."
         )
-        return [
-            total or "no price",
-            report.spread(quote.total) if quote.total else "",
-            english,
-            report.extra(quote),
-            *lines,
-        ]
+    if ranking:
+        _what_if(scenario, next((one for one, _ in ranking if one.model.key == lead), ranking[0][0]), changes)
+    with st.expander("Assumptions and method", type="compact"):
+        for line in (*assumptions, corpus):
+            page.caption(line)
 
-    pivot = scenario.premiums.pivot.name
-    names = ["All languages", "Range", f"If all in {pivot}", f"Extra over {pivot}"]
-    names += [f"{language.name}, {100 * share:.3g}%" for language, share in scenario.shares.items()]
-    table = pd.DataFrame(
-        {"traffic": map(inert, names)} | {str(i): column(one) for i, one in enumerate(quotes)}
+
+def _bar(scenario: Scenario, quote: Quote, total: Range) -> chart.Bar:
+    lines = [report.spread(total)] if quote.is_estimate else [report.dollars(total.value)]
+    lines += [
+        f"{change} than in {scenario.premiums.pivot.name}" for change in [report.change(quote)] if change
+    ]
+    return chart.Bar(
+        quote.model.label, quote.basis, quote.breakdown(scenario.workload.requests), total, lines
     )
-    headings = {"traffic": st.column_config.TextColumn("Traffic", pinned=True)} | {
+
+
+Rows = dict[str, Callable[[Quote], str]]
+
+
+def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
+    def money(quote: Quote, amount: float | None) -> str:
+        return "no price" if amount is None else f"{'about ' * quote.is_estimate}{report.money(amount)}"
+
+    def of_line(line: QuoteLine) -> str:
+        rough = "about " * (line.basis is Basis.ESTIMATE)
+        return f"{rough}{report.money(line.cost.value)}" if line.cost else line.problem
+
+    def of_part(part: str) -> Callable[[Quote], str]:
+        return lambda quote: money(quote, quote.total and quote.breakdown(requests)[part])
+
+    def of_language(index: int) -> Callable[[Quote], str]:
+        return lambda quote: of_line(quote.lines[index])
+
+    pivot, requests = scenario.premiums.pivot.name, scenario.workload.requests
+    rows: Rows = {
+        "One conversation": lambda quote: money(quote, report.each(quote)),
+        "A month": lambda quote: money(quote, quote.total and quote.total.value),
+        "A year": lambda quote: money(quote, quote.total and 12 * quote.total.value),
+        "A month’s range": lambda quote: report.spread(quote.total) if quote.total else "",
+    }
+    if view == "part":
+        used = (part for part in BREAKDOWN if any(quote.breakdown(1)[part] for quote in quotes))
+        return rows | {f"{part.capitalize()}, a month": of_part(part) for part in used}
+    rows |= {f"If all in {pivot}": lambda quote: of_line(quote.english), f"Extra over {pivot}": report.extra}
+    shares = enumerate(scenario.shares.items())
+    return rows | {f"{one.name}, {100 * share:.3g}%": of_language(index) for index, (one, share) in shares}
+
+
+def _context_rows(scenario: Scenario) -> Rows:
+    def of_language(index: int) -> Callable[[Quote], str]:
+        def cell(quote: Quote) -> str:
+            line = quote.lines[index]
+            if line.runs_out:
+                is_rough = line.runs_out > scenario.turns or quote.is_estimate
+                return f"{'about ' * is_rough}turn {line.runs_out:,}"
+            return line.problem if line.tokens is None else "never" if quote.model.context else "unknown"
+
+        return cell
+
+    rows: Rows = {
+        "Context": lambda quote: f"{quote.model.context:,} tokens" if quote.model.context else "unknown"
+    }
+    return rows | {language.name: of_language(index) for index, language in enumerate(scenario.shares)}
+
+
+def _table(quotes: Sequence[Quote], rows: Rows) -> None:
+    cells = {str(i): [inert(cell(quote)) for cell in rows.values()] for i, quote in enumerate(quotes)}
+    headings = {"row": st.column_config.TextColumn("US dollars" * ("A month" in rows), pinned=True)} | {
         str(i): st.column_config.TextColumn(inert(quote.model.label), alignment="right")
         for i, quote in enumerate(quotes)
     }
+    table = pd.DataFrame({"row": list(map(inert, rows))} | cells)
     st.dataframe(
-        table, column_config=headings, hide_index=True, row_height=28, height=38 + 28 * min(len(names), 14)
+        table, column_config=headings, hide_index=True, row_height=28, height=38 + 28 * min(len(rows), 14)
     )
 
 
-def _chart(ranking: Sequence[tuple[Quote, Range]], english: str) -> go.Figure:
-    quotes, totals = [quote for quote, _ in ranking], [total for _, total in ranking]
-    extras = [max(quote.extra or 0, 0) for quote in quotes]
-    rest = [total.value - extra for total, extra in zip(totals, extras, strict=True)]
-    # The pale part is all of a bar that has no extra, and so is not then the cost in English.
-    is_english = all(quote.extra is not None and round(quote.extra, 9) >= 0 for quote in quotes)
-    traces = [
-        *_part(quotes, rest, f"If all in {english}" if is_english else f"Up to the cost in {english}", _PALE),
-        *_part(quotes, extras, "Extra for your languages", 1),
-        _ranges(ranking),
+def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
+    if not (quote.total and quote.total.value and (effects := what_if.effects(scenario, quote))):
+        return
+    st.space("xsmall")
+    words, figures = st.columns([2, 3], gap="medium")
+    rows = [
+        {
+            "What if": inert(one.assumption),
+            "A month": f"{'+' * (one.dollars > 0)}{report.money(one.dollars)}",
+            "Change": f"{one.dollars / quote.total.value:+.1%}",
+        }
+        for one in effects
     ]
-    drawn = charts.rows_figure(traces, [quote.model.label for quote in quotes], "US dollars a month")
-    most = max(total.high for total in totals)
-    drawn.update_xaxes(range=[0, most * 1.4], tickformat="$,~r", title_font_size=14)
-    drawn.update_yaxes(ticktext=[_name(quote) for quote in quotes])
-    return drawn.update_layout(
-        barmode="stack",
-        bargap=0.35,
-        height=110 + 56 * len(quotes),
-        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
-    )
-
-
-def _part(quotes: Sequence[Quote], amounts: Sequence[float], name: str, opacity: float) -> list[go.Bar]:
-    """A stretch of every bar, in its tokenizer's colour, and a key to it in no tokenizer's."""
-    shapes = ["/" * quote.is_estimate for quote in quotes]
-    marker = {
-        "color": [charts.NEUTRAL if quote.stand_ins else charts.colour(quote.tokenizer) for quote in quotes],
-        "pattern": {"shape": shapes, "fillmode": "overlay", "size": 7},
-    }
-    hovers = [
-        f"{charts.plain(name)}: {'about ' * quote.is_estimate}{report.dollars(amount)}"
-        for quote, amount in zip(quotes, amounts, strict=True)
-    ]
-    common = {"orientation": "h", "opacity": opacity, "name": charts.plain(name)}
-    return [
-        go.Bar(x=amounts, marker=marker, hovertext=hovers, hoverinfo="text", showlegend=False, **common),
-        go.Bar(x=[None], marker_color=charts.NEUTRAL, showlegend=any(amounts), **common),
-    ]
-
-
-def _ranges(ranking: Sequence[tuple[Quote, Range]]) -> go.Scatter:
-    return go.Scatter(
-        x=[total.high for _, total in ranking],
-        y=list(range(len(ranking))),
-        text=[_amount(*pair) for pair in ranking],
-        mode="text",
-        textposition="middle right",
-        cliponaxis=False,
-        error_x={
-            "symmetric": False,
-            "array": [0] * len(ranking),
-            "arrayminus": [total.high - total.low for _, total in ranking],
-            "color": "#6b7785",
-            "width": 7,
-            "thickness": 2,
-        },
-        hoverinfo="skip",
-        showlegend=False,
-    )
-
-
-def _name(quote: Quote) -> str:
-    """A model above its host, and how sure its count is."""
-    lines = "<br>(".join(charts.plain(part[:48]) for part in quote.model.label.rsplit(" (", 1))
-    return f"{lines} · <b>{quote.basis}</b>" if quote.basis.mark else lines
-
-
-def _amount(quote: Quote, total: Range) -> str:
-    if quote.is_estimate:
-        return f"  <b>{report.spread(total).replace(' to ', ' to<br>  ')}</b>"
-    change = report.change(quote, "extra")
-    return f"  <b>{report.dollars(total.value)}</b>" + (f"<br>  {change}" if change else "")
+    with words:
+        most = effects[0].assumption[0].lower() + effects[0].assumption[1:]
+        page.answer(f"With {quote.model.label}, the total moves most with {most}: {rows[0]['Change']}.")
+        if changes:
+            page.notice(" ".join(changes))
+    with figures:
+        right = {name: st.column_config.TextColumn(alignment="right") for name in ("A month", "Change")}
+        st.dataframe(pd.DataFrame(rows), column_config=right, hide_index=True, row_height=28)

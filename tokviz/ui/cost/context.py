@@ -84,7 +84,9 @@ def _each_language(name: str, limit: int) -> None:
             _figure(ranking, name),
             key="context",
             title=title,
-            source=" ".join([source, *notes]),
+            source=f"Counted on {declaration().description}.",
+            caption=" ".join([source, *notes]),
+            bases={name: tokenizer.basis},
             rows=[context.record(one, limit) for one in fits],
             heading=heading,
         )

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
+import regex
 import streamlit as st
 
 from tokviz.catalog import catalog
+from tokviz.chat import Conversation
 from tokviz.cost import prices, report
-from tokviz.cost.prices import MAX_RATE, MAX_TOKENS, RATES, Edit, Model
-from tokviz.cost.quotes import UNITS
+from tokviz.cost.prices import MAX_RATE, MAX_TOKENS, Edit, Model
+from tokviz.cost.quotes import UNITS, Scenario
+from tokviz.cost.turns import MAX_TURNS
 from tokviz.languages.tags import Language
 from tokviz.text import inert, listed
 from tokviz.ui.common import language_pickers, page, settings, widgets
@@ -18,6 +22,8 @@ from tokviz.ui.common.settings import Derived
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.widgets import Column
 from tokviz.ui.cost.scenario import (
+    BATCH,
+    CACHE,
     CACHED,
     EDITS,
     FIRST_DAY,
@@ -26,21 +32,35 @@ from tokviz.ui.cost.scenario import (
     MODELS,
     PASTED,
     PRICED,
+    REASONING,
     REQUESTS,
     SIZES,
+    SOURCE,
+    SOURCES,
+    TOOLS,
+    TRANSLATED,
+    TURNS,
     UNIT,
+    WRITTEN_IN,
     edit_model,
     model_keys,
+    source,
 )
 
 _PARTS = {
-    "system": ("System prompt", "The part of the input that stays in English in every language."),
-    "prompt": ("Input", "The part of the input that is in the user’s language. Give its size in English."),
-    "reply": ("Output", "Give its size in English, with any reasoning that is charged for."),
+    "system": ("System prompt", "It is sent again in every turn."),
+    "prompt": ("Input", "What the user adds in each turn. Give its size in English."),
+    "reply": ("Output", "Each turn’s reply. Give its size in English."),
 }
 
 _REPORTED_FOR = settings.kept("reported-for", "")
+_RATE_NAMES = {"input": "Input", "cached": "Cache read", "write": "Cache write", "output": "Output"}
 _UNKNOWN = "unknown"
+
+
+@cache
+def _offered() -> dict[str, str]:
+    return {key: label for key, label in prices.labels().items() if prices.is_for_chat(key)}
 
 
 def choose_models() -> None:
@@ -51,7 +71,7 @@ def choose_models() -> None:
     widgets.picker(
         "Models",
         Derived(MODELS.param, model_keys, choose, MODELS.scope),
-        {key: key for key in model_keys() if key not in prices.labels()} | prices.labels(),
+        {key: prices.labels().get(key, key) for key in model_keys() if key not in _offered()} | _offered(),
         of_models=True,
         max_selections=MAX_MODELS,
         accept_new_options=True,
@@ -59,30 +79,82 @@ def choose_models() -> None:
     )
 
 
-def size_requests() -> None:
+def choose_source() -> None:
+    chosen = Derived(SOURCE.param, source, SOURCE.set, SOURCE.scope)
+    widgets.segments("What you send", chosen, SOURCES, label_visibility="visible")
+
+
+def count_conversations() -> None:
     """Draw these in a row."""
-    widgets.number("Requests a month", REQUESTS, step=100_000, width=165)
-    for part, (label, meaning) in _PARTS.items():
-        if PASTED[part].get():
-            st.text_input(label, "Your pasted text", disabled=True, width=135, help=meaning)
-        else:
-            widgets.number(label, SIZES[part], step=50, width=135, help=meaning)
-    meaning = (
-        "Tokens are GPT-5’s, or Llama 3’s without it. Each model counts the same content in its own way."
+    widgets.number("Conversations a month", REQUESTS, step=100_000, width=175)
+    meaning = "Each is a request, which pays again for all before it. A call of a tool is a turn too."
+    usual = "As pasted" if source() == "conversation" else "1"
+    widgets.optional_count(
+        "Turns", TURNS, placeholder=usual, width=140, help=meaning, min_value=1, max_value=MAX_TURNS
     )
-    widgets.select("In English", UNIT, UNITS, width=115, help=meaning)
-    with st.popover("Cache"):
-        page.caption("How much is read from the provider’s cache, at the cached price.")
+    meaning = "The share of requests that find their start in the provider’s cache. At 0, none is written."
+    widgets.number("Cache hits, %", CACHE, step=10, width=140, help=meaning)
+
+
+def choose_batch() -> None:
+    widgets.toggle(
+        "Batch prices", BATCH, help="For requests that can wait a day, where the price list has them."
+    )
+
+
+def choose_assumptions(scenario: Scenario) -> None:
+    with st.popover("Assumptions", icon=":material/tune:"), st.container(width=380):
+        names = {name: label.capitalize() for name, label in report.PART_NAMES.items()}
+        widgets.picker(
+            "In the user’s language", TRANSLATED, names, label_visibility="visible", placeholder="Nothing"
+        )
+        if scenario.pasted:
+            languages = {one.tag: one.name for one in (scenario.premiums.pivot, *scenario.shares)}
+            widgets.select("The pasted conversation is in", WRITTEN_IN, languages)
+            if any(one.lacks_reply for one in scenario.pasted.values()):
+                meaning = "In English. The request has none yet; paste its response with it to use that."
+                widgets.number("Its last reply, in tokens", SIZES["reply"], step=50, help=meaning)
+        meaning = "It is paid for as output, on every model. At 0, only what was pasted counts."
+        widgets.number("Reasoning, in tokens a turn", REASONING, step=100, help=meaning)
+        choose_batch()
         for part, setting in CACHED.items():
-            widgets.number(f"{_PARTS[part][0]}, % cached", setting, step=10)
+            if setting.get() or widgets.is_drawn(setting):
+                widgets.number(f"{_PARTS[part][0]}, % always cached", setting, step=10)
 
 
-def paste_texts() -> None:
+def check_language(scenario: Scenario, chat: Conversation | None) -> None:
+    """Taken for English, a conversation in Hindi would pay Hindi's premium twice."""
+    texts = (text for one in (chat.messages if chat else ()) if one.role == "user" for text in one.texts)
+    letters = regex.findall(r"\p{L}", "".join(texts)[:10_000])
+    is_latin = 2 * len(regex.findall(r"\p{Latin}", "".join(letters))) >= len(letters)
+    if (
+        not is_latin
+        and scenario.premiums.pivot.tag == "en"
+        and scenario.written_in in (None, scenario.premiums.pivot)
+    ):
+        page.notice(
+            "These messages are taken for English, and do not look it. Add their language above, "
+            "and choose it under Assumptions.",
+            "warning",
+        )
+
+
+def give_sizes() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+        for part, (label, meaning) in _PARTS.items():
+            if PASTED[part].get():
+                st.text_input(label, "Your pasted text", disabled=True, width=135, help=meaning)
+            else:
+                widgets.number(label, SIZES[part], step=50, width=135, help=meaning)
+        meaning = "Tokens are GPT-5’s, or Llama 3’s without it. Each model counts the same text its own way."
+        widgets.select("In English", UNIT, UNITS, width=135, help=meaning)
+        widgets.number(
+            "Tools, tokens", TOOLS, step=100, width=135, help="Their definitions, sent in every turn."
+        )
     # Not a popover: a closed one has no boxes, and it is a box that brings its text back after a reload.
     with st.expander("Paste typical English texts in place of the sizes", type="compact"):
-        for column, (part, (label, _)) in zip(st.columns(len(_PARTS)), _PARTS.items(), strict=True):
-            with column:
-                text_box(PASTED[part], label, lines=3, placeholder="Each model counts it in its own way")
+        for part, (label, _) in _PARTS.items():
+            text_box(PASTED[part], label, lines=2, placeholder="Each model counts it in its own way")
 
 
 def choose_shares(languages: Sequence[Language]) -> None:
@@ -115,7 +187,7 @@ def edit_prices(models: Sequence[Model]) -> None:
     ]
     columns = [
         Column("model", "Model and host"),
-        *(Column(kind, f"{kind.title()}, $", most=MAX_RATE) for kind in RATES),
+        *(Column(kind, f"{name}, $", most=MAX_RATE) for kind, name in _RATE_NAMES.items()),
         Column("context", "Context", 1, MAX_TOKENS, whole=True),
         Column("tokenizer", "Tokenizer", options=list(dict.fromkeys(names))),
         Column("notes", "Notes"),
@@ -123,7 +195,7 @@ def edit_prices(models: Sequence[Model]) -> None:
     rows = {
         model.key: (
             inert(model.label),
-            *map(model.rate, RATES),
+            *map(model.rate, _RATE_NAMES),
             model.context,
             model.tokenizer or _UNKNOWN,
             ", ".join(report.price_notes(model)),
@@ -132,14 +204,14 @@ def edit_prices(models: Sequence[Model]) -> None:
     }
 
     def keep(key: str, column: str, value: object) -> None:
-        edit_model(key, **{column: "" if value == _UNKNOWN else value})
+        edit_model(key, rows, **{column: "" if value == _UNKNOWN else value})
 
     widgets.grid("Prices and context sizes", columns, rows, keep, key="prices", placeholder=_UNKNOWN)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.day("Prices on", PRICED, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD", width=140)
         page.caption(
             f"US dollars a million tokens, from {prices.SOURCE}. Type over any value; clear it to undo that. "
-            "Without a cached price, cached input pays in full. "
+            "Without its own price, a cache’s read or write pays as input does. "
             "To add a model, type its name in the list above."
         )
 
@@ -147,7 +219,7 @@ def edit_prices(models: Sequence[Model]) -> None:
 def edit_reported(models: Sequence[Model], languages: Sequence[Language]) -> None:
     with st.expander("Use counts that your provider reported"):
         page.caption(
-            "Send one typical request, and enter the input and output tokens that the API reports. "
+            "Send one typical first request, and enter the input and output tokens that the API reports. "
             "A language’s counts replace its estimate. The English ones also rescale every other language."
         )
         by_key = {model.key: model for model in models}
@@ -160,7 +232,9 @@ def edit_reported(models: Sequence[Model], languages: Sequence[Language]) -> Non
             reported = dict(EDITS.get().get(key, Edit()).reported)
             before = reported.get(tag, (None, None))
             reported[tag] = (count, before[1]) if column == "input" else (before[0], count)
-            edit_model(key, reported={tag: pair for tag, pair in reported.items() if any(pair) or 0 in pair})
+            edit_model(
+                key, by_key, reported={tag: pair for tag, pair in reported.items() if any(pair) or 0 in pair}
+            )
 
         columns = [
             Column("language", "Language"),

@@ -1,16 +1,26 @@
 """A scenario: as it follows the user and goes into links, and which tokenizers and languages count it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 from typing import Any
 
 from tokviz.catalog import catalog, is_available
+from tokviz.catalog.models import bare
 from tokviz.catalog.models import models as known
-from tokviz.cost import prices
+from tokviz.chat import Conversation
+from tokviz.cost import prices, quotes
 from tokviz.cost.prices import MAX_TOKENS, Edit, Model
-from tokviz.cost.quotes import MAX_REQUESTS, UNITS, Scenario, Workload, english_requests
+from tokviz.cost.quotes import (
+    MAX_REQUESTS,
+    UNITS,
+    Scenario,
+    Workload,
+    english_requests,
+    stand_ins_among,
+    tokenizers_to_measure,
+)
+from tokviz.cost.turns import MAX_TURNS, TRANSLATABLE, count_turns
 from tokviz.errors import LimitError
 from tokviz.languages import comparison
 from tokviz.languages.premium import Premiums
@@ -27,10 +37,12 @@ from tokviz.ui.common.languages import (
     matched,
     traffic_shares,
 )
-from tokviz.ui.common.session import session
+from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.settings import Setting
+from tokviz.ui.cost.formats import Forms, identity
 
 MAX_MODELS = 8
+SOURCES = {"conversation": "Conversation", "sizes": "Sizes", "log": "Log"}
 FIRST_DAY, LAST_DAY = date(2020, 1, 1), date(2099, 12, 31)
 
 
@@ -45,6 +57,16 @@ def _parse_day(values: list[str]) -> date:
     if not FIRST_DAY <= (day := date.fromisoformat(values[-1])) <= LAST_DAY:
         raise ValueError(f"it must be from {FIRST_DAY} to {LAST_DAY}.")
     return day
+
+
+def _parse_parts(values: list[str]) -> tuple[str, ...]:
+    if not (parts := dict.fromkeys(filter(None, values))).keys() <= TRANSLATABLE.keys():
+        raise ValueError(f"each must be one of {', '.join(TRANSLATABLE)}.")
+    return tuple(parts)
+
+
+def _parse_tokenizers(values: list[str]) -> tuple[str, ...]:
+    return tokenizers.CHOSEN.parse(values) or ()
 
 
 def _load_edits(value: Any) -> dict[str, Edit]:
@@ -63,12 +85,40 @@ EDITS: Setting[dict[str, Edit]] = settings.record(
 )
 REQUESTS = settings.number("requests", 1_000_000, 0, MAX_REQUESTS)
 UNIT = settings.choice("unit", UNITS)
-SIZES = {
-    part: settings.number(f"{part}_size", size, 0, MAX_TOKENS)
-    for part, size in {"system": 400, "prompt": 300, "reply": 250}.items()
-}
+SIZES = {part: settings.number(f"{part}_size", size, 0, MAX_TOKENS) for part, size in quotes.SIZES.items()}
 PASTED = {part: settings.text(part) for part in SIZES}
 CACHED = {part: settings.number(f"{part}_cached", 0, 0, 100) for part in ("system", "prompt")}
+"""Shares that are always read from the cache, and never written. Only a link can switch them on."""
+SOURCE = settings.choice("source", ("", *SOURCES))
+_TURNS = settings.number("turns", 1, 1, MAX_TURNS)
+TURNS: Setting[int | None] = Setting("turns", None, _TURNS.parse, lambda turns: [str(turns)])
+TOOLS = settings.number("tools_size", 0, 0, MAX_TOKENS)
+REASONING = settings.number("reasoning_size", 0, 0, MAX_TOKENS)
+CACHE = settings.number("cache", 0, 0, 100)
+BATCH = settings.switch("batch")
+TRANSLATED: Setting[tuple[str, ...]] = replace(
+    settings.names("translated", ("messages",)), parse=_parse_parts
+)
+WRITTEN_IN = settings.text("written_in", scope=settings.Scope.ADDRESS)
+ALSO_WITH: Setting[tuple[str, ...]] = replace(settings.names("count_with"), parse=_parse_tokenizers)
+
+
+def open_chat_link() -> None:
+    """A link of version 1 may name a tab `chat`, which counted its messages with the chosen tokenizers."""
+    if session().params.get("cost_tab", [""])[-1] == "chat":
+        del session().params["cost_tab"]
+        SOURCE.set("conversation")
+        ALSO_WITH.set(tokenizers.requested())
+
+
+def source() -> str:
+    """Until the user chooses, it is the conversation, unless a link gives sizes or is of version 1."""
+    if not SOURCE.get():
+        sizes = [name for part in SIZES for name in (SIZES[part].param, PASTED[part].param)]
+        SOURCE.set(
+            "sizes" if session().defaults == "1" or session().params.keys() & sizes else "conversation"
+        )
+    return SOURCE.get()
 
 
 def priced() -> date:
@@ -86,8 +136,26 @@ def model_keys() -> tuple[str, ...]:
     return tuple(defaults)
 
 
+def priced_model(key: str) -> Model:
+    return prices.model(key, priced(), EDITS.get().get(key), batch=BATCH.get())
+
+
 def chosen_models() -> list[Model]:
-    return [prices.model(key, priced(), EDITS.get().get(key)) for key in model_keys()]
+    return list(map(priced_model, model_keys()))
+
+
+def with_own_model(models: Sequence[Model], chat: Conversation | None) -> tuple[list[Model], str]:
+    """The models after the one that the request names, and that one's key.
+
+    If the user has chosen it at another host, that host's price is the one meant.
+    """
+    if not (chat and chat.model):
+        return list(models), ""
+    key = prices.find(chat.model) or chat.model
+    names = {bare(chat.model.rpartition("/")[2]), bare(key.rpartition("/")[2])}
+    alike = [one.key for one in models if one.key == key or bare(one.key.rpartition("/")[2]) in names]
+    key = alike[0] if alike and key not in alike else key
+    return [priced_model(key), *(model for model in models if model.key != key)], key
 
 
 def own_tokenizers() -> list[str]:
@@ -95,37 +163,68 @@ def own_tokenizers() -> list[str]:
 
 
 def _workload(ruler: str) -> Workload:
-    system, prompt, reply = (PASTED[part].get() or SIZES[part].get() for part in SIZES)
-    cached = (setting.get() for setting in CACHED.values())
-    return Workload(REQUESTS.get(), system, prompt, reply, UNIT.get(), ruler, *cached)
+    if source() == "sizes":
+        system, prompt, reply = (PASTED[part].get() or SIZES[part].get() for part in SIZES)
+        unit, tools = UNIT.get(), TOOLS.get()
+    else:
+        system, prompt, reply, unit, tools = 0, 0, SIZES["reply"].get(), "tokens", 0
+    return Workload(
+        REQUESTS.get(),
+        system,
+        prompt,
+        reply,
+        unit,
+        ruler,
+        CACHED["system"].get(),
+        CACHED["prompt"].get(),
+        TURNS.get(),
+        tools,
+        REASONING.get(),
+        CACHE.get(),
+        TRANSLATED.get(),
+    )
 
 
-def edit_model(key: str, **changes: Any) -> None:
-    """Change what the user has said about a model. What they said of models no longer chosen is let go."""
+def edit_model(key: str, shown: Collection[str], **changes: Any) -> None:
+    """Change what the user has said about a model. What they said of models no longer shown is let go."""
     edits = EDITS.get() | {key: replace(EDITS.get().get(key, Edit()), **changes)}
-    EDITS.set({key: one for key, one in edits.items() if one.changes() and key in model_keys()})
+    EDITS.set({key: one for key, one in edits.items() if one.changes() and key in shown})
 
 
-def measure(models: Sequence[Model]) -> Scenario | None:
+def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) -> Scenario | None:
     """Where it is called, it shows progress and notices."""
-    own = [model.tokenizer for model in models if model.tokenizer]
-    stand_ins = (name for name in known().stand_ins if _needs_no_download(name, as_stand_in=True))
-    all_known = len(own) == len(models) and all(map(_needs_no_download, own))
-    # The first stand-in is always counted, since sizes in tokens are given in its tokens.
-    wanted = list(islice(stand_ins, 1 if all_known else None)) or catalog().stand_ins[:1]
-    names = list(dict.fromkeys([*wanted, *own]))
-    found = chosen_premiums(names, pivot=corpus_in_use(names).english)
+    # An own tokenizer has the name that the user knows it by; a stand-in has the catalog's.
+    names = {
+        model.key: model.tokenizer if _is_loaded(model) else forms[model.key].tokenizer.name
+        for model in models
+        if chat
+    }
+    wanted = list(dict.fromkeys([*tokenizers_to_measure(models, _needs_no_download), *names.values()]))
+    corpus = corpus_in_use(wanted)
+    written_in = corpus.match(WRITTEN_IN.get()) if chat and WRITTEN_IN.get() else None
+    found = chosen_premiums(wanted, pivot=corpus.english)
     if found is None:
         return None
-    counted = [name for name in known().stand_ins if name in found.tokenizers] or found.tokenizers
-    workload, loaded = _workload(ruler=counted[0]), {}
+    stand_ins = stand_ins_among(found)
+    workload, loaded = _workload(ruler=stand_ins[0]), {}
     if any(isinstance(size, str) for size in workload.parts.values()):
         slots = map(tokenizers.slot, found.tokenizers)
         loaded = {slot.name: slot.tokenizer for slot in slots if slot.tokenizer}
         if absent := [name for name in found.tokenizers if name not in loaded]:
             page.notice(f"Without {listed(absent)} on this computer, your pasted text is sized by its words.")
     english = english_requests(workload, found, loaded)
-    return Scenario(workload, traffic_shares(served(found)), found, english, counted)
+    shares, pasted = traffic_shares(served(found)), {}
+    if chat:
+        question = chat, identity(forms), names
+        pasted = remembered(
+            "turns", question, lambda: {key: count_turns(chat, forms[key], names[key]) for key in names}
+        )
+    written_in = written_in if written_in in found.languages else None
+    return Scenario(workload, shares, found, english, stand_ins, pasted, written_in)
+
+
+def _is_loaded(model: Model) -> bool:
+    return bool(model.tokenizer and tokenizers.slot(model.tokenizer).tokenizer)
 
 
 def served(found: Premiums) -> list[Language]:
@@ -136,7 +235,7 @@ def served(found: Premiums) -> list[Language]:
     return [language for language in languages if language != found.pivot] or [found.pivot]
 
 
-def _needs_no_download(name: str, *, as_stand_in: bool = False) -> bool:
+def _needs_no_download(name: str, as_stand_in: bool) -> bool:
     """Whether it can be counted with no download. Nor may a stand-in move the chart off FLORES-200."""
     if not asked_corpus().texts and ((pinned := is_pinned(name)) or as_stand_in):
         return pinned
