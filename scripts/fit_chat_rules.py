@@ -82,7 +82,7 @@ def _least_absolute(recorded: list[Case]) -> NDArray[np.int64]:
     for _ in range(100):
         found = np.linalg.lstsq(uses * weights[:, None], missing * weights, rcond=None)[0]
         weights = np.sqrt(scales / np.maximum(np.abs(uses @ found - missing), 0.01))
-    return np.round(found).astype(np.int64)
+    return np.array(np.round(found), dtype=np.int64)
 
 
 def fitted_file(recorded: list[Case]) -> str:

@@ -22,6 +22,7 @@ _STYLES: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 14},
     "note": {"font_color": "#505c6b"},
     "heading": {"bold": True, "bottom": 1},
+    "heading of figures": {"bold": True, "bottom": 1, "align": "right"},
     "input": {"font_color": "#0000ff", "bg_color": "#fff8dc"},
     "wrapped": {"text_wrap": True, "valign": "top"},
 }
@@ -105,6 +106,8 @@ def workbook(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
                         widths[column] = max(widths[column], min(width, _MOST_WIDTH))
                     if cell.style == "heading" and not row:
                         sheet.freeze_panes(1, 0)
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
             for column, width in widths.items():
                 sheet.set_column(column, column, width)
     return out.getvalue()

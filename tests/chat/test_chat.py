@@ -109,6 +109,10 @@ def test_mistral_takes_openais_call_ids_and_tools(form, mistral):
     assert ours.sequence.ids.tolist() == theirs(with_call("dZvYC0tiJ"), tools=[TOOL])
     assert ours.parts[ChatPart.TOOLS] == ours.count - len(theirs(with_call("dZvYC0tiJ")))
     assert ours.uncounted == ()
+    asked, called, result = with_call("dZvYC0tiJ")
+    with_text = count_chat(chat([asked, called | {"content": "Let me look."}, result]), form(name))
+    assert with_text.sequence.ids.tolist() == theirs([asked, called, result])
+    assert with_text.uncounted == ("the text of message 2 (assistant)",)
     with pytest.raises(InputError, match="refuses a tool"):
         count_chat(chat({"messages": HELLO, "tools": [{"name": "a b"}]}), form(name))
 

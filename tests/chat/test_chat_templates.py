@@ -97,7 +97,7 @@ def test_what_a_template_drops_is_named_and_not_counted(count):
         "{% for m in messages if m.role != 'system' %}{{ m.content }}{% endfor %}", ("system", "user")
     )
     assert {part: size for part, size in found.parts.items() if size} == {"text": 4}
-    assert found.uncounted == ("message 1 (system), which the template drops",)
+    assert found.uncounted == ("the text of message 1 (system)",)
 
 
 def test_a_request_with_tools_takes_the_template_for_them(load, tmp_path):

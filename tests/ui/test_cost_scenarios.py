@@ -150,3 +150,11 @@ def test_only_models_with_a_chat_format_are_offered():
     offered = " ".join(visit.widget("Also count with").options)
     assert "tekken" in offered
     assert not re.search("byt5|bert|gpt2", offered)
+
+
+def test_a_model_that_is_not_shown_the_images_is_not_simply_called_cheapest(load):
+    load("o200k")
+    image = {"type": "image_url", "image_url": {"url": "https://images.example/a.png", "detail": "low"}}
+    body = json.dumps({"model": "gpt-4o", "messages": [{"role": "user", "content": [image]}]})
+    said = Visit("cost", v=2, model="groq/llama-3.3-70b-versatile", lang="en", messages=body).said
+    assert re.search(r"\(Groq\) is cheapest, at \$\d+, but without images\.", said)

@@ -125,7 +125,7 @@ def _count_sequence(chat: Conversation, form: ChatFormat, sizes: Sizes) -> ChatC
             parts[part] += sizes[text]
             system += sizes[text] * (message.open_role == "system")
         elif text and part is not ChatPart.REASONING:
-            dropped.append(f"{message.label}, which the template drops")
+            dropped.append(f"the text of {message.label}")
     users = _users_text(sequence.text, skeleton.text, [text for *_, text in owners])
     parts[ChatPart.SEAMS] = _tokens_touching(sequence, users) - sum(parts.values())
 

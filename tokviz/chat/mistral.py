@@ -67,7 +67,8 @@ def _request(messages: Sequence[Message], **fields: Any) -> Any:
 def _as_openai(message: Message) -> dict[str, Any]:
     parts = [{"type": "text", "text": text} for text in message.texts]
     fields = {"tool_calls": list(message.tool_calls), "tool_call_id": message.tool_call_id}
-    content = parts if len(parts) > 1 else message.content
+    # A call has no text beside it here. Mistral's template drops that too, where the library would refuse.
+    content = "" if message.tool_calls else parts if len(parts) > 1 else message.content
     return {"role": message.open_role, "content": content} | {key: v for key, v in fields.items() if v}
 
 

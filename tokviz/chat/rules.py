@@ -200,7 +200,7 @@ class GeminiRule(Rule):
 
 
 def _for_gemini(tools: Tools, is_bare: bool) -> list[str]:
-    texts = []
+    texts: list[str] = []
     for function in tools.functions:
         schema = function.get("parameters") or {}
         texts += function["name"], str(function.get("description") or "")

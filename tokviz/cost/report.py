@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from tokviz.chat import ChatPart
 from tokviz.cost.prices import EDITABLE_RATES, RATES, SOURCE, Model
 from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, Workload, ranked
 from tokviz.cost.turns import INPUT
@@ -95,16 +96,27 @@ def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "") -> s
         cost = f"an estimated {spread(total)} a month" if quote.is_estimate else cost
         clause = f"{verb} for {mix}: {cost}" if is_cheapest else f"costs {cost} for {mix}"
         more = f", {change(quote)} than all in {scenario.premiums.pivot.name}" * bool(change(quote))
-        return f"{quote.model.label} {clause}{more}."
+        return f"{quote.model.label} {clause}{more}{but(quote)}."
+
+    def but(quote: Quote) -> str:
+        return f", but {lacking}" if (lacking := without(scenario, quote)) else ""
 
     sentence = costs(best, total, bool(others))
     if own := next((quote for quote in quotes if quote.model.key == lead and quote is not best), None):
         if own.total:
             cheapest = amount(total, estimate=best.is_estimate)
-            return f"{costs(own, own.total, False)} {best.model.label} {verb}, at {cheapest}."
+            return f"{costs(own, own.total, False)} {best.model.label} {verb}, at {cheapest}{but(best)}."
         sentence = f"{own.model.label} has no price for this. {sentence}"
     close = [quote.model.label for quote, theirs in others if theirs.low <= total.high]
     return f"{sentence} Too close to call against {listed(close)}." if close else sentence
+
+
+def without(scenario: Scenario, quote: Quote) -> str:
+    """`without images`: a model that is not shown part of the request looks cheaper than it is."""
+    count = pasted.count if (pasted := scenario.pasted.get(quote.model.key)) else None
+    parts = (ChatPart.IMAGES, ChatPart.TOOLS, ChatPart.CALLS)
+    missing = [str(part) for part in parts if count and part in count.uncounted]
+    return f"without {listed(missing)}" if missing else ""
 
 
 def problems(quotes: Sequence[Quote]) -> Iterator[str]:

@@ -38,6 +38,10 @@ def _headings(*names: str) -> list[Cell]:
     return [Cell(name, style="heading") for name in names]
 
 
+def _above_figures(*names: str) -> list[Cell]:
+    return [Cell(name, style="heading of figures") for name in names]
+
+
 def excel_file(scenario: Scenario, quotes: Sequence[Quote], on: date, notes: Sequence[str]) -> bytes:
     """`notes` are the assumptions, in words."""
     book = _Book(scenario, len(quotes))
@@ -51,10 +55,14 @@ def excel_file(scenario: Scenario, quotes: Sequence[Quote], on: date, notes: Seq
         ["Conversations a month", _input(scenario.workload.requests, _WHOLE)],
         ["Cache hit rate", _input(scenario.workload.cache / 100, "0%")],
         [],
-        _headings("Model", "One conversation", "A month", "A year", "How sure"),
+        [
+            *_headings("Model"),
+            *_above_figures("One conversation", "A month", "A year"),
+            *_headings("How sure"),
+        ],
         *book.totals,
         [],
-        _headings("Language", "Share of traffic"),
+        [*_headings("Language"), *_above_figures("Share of traffic")],
         *([language.name, _input(share, "0.0%")] for language, share in scenario.shares.items()),
     ]
     about = [_headings("about"), *([Cell(note, style="wrapped")] for note in (_AS_SAVED, *notes))]
@@ -69,9 +77,11 @@ class _Book:
         self.scenario, self.first_share = scenario, _FIRST_TOTAL + models + 2
         self.totals: list[list[object]] = []
         self.cost: list[Sequence[object]] = []
-        self.prices: list[Sequence[object]] = [_headings("Model", "Above (input tokens)", *_PRICE_COLUMNS)]
+        self.prices: list[Sequence[object]] = [
+            _headings("Model") + _above_figures("Above (input tokens)", *_PRICE_COLUMNS)
+        ]
         self.tokens: list[Sequence[object]] = [
-            _headings("Model", "Language", *_TOKEN_COLUMNS, "One conversation")
+            _headings("Model", "Language") + _above_figures(*_TOKEN_COLUMNS, "One conversation")
         ]
 
     def add(self, quote: Quote, records: Sequence[Mapping[str, Any]]) -> None:

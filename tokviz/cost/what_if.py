@@ -103,18 +103,19 @@ def sentences(scenario: Scenario, quotes: Sequence[Quote]) -> Iterator[str]:
     """Where the cheapest model changes."""
     if len(quotes) < 2 or not (ranking := ranked(quotes)) or not ranking[0][1].value:
         return
-    best, turns = ranking[0][0].model.label, by_turns(scenario, quotes)
-    clauses = [
+    best, turns = ranking[0][0].model, by_turns(scenario, quotes)
+    by_turn = [
         f"{one.model.label} is cheapest {'from' if one.is_above else 'up to'} {counted(one.at, 'turn')}"
         for one in switches(turns, quotes, scenario.turns, 1)
     ]
-    tried = int(np.isfinite(turns[ranking[0][0].model.key]).sum())
-    yield f"{listed(clauses) or f'{best} stays cheapest from 1 to {tried} turns'}."
-    clauses = [
+    by_rate = [
         f"{one.model.label} is cheapest {'from' if one.is_above else 'up to'} a cache hit rate of {one.at}%"
         for one in switches(by_cache(scenario, quotes), quotes, round(scenario.workload.cache), 0)
     ]
-    yield f"{listed(clauses) or f'{best} stays cheapest at any cache hit rate'}."
+    yield from (f"{listed(clauses)}." for clauses in (by_turn, by_rate) if clauses)
+    tried = int(np.isfinite(turns[best.key]).sum())
+    if steady := [f"from 1 to {tried} turns"] * (not by_turn) + ["at any cache hit rate"] * (not by_rate):
+        yield f"{best.label} stays cheapest {', and '.join(steady)}."
 
 
 def _with(scenario: Scenario, **changes: Any) -> Scenario:

@@ -37,7 +37,7 @@ def _show_log(row: Container, given: Container, answer: Container) -> None:
     with given:
         log.choose()
     with answer, page.errors_shown():
-        found = log.show(chosen_models())
+        found = log.show(chosen_models(), notices=given)
     with st.container():
         if found:
             log.show_accuracy(found)
@@ -132,9 +132,7 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
 
 def _bar(scenario: Scenario, quote: Quote, total: Range) -> chart.Bar:
     lines = [report.spread(total)] if quote.is_estimate else [report.dollars(total.value)]
-    lines += [
-        f"{change} than in {scenario.premiums.pivot.name}" for change in [report.change(quote)] if change
-    ]
+    lines += filter(None, [report.without(scenario, quote) or report.change(quote, "extra")])
     return chart.Bar(
         quote.model.label, quote.basis, quote.breakdown(scenario.workload.requests), total, lines
     )
@@ -152,7 +150,11 @@ def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
         return f"{rough}{report.money(line.cost.value)}" if line.cost else line.problem
 
     def of_part(part: str) -> Callable[[Quote], str]:
-        return lambda quote: money(quote, quote.total and quote.breakdown(requests)[part])
+        def cell(quote: Quote) -> str:
+            amount = quote.total and quote.breakdown(requests)[part]
+            return "" if amount == 0 else money(quote, amount)
+
+        return cell
 
     def of_language(index: int) -> Callable[[Quote], str]:
         return lambda quote: of_line(quote.lines[index])
@@ -192,13 +194,20 @@ def _context_rows(scenario: Scenario) -> Rows:
 def _table(quotes: Sequence[Quote], rows: Rows) -> None:
     cells = {str(i): [inert(cell(quote)) for cell in rows.values()] for i, quote in enumerate(quotes)}
     headings = {"row": st.column_config.TextColumn("US dollars" * ("A month" in rows), pinned=True)} | {
-        str(i): st.column_config.TextColumn(inert(quote.model.label), alignment="right")
+        str(i): st.column_config.TextColumn(
+            inert(quote.model.label), width=_width(quote.model.label), alignment="right"
+        )
         for i, quote in enumerate(quotes)
     }
     table = pd.DataFrame({"row": list(map(inert, rows))} | cells)
     st.dataframe(
         table, column_config=headings, hide_index=True, row_height=28, height=38 + 28 * min(len(rows), 14)
     )
+
+
+def _width(heading: str) -> int:
+    """In pixels. Left to itself, a column keeps the width of the model that was there before."""
+    return max(24 + 7 * len(heading), 160)
 
 
 def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
@@ -210,7 +219,7 @@ def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
         {
             "What if": inert(one.assumption),
             "A month": f"{'+' * (one.dollars > 0)}{report.money(one.dollars)}",
-            "Change": f"{one.dollars / quote.total.value:+.1%}",
+            "Change": f"{one.dollars / quote.total.value:+.1%}".replace("-", "−"),
         }
         for one in effects
     ]

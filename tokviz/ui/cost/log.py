@@ -14,6 +14,7 @@ from tokviz.errors import InputError
 from tokviz.files import Upload
 from tokviz.text import counted, inert
 from tokviz.ui.common import charts, page, settings, uploads
+from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import remembered
 from tokviz.ui.cost import chart, formats
 from tokviz.ui.cost.scenario import priced, priced_model
@@ -40,14 +41,15 @@ def choose() -> None:
     )
 
 
-def show(models: Sequence[Model]) -> LogReport | None:
+def show(models: Sequence[Model], notices: Container) -> LogReport | None:
     if (file := LOG.get()) is None:
         page.answer("Add a log to see what the same traffic would cost on these models.")
         return None
     with _progress("Reading the log") as progress:
         read = remembered("log", (file, ENCODING.get()), lambda: log.read_log(_text(file), progress))
     logged = log.logged_models(read, priced_model)
-    forms = formats.of_models(list({model.key: model for model in (*logged.values(), *models)}.values()))
+    with notices:
+        forms = formats.of_models(list({one.key: one for one in (*logged.values(), *models)}.values()))
     with _progress(f"Counting {counted(len(read.chats), 'request')}") as progress:
         found = remembered(
             "log-report",
@@ -78,6 +80,7 @@ def show(models: Sequence[Model]) -> LogReport | None:
 def show_accuracy(found: LogReport) -> None:
     if not found.accuracy:
         return
+    st.space("xsmall")
     st.subheader("How far the counts are from the billed ones", anchor=False)
     rows = (
         {

@@ -48,7 +48,11 @@ def show(chat: Conversation, models: Sequence[Model], priced: Forms) -> None:
     with headline:
         lead = reporter(chat, {name: forms[name] for name in counts})
         page.answer(_verdict(*next(pair for pair in counts.items() if lead in (None, pair[0]))))
-    st.dataframe(_table(counts, forms), hide_index=True, row_height=28, placeholder="")
+    table = _table(counts, forms)
+    numbers = {
+        str(name): st.column_config.NumberColumn(format="%,d") for name in table.select_dtypes("number")
+    }
+    st.dataframe(table, column_config=numbers, hide_index=True, row_height=28)
     if panes := [_pane(name, found) for name, found in counts.items() if found.sequence is not None]:
         token_view(panes[:MAX_TOKENIZERS], key="chat", height=200, compare=False)
     if any(found.estimate for found in counts.values()):
