@@ -67,7 +67,8 @@ def test_a_log_as_people_save_it():
     entries = [entry(8), entry(9, name="gpt-5\u2028")]
     lines = [json.dumps(one, ensure_ascii=False) for one in entries]
     clean = log.read_log("\n".join(lines)).chats
-    for text in ("\ufeff" + "\r\n\r\n".join(lines) + "\r\n", json.dumps(entries, indent=2)):
+    exported = "\r".join(lines).replace('tokens": 8', 'tokens": "8"').replace(": 100", ": 100.0")
+    for text in ("\ufeff" + "\r\n\r\n".join(lines) + "\r\n", json.dumps(entries, indent=2), exported):
         assert log.read_log(text).chats == clean
     assert log.read_log(f"{lines[0]}\n\n{{}}\n{lines[1][:-9]}").skipped.keys() == {3, 4}
 

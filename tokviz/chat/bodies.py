@@ -35,6 +35,7 @@ _REQUEST_FIELDS = ("request", "request_body", "requestBody", "body", "params", "
 _RESPONSE_FIELDS = ("response", "response_body", "responseBody", "body", "result", "message", "output")
 _ROLE_NAMES = {"model": "assistant", "human": "user", "ai": "assistant", "ipython": "tool"}
 _MODEL_IN_ADDRESS = re.compile(r"/models/([\w.@-]+):")
+_WHOLE = re.compile(r"(\d{1,12})(?:\.0*)?")
 _TEMPLATE_OPTIONS = ("add_generation_prompt", "continue_final_message", "enable_thinking", "documents")
 _KEPT_BY_THE_SERVER = ("previous_response_id", "conversation", "cachedContent", "cached_content", "prompt")
 _OTHER_PARTS = {
@@ -167,8 +168,9 @@ def _usage(response: Json) -> Usage | None:
         return None
 
     def count(*paths: str) -> int:
-        found = (_at(usage, *path.split(".")) for path in paths)
-        return next((value for value in found if type(value) is int and 0 < value < 10**12), 0)
+        """An export from a database may spell 12 as "12" or 12.0."""
+        found = (_WHOLE.fullmatch(str(value)) for path in paths if (value := _at(usage, *path.split("."))))
+        return next((int(whole[1]) for whole in found if whole), 0)
 
     # Anthropic leaves the cache out of its input, and Google leaves thinking out of its output.
     read, written = count("cache_read_input_tokens"), count("cache_creation_input_tokens")

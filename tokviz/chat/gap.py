@@ -10,19 +10,10 @@ from tokviz.catalog import catalog
 from tokviz.catalog.models import tokenizer_of
 from tokviz.chat.base import ChatFormat, Form
 from tokviz.chat.counting import ChatCount, count_chat
-from tokviz.chat.messages import ChatPart, Conversation
+from tokviz.chat.messages import BESIDES_TEXT, ChatPart, Conversation
 from tokviz.chat.rules import Rule
 from tokviz.errors import InputError
 from tokviz.text import counted, listed
-
-_HELD = (
-    ChatPart.TOOLS,
-    ChatPart.CALLS,
-    ChatPart.RESULTS,
-    ChatPart.SCHEMA,
-    ChatPart.IMAGES,
-    ChatPart.REASONING,
-)
 
 Terms = dict[str, int]
 """Parts of a count, by the words that a sentence names them with."""
@@ -107,7 +98,7 @@ def _explanations(conversation: Conversation, form: ChatFormat | Rule, whole: Ch
 def _terms(found: ChatCount) -> tuple[Terms, Terms]:
     """What the request holds, and what its format adds."""
     parts = found.parts
-    held = {"your system prompt": found.system} | {f"the {part}": parts[part] for part in _HELD}
+    held = {"your system prompt": found.system} | {f"the {part}": parts[part] for part in BESIDES_TEXT}
     text = {"your messages' text": parts[ChatPart.TEXT] - found.system}
     text |= {name: size for name, size in held.items() if size}
     overheads = {

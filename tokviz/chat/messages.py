@@ -46,6 +46,17 @@ class ChatPart(StrEnum):
     REASONING = "reasoning"
 
 
+BESIDES_TEXT = (
+    ChatPart.TOOLS,
+    ChatPart.CALLS,
+    ChatPart.RESULTS,
+    ChatPart.SCHEMA,
+    ChatPart.IMAGES,
+    ChatPart.REASONING,
+)
+"""What else a request holds. The remaining parts are its format's."""
+
+
 class Image(NamedTuple):
     size: Size | None
     """None for one that the request only points to."""

@@ -92,7 +92,7 @@ class LogReport(NamedTuple):
 
 def read_log(text: str, progress: Progress = lambda done, total: None) -> Log:
     """JSON Lines, or one JSON list. Each entry is a request with its response, or with its `usage`."""
-    entries: list[Any] = text.removeprefix("\ufeff").split("\n")
+    entries: list[Any] = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if entries[0].lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             entries = json.loads(text.removeprefix("\ufeff"))
@@ -229,7 +229,9 @@ def _as_billed(costs: Sequence[LogCost]) -> LogCost:
 
 
 def conclusion(found: LogReport) -> str:
-    billed = next((one.total for one in found.costs if one.label == AS_BILLED), None)
+    """It compares with the bill only where that covers every request."""
+    is_whole = all(chat.usage and chat.model for chat in found.log.chats)
+    billed = next((one.total for one in found.costs if one.label == AS_BILLED and is_whole), None)
     best = next((one for one in found.costs if one.label != AS_BILLED and not one.problem), None)
     requests = counted(len(found.log.chats), "logged request")
     opening = f"At list prices, {requests} cost {report.money(billed)}" if billed else ""

@@ -10,6 +10,7 @@ from tokviz.catalog import catalog, ollama
 from tokviz.chat import ChatCount, ChatPart, Conversation, count_chat, explain_gap, other_model, reporter
 from tokviz.chat.base import each
 from tokviz.chat.formats import has_chat_format
+from tokviz.chat.messages import BESIDES_TEXT
 from tokviz.cost.prices import MAX_TOKENS, Model
 from tokviz.errors import InputError
 from tokviz.limits import MAX_TOKENIZERS
@@ -114,15 +115,7 @@ def _explain(reported: int, chat: Conversation, forms: Forms, counts: Mapping[st
 
 def _parts(found: ChatCount) -> dict[str, int]:
     parts = {"system prompt": found.system, "messages": found.parts[ChatPart.TEXT] - found.system}
-    own = (
-        ChatPart.TOOLS,
-        ChatPart.CALLS,
-        ChatPart.RESULTS,
-        ChatPart.SCHEMA,
-        ChatPart.IMAGES,
-        ChatPart.REASONING,
-    )
-    parts |= {str(part): found.parts[part] for part in (*own, ChatPart.DEFAULT_SYSTEM)}
+    parts |= {str(part): found.parts[part] for part in (*BESIDES_TEXT, ChatPart.DEFAULT_SYSTEM)}
     return parts | {"framing": found.count - sum(parts.values())}
 
 
