@@ -14,7 +14,8 @@ from tokviz.chat.base import ChatFormat
 from tokviz.chat.rules import Rule
 from tokviz.cost import log, prices, report
 from tokviz.cost.context import truncations
-from tokviz.cost.quotes import Scenario, Workload, english_requests
+from tokviz.cost.quotes import Scenario
+from tokviz.cost.workload import Workload, english_requests
 from tokviz.languages.corpus import declaration, flores200
 from tokviz.languages.counts import shipped
 from tokviz.languages.premium import premiums

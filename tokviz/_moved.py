@@ -84,8 +84,11 @@ MOVED = {
     "analysis.cost": to("cost"),
     "analysis.cost.prices": to("cost.prices"),
     "analysis.cost.quotes": to("cost.quotes", Line="QuoteLine"),
-    "analysis.cost.report": to("cost.report"),
-    "analysis.cost.workload": to("cost.quotes"),
+    "analysis.cost.report": to(
+        "cost.report",
+        **{name: f"cost.assumptions:{name}" for name in ("DISCLAIMER", "assumptions", "price_notes")},
+    ),
+    "analysis.cost.workload": to("cost.workload"),
     "analysis.counts": to("languages.counts"),
     "analysis.finding_costs": to("unicode.causes", costs="finding_costs", Cost="FindingCost"),
     "analysis.inspection": to("unicode.inspection"),

@@ -36,8 +36,7 @@ def test_a_word_typed_inside_a_chats_json_stays(visit):
     chat = '[{"role": "user", "content": "I lost my card."}]'
     page = visit("/cost", cost_tab="chat", t="llama3", messages=chat)
     slow_down(page, SLOW)
-    page.get_by_role("tab", name="JSON").click()
-    field = page.get_by_role("textbox", name="Messages as JSON")
+    field = page.get_by_role("textbox", name="The request that you send")
     field.evaluate("(box, at) => { box.focus(); box.setSelectionRange(at, at); }", chat.index("card"))
     page.keyboard.type("new credit ", delay=50)
     expect(field).to_have_value(chat.replace("card", "new credit card"))
@@ -48,7 +47,7 @@ def test_a_word_typed_inside_a_chats_json_stays(visit):
     page.keyboard.type(" Help", delay=30)
     press(page, "Add a message")
     expect(page.get_by_role("textbox", name="Message 2: content")).to_be_visible()
-    raw = page.get_by_role("textbox", name="Messages as JSON", include_hidden=True)
+    raw = page.get_by_role("textbox", name="The request that you send", include_hidden=True)
     expect(raw).to_have_value(re.compile("Help.*assistant", re.DOTALL))
     assert [one["content"] for one in json.loads(raw.input_value())] == [
         "I lost my new credit card. Help",
@@ -56,6 +55,7 @@ def test_a_word_typed_inside_a_chats_json_stays(visit):
     ]
 
     page.reload()
+    page.get_by_role("tab", name="Messages").click()
     expect(page.get_by_role("textbox", name="Message 1: content")).to_have_value(re.compile("Help$"))
 
 

@@ -304,3 +304,62 @@ def test_too_many_messages_are_refused():
 def test_json_as_people_paste_it_is_refused_with_the_cause(source, remedy):
     with pytest.raises(InputError, match=remedy):
         parse_chat(source)
+
+
+def test_googles_sdk_form_with_its_null_fields_is_the_same_request():
+    body = BODIES["gemini"]
+    nulls = dict.fromkeys(("text", "thought", "inline_data", "function_call"))
+    contents = [one | {"parts": [nulls | part for part in one["parts"]]} for one in body["contents"]]
+    config = {key: body[key] for key in ("system_instruction", "tools", "toolConfig")} | body[
+        "generationConfig"
+    ]
+    assert chat({"model": body["model"], "contents": contents, "config": config}) == chat(body)
+    assert chat({"contents": ["Hi", "there"]}).messages[0].texts == ("Hi", "there")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"tools": [{"type": None, "name": "weather", "description": "Today's weather", "inputSchema": TOWN}]},
+        {
+            "toolConfig": {
+                "tools": [
+                    {"toolSpec": TOOL["function"] | {"parameters": None, "inputSchema": {"json": TOWN}}}
+                ]
+            }
+        },
+        {"model_parameters": {"tools": [TOOL]}},
+    ],
+)
+def test_tools_are_found_where_other_programs_put_them(fields):
+    assert chat({"messages": HELLO} | fields).tools == (TOOL,)
+
+
+def test_other_things_that_are_billed_are_counted_or_named():
+    found = chat({"messages": [HELLO[0] | {"images": [png(3, 2)]}], "n": 5, "mcp_servers": [{}]})
+    assert (found.images, found.uncounted) == (
+        [((3, 2), "")],
+        ("the tools of MCP servers", "all replies but one"),
+    )
+
+
+def test_a_response_may_follow_a_curl_command():
+    found = parse_chat(f"{WRAPPED['curl']}\n\n{json.dumps(RESPONSES['chat'], indent=1)}")
+    assert (found.messages, found.usage.input) == (chat(BODY).messages, 100)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"usage": {"input": 8, "output": 1010}},
+        {"usage": {"prompt_tokens": 8, "completion_tokens": 10, "total_tokens": 1018}},
+        [{"choices": [{"delta": {}}]}, {"usage": {"prompt_tokens": 8, "completion_tokens": 1010}}],
+    ],
+)
+def test_gateways_usage_is_read(response):
+    assert chat({"request": BODY, "response": response}).usage == Usage(8, 1010)
+
+
+def test_an_alias_gives_way_to_the_model_that_answered():
+    logged = {"request": BODY | {"model": "prod-chat"}, "response": RESPONSES["chat"] | {"model": "gpt-4.1"}}
+    assert chat(logged).model == "gpt-4.1"

@@ -99,3 +99,15 @@ def test_only_newer_claude_models_keep_earlier_thinking(count, model, is_kept):
     asked = {"role": "user", "content": "Is it raining?"}
     found = count({"model": model, "messages": [asked, {"role": "assistant", "content": thought}, asked]})
     assert (bool(found.parts[ChatPart.REASONING]), not found.uncounted) == (is_kept, is_kept)
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "claude-sonnet-4-5", "gemini-2.0-flash", "gemini-2.5-flash"])
+def test_no_way_of_writing_a_schema_hides_its_descriptions(count, model):
+    fields = {"properties": {"a": {"type": "string", "description": "word " * 100}}}
+    for schema in (
+        fields | {"anyOf": [{"required": ["a"]}]},
+        {"$ref": "#/$defs/A", "$defs": {"A": fields}},
+        {"properties": {"b": {"type": "array", "items": {"allOf": [fields]}}}},
+    ):
+        body = {"model": model, "input": "Hi", "tools": [{"name": "f", "parameters": schema}]}
+        assert count(body).parts[ChatPart.TOOLS] > 100

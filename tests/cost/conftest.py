@@ -4,7 +4,8 @@ import pytest
 
 from tokviz.cost import prices
 from tokviz.cost.prices import Edit
-from tokviz.cost.quotes import Scenario, Workload, english_requests
+from tokviz.cost.quotes import Scenario
+from tokviz.cost.workload import Workload, english_requests
 from tokviz.languages.corpus import Corpus, declaration
 from tokviz.languages.premium import premiums
 

@@ -1,5 +1,7 @@
 """Conversations of several turns: priced by hand, in what-ifs, and in a spreadsheet."""
 
+import csv
+import io
 import json
 import random
 import shutil
@@ -17,7 +19,7 @@ from tests.cost.conftest import DAY, model
 from tests.support import BODIES, MARKUP, TOOL, with_call
 from tokviz.catalog import resolve
 from tokviz.chat import chat_format, count_chat, parse_chat
-from tokviz.cost import count_turns, prices, report, what_if
+from tokviz.cost import assumptions, count_turns, prices, report, what_if
 from tokviz.cost.spreadsheet import excel_file
 from tokviz.cost.turns import INPUT, exchanges
 from tokviz.errors import InputError, LimitError
@@ -114,7 +116,7 @@ def test_only_the_chosen_parts_are_translated(scenario):
 def test_a_model_without_a_batch_price_says_so(scenario):
     quote = scenario().quote(in_a_batch("groq/llama-3.3-70b-versatile"))
     assert quote.total == scenario().quote(model("groq/llama-3.3-70b-versatile", tokenizer="byt5")).total
-    assert "no batch price" in next(report.caveats(scenario(), [quote]))
+    assert "no batch price" in next(assumptions.caveats(scenario(), [quote]))
 
 
 @pytest.mark.parametrize("turns", [1, 5, 30])
@@ -163,6 +165,56 @@ def test_turns_are_found_whatever_a_conversation_begins_and_ends_with():
     assert turns("system") == [(1, 0)]
     with pytest.raises(LimitError, match="501 turns"):
         turns("user assistant " * 501)
+
+
+def rows(run, body, *flags):
+    outcome = run("cost", "--conversation", "-", "--priced", DAY, *flags, stdin=json.dumps(body))
+    return [
+        row for row in csv.DictReader(io.StringIO(outcome.out)) if row["language"] == "total"
+    ], outcome.err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [],
+        [{"type": "text", "text": "Hello."}],
+        [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "Hello."}],
+    ],
+)
+def test_a_logged_usage_gives_the_output(run, content):
+    """“Hi” is a request of 8 tokens, at $3 a million, and output is $15."""
+    response = {"role": "assistant", "content": content, "usage": {"input_tokens": 8, "output_tokens": 3000}}
+    (total,), _ = rows(run, {"model": "claude-sonnet-4-5", "input": "Hi", "response": response})
+    assert float(total["cost_usd"]) == 8 * 3 + 3000 * 15
+
+
+def test_a_model_that_never_reasons_is_not_charged_for_it(run, load):
+    load("o200k")
+    usage = {"input_tokens": 7, "output_tokens": 2010, "output_tokens_details": {"reasoning_tokens": 2000}}
+    totals, _ = rows(run, {"model": "gpt-5", "input": "Hi", "usage": usage}, "-m", "gpt-4o", "-m", "gpt-5")
+    assert [(row["model_id"], float(row["reasoning_usd"])) for row in totals] == [
+        ("openai/gpt-5", 20_000),
+        ("openai/gpt-4o", 0),
+    ]
+
+
+def test_further_turns_of_an_agent_cost_about_what_pasting_them_would(run):
+    def total(pasted):
+        asked, called, result = with_call("a")
+        steps = [called | {"tool_calls": called["tool_calls"] * 3}, *[result] * 3] * pasted
+        body = {"model": "claude-sonnet-4-5", "messages": [asked, *steps[:-3]]}
+        return float(rows(run, body, "--turns", 20)[0][0]["cost_usd"])
+
+    assert total(10) == pytest.approx(total(20), rel=0.05)
+
+
+def test_the_command_warns_as_the_page_does(run):
+    body = {"model": "gpt-4o", "input": "मेरा कार्ड खो गया है " * 1000}
+    _, said = rows(run, body, "-m", "groq/llama-3.3-70b-versatile", "-l", "hi")
+    assert "do not look it" in said
+    assert "Add -m openai/gpt-4o" in said
+    assert "the list gives no context size" in said
 
 
 def test_the_cheapest_model_changes_where_the_totals_cross(scenario):
@@ -257,6 +309,7 @@ def test_the_workbook_recalculates_to_the_pages_total(scenario, tmp_path):
         ("-m gpt-4o -l en=-1", "Give every language a share"),
         ("-m gpt-4o -l en=many", "Give every language a share"),
         ("-m gpt-4o -l Elvish", "Elvish"),
+        ("--log - --cache 50", "Leave out --cache"),
         ("-m gpt-4o --turns 0", "from 1 to 500 turns"),
         ("-m gpt-4o --cache 101", "from 0 to 100"),
         ("-m gpt-4o --priced soon", "--priced"),

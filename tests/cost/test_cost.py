@@ -7,9 +7,10 @@ import pytest
 from genai_prices import Usage
 
 from tests.cost.conftest import DAY, model
-from tokviz.cost import prices, report
+from tokviz.cost import assumptions, prices, report
 from tokviz.cost.prices import Edit
-from tokviz.cost.quotes import Basis, Scenario, Workload, english_requests, ranked
+from tokviz.cost.quotes import Basis, Scenario, ranked
+from tokviz.cost.workload import Workload, english_requests
 from tokviz.errors import InputError
 from tokviz.languages.corpus import flores200
 from tokviz.languages.counts import shipped
@@ -96,7 +97,7 @@ def test_without_a_cached_price_cached_input_pays_in_full():
 def test_prices_go_by_date_and_by_the_dearest_hour():
     assert [prices.model("openai/o3", day).rate("input") for day in (date(2025, 5, 1), DAY)] == [10, 2]
     assert model("deepseek/deepseek-chat").rate("input") == 0.27
-    assert "peak hours" in report.price_notes(model("deepseek/deepseek-chat"))
+    assert "peak hours" in assumptions.price_notes(model("deepseek/deepseek-chat"))
 
 
 def test_every_listed_model_has_its_own_label_and_the_packages_own_price():

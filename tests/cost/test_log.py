@@ -87,3 +87,20 @@ def test_the_command_gives_the_costs_and_the_errors(run, load):
     )
     assert [line.split(",")[4] for line in outcome.out.splitlines()] == ["cost_usd", "0.001025", "6.1e-05"]
     assert "8 input tokens counted and 10 billed" in outcome.err
+
+
+def test_the_same_model_costs_what_was_billed(priced):
+    """Despite a failed request, an embedding, history that the provider kept, and one read from a cache."""
+    claude = "claude-sonnet-4-5"
+    kept = entry(20_000, name=claude)
+    kept["request"]["previous_response_id"] = "resp_1"
+    entries = [
+        entry(8, name=claude),
+        entry(8, 4, name=claude),
+        kept,
+        entry(0),
+        entry(8, name="text-embedding-3-small"),
+    ]
+    found = priced(entries, model(f"anthropic/{claude}"))
+    assert found.costs[1].total == pytest.approx(found.costs[0].total)
+    assert found.log.skipped.keys() == {4, 5}

@@ -25,6 +25,7 @@ class Models:
     assumed: Mapping[str, str] = field(default_factory=dict)
     hosts: Sequence[str] = ()
     version_1_defaults: Sequence[str] = ()
+    no_reasoning: str = ""
 
 
 class Match(NamedTuple):

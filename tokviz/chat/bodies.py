@@ -7,10 +7,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
+from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import schemas
 from tokviz.chat.images import image_size
+from tokviz.chat.logged import MESSAGE_LISTS, at, is_message, request_in, response_in, usage_in
 from tokviz.chat.messages import (
     MAX_MESSAGES,
     ROLES,
@@ -20,7 +23,6 @@ from tokviz.chat.messages import (
     Json,
     Message,
     Tools,
-    Usage,
     compact,
     tool_call,
 )
@@ -30,12 +32,8 @@ from tokviz.limits import check_text
 from tokviz.text import listed, well_formed
 
 _EXAMPLE = '[{"role": "user", "content": "Hello"}]'
-_MESSAGE_LISTS = ("messages", "input", "contents")
-_REQUEST_FIELDS = ("request", "request_body", "requestBody", "body", "params", "kwargs", "input")
-_RESPONSE_FIELDS = ("response", "response_body", "responseBody", "body", "result", "message", "output")
 _ROLE_NAMES = {"model": "assistant", "human": "user", "ai": "assistant", "ipython": "tool"}
 _MODEL_IN_ADDRESS = re.compile(r"/models/([\w.@-]+):")
-_WHOLE = re.compile(r"(\d{1,12})(?:\.0*)?")
 _TEMPLATE_OPTIONS = ("add_generation_prompt", "continue_final_message", "enable_thinking", "documents")
 _KEPT_BY_THE_SERVER = ("previous_response_id", "conversation", "cachedContent", "cached_content", "prompt")
 _OTHER_PARTS = {
@@ -48,6 +46,7 @@ _OTHER_PARTS = {
     "tool": "calls of built-in tools",
     "_call": "calls of built-in tools",
 }
+_TOOL_LISTS = (("tools",), ("functions",), ("toolConfig", "tools"), ("model_parameters", "tools"))
 _MOST_SEEN = 8
 
 Seen = list[tuple[list[Any], Tools, dict[str, None]]]
@@ -63,9 +62,9 @@ def parse_chat(source: str) -> Conversation:
     """
     check_text(source)
     values, command = unwrap(source)
-    if values and all(isinstance(value, dict) and _is_message(value) for value in values):
+    if values and all(isinstance(value, dict) and is_message(value) for value in values):
         values = [values]  # a message to a line
-    if len(values) > 2 or (values[1:] and _request_in(values[1])):
+    if len(values) > 2 or (values[1:] and request_in(values[1])):
         raise InputError("This holds several requests. Paste one, or give them all as a log.")
     return read_record(values[0] if values else [], *values[1:], address=command)
 
@@ -75,49 +74,15 @@ def read_record(
 ) -> Conversation:
     """`record` is a request, or holds one beside its response. A log passes the same `seen` for each."""
     try:
-        body = _request_in(record)
+        body = request_in(record)
         if body is None:
             raise _unknown_shape(record)
-        response = _response_in(record if response is None else response)
+        response = response_in(record if response is None else response)
         if isinstance(record, dict):
-            address += str(record.get("url") or _at(record, "request", "url") or "")
+            address += str(record.get("url") or at(record, "request", "url") or "")
         return _Reader(body).conversation(response, address, [] if seen is None else seen)
     except RecursionError as error:
         raise InputError("The JSON nests too deeply. Simplify it.") from error
-
-
-def _is_message(value: Json) -> bool:
-    return ("role" in value and "usage" not in value) or "parts" in value
-
-
-def _request_in(value: Any) -> Json | None:
-    if isinstance(value, list):
-        return {"messages": value}
-    if not isinstance(value, dict):
-        return None
-    if any(isinstance(value.get(key), list | str) for key in _MESSAGE_LISTS) or "contents" in value:
-        return value
-    if _is_message(value):
-        return {"messages": [value]}
-    inner = (_request_in(_unquoted(value[key])) for key in _REQUEST_FIELDS if key in value)
-    return next(filter(None, inner), None)
-
-
-def _response_in(value: Any) -> Json:
-    if not isinstance(value, dict):
-        return {}
-    inner = (_response_in(_unquoted(value[key])) for key in _RESPONSE_FIELDS if key in value)
-    is_one = value.keys() & {"usage", "usageMetadata", "usage_metadata", "choices", "candidates"}
-    found = next(filter(None, inner), {})
-    return value | dict(found) if is_one else found
-
-
-def _unquoted(value: Any) -> Any:
-    """A log often holds a body as a string."""
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except ValueError:
-        return None
 
 
 def _unknown_shape(record: Any) -> InputError:
@@ -129,24 +94,13 @@ def _unknown_shape(record: Any) -> InputError:
     )
 
 
-def _at(value: Any, *path: str | int) -> Any:
-    """What lies at a path, or None. Gemini takes `snake_case` for any `camelCase` name."""
-    for step in path:
-        if isinstance(value, dict) and isinstance(step, str):
-            value = value[step] if step in value else value.get(_SNAKE_CASE[step])
-        elif isinstance(value, list) and isinstance(step, int) and value:
-            value = value[step]
-        else:
-            return None
-    return value
+def _first(value: Json, *keys: str) -> Any:
+    """An SDK's dump gives every field that it knows, most of them null."""
+    return next((value[key] for key in keys if value.get(key) is not None), None)
 
 
-class _SnakeCase(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        return self.setdefault(name, re.sub("([A-Z])", r"_\1", name).lower())
-
-
-_SNAKE_CASE = _SnakeCase()
+def _where(number: int, role: str = "") -> str:
+    return f"Message {number}" if number else "The system prompt" if role == "system" else "The response"
 
 
 def _many(value: Any) -> list[Any]:
@@ -162,39 +116,16 @@ def _well_formed(value: Any) -> Any:
     return json.loads(well_formed(compact(value))[0])
 
 
-def _usage(response: Json) -> Usage | None:
-    usage = response.get("usage") or _at(response, "usageMetadata")
-    if not isinstance(usage, dict):
-        return None
-
-    def count(*paths: str) -> int:
-        """An export from a database may spell 12 as "12" or 12.0."""
-        found = (_WHOLE.fullmatch(str(value)) for path in paths if (value := _at(usage, *path.split("."))))
-        return next((int(whole[1]) for whole in found if whole), 0)
-
-    # Anthropic leaves the cache out of its input, and Google leaves thinking out of its output.
-    read, written = count("cache_read_input_tokens"), count("cache_creation_input_tokens")
-    thoughts = count("thoughtsTokenCount")
-    whole = count("prompt_tokens", "promptTokenCount") or count("input_tokens") + read + written
-    output = count("completion_tokens", "output_tokens", "candidatesTokenCount") + thoughts
-    read = read or count(*_details("cached_tokens"), "cachedContentTokenCount", "prompt_cache_hit_tokens")
-    written = written or count(*_details("cache_write_tokens"))
-    reasoning = thoughts or count(
-        "completion_tokens_details.reasoning_tokens",
-        "output_tokens_details.reasoning_tokens",
-        "output_tokens_details.thinking_tokens",
-    )
-    read = min(read, whole)
-    return Usage(whole, output, read, min(written, whole - read), min(reasoning, output)) if whole else None
-
-
-def _details(name: str) -> tuple[str, str]:
-    return f"prompt_tokens_details.{name}", f"input_tokens_details.{name}"
+@lru_cache(256)
+def _is_known(model: str) -> bool:
+    return bool(tokenizer_of(model))
 
 
 class _Reader:
     def __init__(self, body: Json) -> None:
-        self.body = body
+        # Google's SDK takes in one `config` what the API has at the top and in `generationConfig`.
+        config = body.get("config") if "contents" in body else None
+        self.body = {**body, **config, "generationConfig": config} if isinstance(config, dict) else body
         self.uncounted: dict[str, None] = {}
         self.images = 0
 
@@ -204,8 +135,13 @@ class _Reader:
         if any(map(body.get, _KEPT_BY_THE_SERVER)):
             self._leave("what the provider keeps from earlier requests")
         model = body.get("model") or (in_address and in_address[1])
-        model = model or response.get("model") or _at(response, "modelVersion")
-        options = body.get("chat_template_kwargs") or _at(body, "extra_body", "chat_template_kwargs") or {}
+        if not _is_known(_string(model)):  # a gateway's alias, or a deployment's name
+            model = response.get("model") or at(response, "modelVersion") or model
+        if body.get("mcp_servers"):
+            self._leave("the tools of MCP servers")
+        if (body.get("n") or at(body, "generationConfig", "candidateCount") or 1) != 1:
+            self._leave("all replies but one")
+        options = body.get("chat_template_kwargs") or at(body, "extra_body", "chat_template_kwargs") or {}
         if not isinstance(options, dict):
             raise InputError('"chat_template_kwargs" must be an object, such as {"enable_thinking": false}.')
         return Conversation(
@@ -215,16 +151,16 @@ class _Reader:
             tools,
             *self._tool_choice(),
             schema,
-            thinking=_at(body, "thinking", "type") == "enabled",
+            thinking=at(body, "thinking", "type") == "enabled",
             options={key: body[key] for key in _TEMPLATE_OPTIONS if body.get(key) is not None} | options,
             api=self._api(),
             reply=_Reader(response).reply() if response else None,
-            usage=_usage(response),
+            usage=usage_in(response),
         )
 
     def reply(self) -> Message | None:
         body = self.body
-        given = _at(body, "choices", 0, "message") or _at(body, "candidates", 0, "content")
+        given = at(body, "choices", 0, "message") or at(body, "candidates", 0, "content")
         items = [given] if given else body.get("output") if "role" not in body else [body]
         if not isinstance(items, list):
             return None
@@ -242,8 +178,8 @@ class _Reader:
 
     def _messages(self) -> tuple[Message, ...]:
         body = self.body
-        given = next(body[key] for key in _MESSAGE_LISTS if key in body)
-        is_text = isinstance(given, str) and "messages" not in body
+        given = next(body[key] for key in MESSAGE_LISTS if key in body)
+        is_text = "messages" not in body and bool(given) and all(isinstance(one, str) for one in _many(given))
         items = [{"role": "user", "content": given}] if is_text else _many(given)
         if len(items) > MAX_MESSAGES:
             raise LimitError(
@@ -262,7 +198,7 @@ class _Reader:
         if not messages:
             found = f"There are only {listed(list(self.uncounted))} here" if self.uncounted else ""
             raise InputError(f"{found or 'There are no messages'}. Add the messages, as in {_EXAMPLE}.")
-        if system := body.get("system") or body.get("instructions") or _at(body, "systemInstruction"):
+        if system := body.get("system") or body.get("instructions") or at(body, "systemInstruction"):
             content = system.get("parts", system) if isinstance(system, dict) else system
             messages[:0] = self._content(Message("system", ()), content)
         return tuple(messages)
@@ -275,7 +211,7 @@ class _Reader:
             and (text := _string(item.get("content")))
         ):
             return [Message(item["role"], (text,), number=number)]  # nearly all of a log
-        where = f"Message {number}" if number else "The response"
+        where = _where(number)
         if not isinstance(item, dict):
             raise InputError(f"{where} is not an object. Write it as {_EXAMPLE[1:-1]}.")
         if "role" not in item and isinstance(kind := item.get("type"), str) and kind != "message":
@@ -297,7 +233,9 @@ class _Reader:
             _string(item.get("tool_call_id")),
             reasoning=_string(item.get("reasoning_content") or item.get("thinking") or item.get("reasoning")),
         )
-        return self._content(message, item.get("content") or item.get("parts") or item.get("refusal"))
+        content = _many(item.get("content") or item.get("parts") or item.get("refusal"))
+        as_ollamas = [{"type": "image", "source": {"data": data}} for data in _many(item.get("images"))]
+        return self._content(message, content + as_ollamas)
 
     def _content(self, message: Message, content: Any, *, if_empty: bool = True) -> list[Message]:
         """The message with its content, after any tool results in that, which become messages too."""
@@ -305,27 +243,27 @@ class _Reader:
         results: list[Message] = []
         for part in _many(content):
             kind = _string(part.get("type")) if isinstance(part, dict) else None
-            text = part.get("text", part.get("refusal")) if isinstance(part, dict) else part
+            text = _first(part, "text", "refusal") if isinstance(part, dict) else part
             if kind is not None and (kind in ("thinking", "reasoning") or part.get("thought")):
                 thoughts += [_string(text or part.get("thinking"))]
-                thoughts += [_string(_at(one, "text")) for one in _many(part.get("content"))]
+                thoughts += [_string(at(one, "text")) for one in _many(part.get("content"))]
                 if part.get("encrypted_content") or not any(thoughts):
                     self._leave("encrypted reasoning")
             elif isinstance(text, str):
                 texts.append(_string(text))
-            elif kind is None or "text" in kind or "text" in part:
+            elif kind is None or "text" in kind or text is not None:
                 raise InputError(
-                    f"{message.label.capitalize().partition(' (')[0]} has content that is not text. "
+                    f"{_where(message.number, message.role)} has content that is not text. "
                     'Give a string, or parts such as {"type": "text", "text": "Hello"}.'
                 )
-            elif kind in ("tool_use", "function_call", "custom_tool_call") or _at(part, "functionCall"):
-                calls.append(_call(_at(part, "functionCall") or part, message.label.capitalize()))
+            elif kind in ("tool_use", "function_call", "custom_tool_call") or at(part, "functionCall"):
+                calls.append(_call(at(part, "functionCall") or part, _where(message.number, message.role)))
             elif result := self._result(part, kind, message.number):
                 results += result
             elif image := self._image(part, kind):
                 images.append(image)
             else:
-                about = kind or str(_at(_media(part), "mimeType"))
+                about = kind or str(at(_media(part), "mimeType"))
                 named = (what for word, what in _OTHER_PARTS.items() if word in about)
                 self._leave(next(named, "parts that are not text"))
         reasoning = "\n".join(filter(None, thoughts))
@@ -335,29 +273,29 @@ class _Reader:
         return [*results, Message(message.role, tuple(texts) or ("",), *fields)]
 
     def _result(self, part: Json, kind: str, number: int) -> list[Message]:
-        if found := _at(part, "functionResponse"):
-            name, call_id, content = _at(found, "name"), _at(found, "id"), compact(_at(found, "response"))
+        if found := at(part, "functionResponse"):
+            name, call_id, content = at(found, "name"), at(found, "id"), compact(at(found, "response"))
         elif kind in ("tool_result", "function_call_output", "custom_tool_call_output"):
             name, call_id = "", part.get("tool_use_id") or part.get("call_id")
-            content = part.get("content", part.get("output"))
+            content = _first(part, "content", "output")
         else:
             return []
         return self._content(Message("tool", (), _string(name), number, (), _string(call_id)), content)
 
     def _image(self, part: Json, kind: str) -> Image | None:
         media = _media(part)
-        if kind not in ("image", "image_url", "input_image") and "image/" not in str(_at(media, "mimeType")):
+        if kind not in ("image", "image_url", "input_image") and "image/" not in str(at(media, "mimeType")):
             return None
         self.images += 1
-        address = _string(media if isinstance(media, str) else _at(media, "url"))
-        data = _at(media, "data") or (address if address[:5].lower() == "data:" else None)
-        detail = part.get("detail") or _at(media, "detail") or _at(part, "mediaResolution", "level")
-        detail = _string(detail or _at(self.body, "generationConfig", "mediaResolution")).lower()
+        address = _string(media if isinstance(media, str) else at(media, "url"))
+        data = at(media, "data") or (address if address[:5].lower() == "data:" else None)
+        detail = part.get("detail") or at(media, "detail") or at(part, "mediaResolution", "level")
+        detail = _string(detail or at(self.body, "generationConfig", "mediaResolution")).lower()
         size = None if data is None else image_size(_string(data), f"Image {self.images}")
         return Image(size, detail.removeprefix("media_resolution_"))
 
     def _tools(self, seen: Seen) -> Tools:
-        given = _many(self.body.get("tools")) + _many(self.body.get("functions"))
+        given = [tool for path in _TOOL_LISTS for tool in _many(at(self.body, *path))]
         if (found := next((one for one in seen if one[0] == given), None)) is None:
             reader = _Reader(self.body)
             found = given, Tools(reader._definitions(_well_formed(given))), reader.uncounted
@@ -369,8 +307,8 @@ class _Reader:
         for number, tool in enumerate(tools, 1):
             if not isinstance(tool, dict):
                 raise InputError(f'Tool {number} is not an object. Give it a "name" and "parameters".')
-            declared = _at(tool, "functionDeclarations") or tool.get("function")
-            is_own = tool.get("type") in ("function", "custom") or ("type" not in tool and "name" in tool)
+            declared = at(tool, "functionDeclarations") or _first(tool, "function", "toolSpec")
+            is_own = tool.get("type") in ("function", "custom") or (not tool.get("type") and "name" in tool)
             if not (declared or is_own):
                 self._leave("built-in tools")
             for given in _many(declared or (tool.get("custom", tool) if is_own else None)):
@@ -380,21 +318,21 @@ class _Reader:
                 yield tool if given is tool.get("function") else {"type": "function", "function": function}
 
     def _tool_choice(self) -> tuple[str, str]:
-        config = _at(self.body, "toolConfig", "functionCallingConfig", "mode")
+        config = at(self.body, "toolConfig", "functionCallingConfig", "mode")
         choice = self.body.get("tool_choice") or self.body.get("function_call") or config
-        name = _string(_at(choice, "name") or _at(choice, "function", "name"))
-        mode = _string(_at(choice, "mode") or _at(choice, "type") or choice).lower()
+        name = _string(at(choice, "name") or at(choice, "function", "name"))
+        mode = _string(at(choice, "mode") or at(choice, "type") or choice).lower()
         return "required" if name or mode in ("required", "any") else mode if mode == "none" else "auto", name
 
     def _schema(self) -> Json | None:
-        body, config = self.body, _at(self.body, "generationConfig")
-        form = body.get("response_format") or _at(body, "text", "format") or body.get("output_format")
-        form = _at(form, "json_schema") or form or _at(body, "output_config", "format")
-        schema = _at(config, "responseJsonSchema") or _at(config, "responseSchema") or _at(form, "schema")
+        body, config = self.body, at(self.body, "generationConfig")
+        form = body.get("response_format") or at(body, "text", "format") or body.get("output_format")
+        form = at(form, "json_schema") or form or at(body, "output_config", "format")
+        schema = at(config, "responseJsonSchema") or at(config, "responseSchema") or at(form, "schema")
         if schema is None:
             return None
         self._check(schema, "the response")
-        return {key: _string(_at(form, key)) for key in ("name", "description")} | {
+        return {key: _string(at(form, key)) for key in ("name", "description")} | {
             "schema": _well_formed(schema)
         }
 
@@ -404,22 +342,23 @@ class _Reader:
 
 
 def _media(part: Json) -> Any:
-    return part.get("image_url") or part.get("source") or _at(part, "inlineData") or _at(part, "fileData")
+    return part.get("image_url") or part.get("source") or at(part, "inlineData") or at(part, "fileData")
 
 
 def _function(given: Any, number: int) -> Json:
-    if not _string(_at(given, "name")):
+    if not _string(at(given, "name")):
         raise InputError(f'Tool {number} has no "name". Give it one.')
-    parameters = _at(given, "parameters") or _at(given, "input_schema") or _at(given, "parametersJsonSchema")
+    parameters = at(given, "parameters") or at(given, "inputSchema") or at(given, "parametersJsonSchema")
+    parameters = at(parameters, "json") or parameters  # as Bedrock wraps it
     fields = {"name": given["name"], "description": given.get("description"), "parameters": parameters}
     return {key: value for key, value in fields.items() if value is not None}
 
 
 def _call(given: Any, where: str) -> Json:
-    function = _at(given, "function") or _at(given, "custom") or given
-    if not (name := _string(_at(function, "name"))):
+    function = at(given, "function") or at(given, "custom") or given
+    if not (name := _string(at(function, "name"))):
         raise InputError(f'{where} has a tool call with no "name". Give it one.')
-    arguments = next((function[key] for key in ("arguments", "input", "args") if key in function), None)
+    arguments = _first(function, "arguments", "input", "args")
     return tool_call(name, _well_formed(arguments), _string(given.get("call_id") or given.get("id")))
 
 

@@ -10,8 +10,11 @@ from tokviz.errors import InputError
 
 _FENCE = re.compile(r"^[ \t]*(```+|~~~+)[^\n`]*\n(.*?)(?:^[ \t]*\1|\1\s*\Z|\Z)", re.DOTALL | re.MULTILINE)
 _CURL = re.compile(r"^[ \t]*(?:[$>] *)?curl(?:\.exe)?\s", re.MULTILINE)
-_HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+)['\"]?[^\n]*\n(.*?)^\s*\1\b", re.DOTALL | re.MULTILINE)
-_BASH_STRING = re.compile(r"(?<=\s)\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
+_HERE_DOCUMENT = re.compile(r"<<-? *['\"]?(\w+)['\"]?[^\n]*\n(.*?)^[ \t]*\1\b", re.DOTALL | re.MULTILINE)
+_BASH_STRING = re.compile(r"\s(?:-d|--data[\w-]*|--json)[ =]\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
+_BEFORE_RESPONSE = re.compile(
+    r"""(?:(?!\n[ \t]*\{)[^'"\\]|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")*+(?=\n[ \t]*\{)""", re.DOTALL
+)
 _DATA_FLAG = re.compile(r"(?:--data(?:-raw|-binary|-ascii)?|--json)(?:=|$)|-d")
 _KEY = re.compile(r"(?:bearer|api-key:|[?&]key=) *(?![$<{]|your)[\w-]{20}", re.IGNORECASE)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)
@@ -44,8 +47,10 @@ def unwrap(source: str) -> Pasted:
     if blocks:
         return Pasted([value for block in blocks for value in block.values], blocks[0].command)
     if curl := _CURL.search(source):
-        body, command = _curl(source[curl.end() :])
-        return Pasted(_values(body), command)
+        command = source[curl.end() :]
+        end = None if _HERE_DOCUMENT.search(command) else _BEFORE_RESPONSE.match(command)
+        body, address = _curl(end[0] if end else command)
+        return Pasted(_values(body) + (_values(command[end.end() :]) if end else []), address)
     return Pasted(_values(source))
 
 

@@ -122,10 +122,10 @@ class _TypeScript(NamedTuple):
             return self.of(_target(self.root, reference), (*followed, reference), depth)
         if "const" in node or node.get("enum"):
             return " | ".join(map(spaced, node.get("enum") or [node["const"]]))
-        if choices := [choice for key in _UNIONS for choice in node.get(key) or ()]:
-            return " | ".join(self.of(choice, followed, depth) for choice in choices)
         if node.get("properties"):
             return f"{{\n{''.join(self._lines(node, followed, depth))}}}"
+        if choices := [choice for key in _UNIONS for choice in node.get(key) or ()]:
+            return " | ".join(self.of(choice, followed, depth) for choice in choices)
         names = {"integer": "number", "array": f"{self.of(node.get('items'), followed, depth)}[]"}
         return " | ".join(names.get(name, name) for name in _types(node)) or "any"
 
@@ -158,5 +158,10 @@ def words(node: Any) -> Iterator[str]:
         yield from _types(node)
         yield str(node.get("description") or "")
         yield from (str(word) for key in ("properties", "required", "enum") for word in node.get(key) or ())
-        for _, child in _children(node):
-            yield from words(child)
+        definitions = [one for key in ("$defs", "definitions") for one in _values(node.get(key))]
+        for child in (*(child for _, child in _children(node)), *definitions):
+            yield from words(child) if not _fault(child) else ()
+
+
+def _values(members: Any) -> list[Any]:
+    return list(members.values()) if isinstance(members, dict) else []

@@ -14,17 +14,11 @@ from tokviz.chat.formats import stand_in_for, stand_in_format
 from tokviz.chat.rules import Rule
 from tokviz.cli.chat import add_request_flags, read_decoded, read_request
 from tokviz.cli.common import complain, progress_bar
-from tokviz.cost import log, prices, report, what_if
+from tokviz.cost import assumptions, log, prices, report, what_if
 from tokviz.cost.prices import Model
-from tokviz.cost.quotes import (
-    SIZES,
-    Scenario,
-    Workload,
-    english_requests,
-    stand_ins_among,
-    tokenizers_to_measure,
-)
-from tokviz.cost.turns import TRANSLATABLE, count_turns
+from tokviz.cost.quotes import Scenario, stand_ins_among, tokenizers_to_measure
+from tokviz.cost.turns import TRANSLATABLE, count_turns, looks_foreign
+from tokviz.cost.workload import SIZES, Workload, english_requests
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, TokvizError
 from tokviz.exports import to_csv
@@ -32,6 +26,8 @@ from tokviz.languages.corpus import BUNDLED, Corpus, declaration
 from tokviz.languages.counts import TokenCounter, shipped
 from tokviz.languages.premium import premiums
 from tokviz.languages.tags import Language
+
+_FOR_A_LOG = ("log", "models", "priced", "batch", "encoding")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--corpus", choices=BUNDLED, default=next(iter(BUNDLED)), help="where the premiums come from")
     add("--excel", type=Path, metavar="FILE", help="also write a workbook with formulas")
     add_request_flags(parser)
-    sizes = parser.add_argument_group("sizes", "In English tokens. A conversation takes only the last two.")
+    sizes = parser.add_argument_group(
+        "sizes", "In English tokens. A conversation takes the last two: a reply that it lacks, and reasoning."
+    )
     for part in ("system", "tools", "prompt", "reply", "reasoning"):
         sizes.add_argument(
             f"--{part}-size", type=int, default=SIZES.get(part, 0), metavar="N", help="default: %(default)s"
@@ -108,7 +106,11 @@ def run(options: argparse.Namespace) -> None:
     if options.excel:
         from tokviz.cost.spreadsheet import excel_file
 
-        notes = [title, found.source, *filter(None, report.assumptions(scenario, quotes, options.priced))]
+        notes = [
+            title,
+            found.source,
+            *filter(None, assumptions.assumptions(scenario, quotes, options.priced)),
+        ]
         try:
             options.excel.write_bytes(excel_file(scenario, quotes, options.priced, notes))
         except OSError as error:
@@ -116,18 +118,27 @@ def run(options: argparse.Namespace) -> None:
                 f"{options.excel} cannot be written: {error.strerror}. Choose another."
             ) from error
     print(to_csv(report.records(scenario, quotes, options.priced), terminal=True), end="")
+    if chat and scenario.is_taken_for_english and looks_foreign(chat):
+        complain(
+            "The messages are taken for English, and do not look it. Name their language with --written-in."
+        )
+    if own and own not in pasted:
+        complain(f"The request is for {own}. Add -m {own} to price that too.")
     for line in (
         title,
         *what_if.sentences(scenario, quotes),
         *report.problems(quotes),
-        *report.caveats(scenario, quotes),
+        *assumptions.caveats(scenario, quotes),
     ):
         complain(line)
 
 
 def _price_log(options: argparse.Namespace) -> None:
-    if options.excel or options.languages:
-        raise InputError("A log is priced as it is, and only as CSV. Leave out -l and --excel.")
+    add_arguments(usual := argparse.ArgumentParser())
+    for name, default in vars(usual.parse_args([])).items():
+        if name not in _FOR_A_LOG and getattr(options, name) != default:
+            flag = "-l" if name == "languages" else f"--{name.replace('_', '-')}"
+            raise InputError(f"A log is priced as it is. Leave out {flag}.")
     with progress_bar("Reading") as progress:
         read = log.read_log(read_decoded(options.log, options.encoding), progress)
     logged = log.logged_models(read, lambda key: prices.model(key, options.priced))

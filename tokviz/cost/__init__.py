@@ -7,7 +7,8 @@ A `Scenario` prices a `Workload` with a `model` in each language, from sizes or 
 from tokviz.cost.context import truncate
 from tokviz.cost.log import price_log, read_log
 from tokviz.cost.prices import Model, model
-from tokviz.cost.quotes import Scenario, Workload
+from tokviz.cost.quotes import Scenario
 from tokviz.cost.turns import count_turns
+from tokviz.cost.workload import Workload
 
 __all__ = ["Model", "Scenario", "Workload", "count_turns", "model", "price_log", "read_log", "truncate"]

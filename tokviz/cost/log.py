@@ -103,21 +103,31 @@ def read_log(text: str, progress: Progress = lambda done, total: None) -> Log:
         raise LimitError(
             f"The log has {len(numbered):,} lines; the limit is {MAX_REQUESTS:,}. Take a sample."
         )
-    chats, skipped = [], {}
+    chats, skipped = {}, {}
     seen: Seen = []
     for done, (number, entry) in enumerate(numbered):
         try:
-            chats.append(read_record(json.loads(entry) if isinstance(entry, str) else entry, seen=seen))
+            chats[number] = read_record(json.loads(entry) if isinstance(entry, str) else entry, seen=seen)
         except InputError as error:
             skipped[number] = str(error)
         except (ValueError, RecursionError):
             skipped[number] = "It is not JSON. Give each request one line of its own."
         if done % _CHUNK == 0:
             progress(done, len(numbered))
-    if not chats:
+    has_usage = any(chat.usage for chat in chats.values())
+    for number, chat in chats.items():
+        if not prices.is_for_text(chat.model):
+            skipped[number] = f"{chat.model} is not a chat model."
+        elif has_usage and not chat.usage:
+            skipped[number] = "It has no usage, as when a request fails, so it is taken as not billed."
+    kept, skipped = (
+        [chat for number, chat in chats.items() if number not in skipped],
+        dict(sorted(skipped.items())),
+    )
+    if not kept:
         first = next((f" Line {number}: {why}" for number, why in skipped.items()), " Give one to a line.")
         raise InputError(f"The log holds no request.{first}")
-    if len((log := Log(chats, skipped)).models) > MAX_MODELS:
+    if len((log := Log(kept, skipped)).models) > MAX_MODELS:
         raise LimitError(f"The log names {len(log.models)} models; the limit is {MAX_MODELS}. Split it.")
     return log
 
@@ -136,7 +146,8 @@ def price_log(
 ) -> LogReport:
     """Another model gets each request's own count, and the billed output in its own tokens.
 
-    It reads the same share from a cache, and writes the rest if the log shows any use of one.
+    It reads and writes the same shares of a cache. A provider that does not charge for writes reports none,
+    so there, if the log shows any reads, all else is taken as written.
     """
     counter = _Counter(format_of, len(log.chats) * (len(others) + 1), progress)
     places = defaultdict(list)
@@ -145,9 +156,13 @@ def price_log(
     usage = np.array([chat.usage or Usage(0) for chat in log.chats], dtype=float)
     has_usage = usage[:, 0] > 0
     own_samples, accuracy, billed = np.zeros(len(log.chats)), [], []
+    unseen, writes_unreported = np.zeros(len(log.chats)), np.full(len(log.chats), usage[:, 2].any())
+    is_partial = np.array([bool(chat.uncounted) for chat in log.chats])
     for name, model in logged.items():
         own = np.array(places[name])
         inputs, own_samples[own], basis = counter.count(model, [log.chats[place] for place in own])
+        unseen[own] = np.maximum(usage[own, 0] - inputs, 0) * is_partial[own]
+        writes_unreported[own] &= model.rate("write") is None
         if len(known := own[has_usage[own]]):
             accuracy.append(_accuracy(model, basis, usage[known, 0], inputs[has_usage[own]]))
             billed.append(_cost(model, Basis.REPORTED, usage[known]))
@@ -157,10 +172,12 @@ def price_log(
         # Without a usage, the logged reply is the output. Without a model, the billed output stands.
         ratios = np.divide(samples, own_samples, out=np.ones(len(samples)), where=own_samples > 0)
         replies = samples * [chat.reply is not None for chat in log.chats]
-        _, output, cached, _, reasoning = usage.T
-        output = np.where(has_usage, (output - reasoning) * ratios + reasoning, replies)
-        cached = cached * inputs / np.maximum(usage[:, 0], 1)
-        written = (inputs - cached) * usage[:, 2:4].any()
+        whole, output, cached, written, reasoning = usage.T
+        output = np.where(has_usage, (output - reasoning) * ratios, replies) + reasoning * model.reasons
+        inputs += unseen
+        cached, written = (part * inputs / np.maximum(whole, 1) for part in (cached, written))
+        written = np.where(writes_unreported, inputs - cached, written)
+        reasoning = reasoning * model.reasons
         costs.append(_cost(model, basis, np.column_stack([inputs, output, cached, written, reasoning])))
     costs.sort(key=lambda cost: (bool(cost.problem), cost.total or 0))
     return LogReport(log, accuracy, [*([_as_billed(billed)] if billed else []), *costs])
@@ -251,7 +268,8 @@ def remarks(found: LogReport) -> Iterator[str]:
     if bare := sum(not (chat.usage and chat.model) for chat in chats):
         yield f"Left out of “{AS_BILLED}”, for lack of a usage or a model: {counted(bare, 'request')}."
     if left_out := Counter(what for chat in chats for what in chat.uncounted):
-        yield f"Not counted: {listed([f'{what} ({times:,})' for what, times in left_out.most_common()], 5)}."
+        kinds = [f"{what} ({times:,})" for what, times in left_out.most_common()]
+        yield f"Not counted, and so taken as billed: {listed(kinds, 5)}."
     if remote := sum(not image.size for chat in chats for image in chat.images):
         yield f"Counted only where the size does not matter: {counted(remote, 'remote image')}."
     yield from (f"{one.label}: {one.problem}." for one in found.costs if one.problem)

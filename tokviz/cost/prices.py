@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tokviz.catalog import ollama
 from tokviz.catalog.entries import of_model
-from tokviz.catalog.models import bare, nearest_to
+from tokviz.catalog.models import bare, first_match, models, nearest_to
 from tokviz.errors import InputError
 from tokviz.tokenization import Basis
 
@@ -102,6 +102,11 @@ class Model:
     def name(self) -> str:
         """Its label, less its host."""
         return self.label.rpartition(" (")[0] or self.label
+
+    @cached_property
+    def reasons(self) -> bool:
+        """Whether it may, as far as its name tells."""
+        return not first_match({"never": models().no_reasoning}, self.key)
 
     def rate(self, kind: str, prompt: float = 0) -> float | None:
         """A price for a request with this much input: by default, below any long-context tier."""

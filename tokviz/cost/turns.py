@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
+from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import ChatCount, ChatPart, Conversation, Message, count_chat
 from tokviz.chat.base import ChatFormat, Sizes, accepted
 from tokviz.chat.counting import image_tokens, system_tokens, totals
@@ -111,6 +113,12 @@ class CountedTurns:
     problem: str = ""
 
 
+def looks_foreign(chat: Conversation) -> bool:
+    """Whether the user's messages are mostly not in Latin letters, and so are surely not English."""
+    text = "".join(text for one in chat.messages if one.role == "user" for text in one.texts)[:10_000]
+    return 2 * len(regex.findall(r"\p{Latin}", text)) < len(regex.findall(r"\p{L}", text))
+
+
 def exchanges(chat: Conversation) -> list[tuple[Conversation, Sequence[Message]]]:
     """Each request that the conversation took, with its reply. The last may still lack one."""
     messages = chat.messages
@@ -152,10 +160,30 @@ def count_turns(chat: Conversation, form: ChatFormat | Rule, tokenizer: str) -> 
         row[CostPart.REPLY] = sum(sizes[text] for message in reply for text in message.texts)
         row[CostPart.CALLS] = _calls(reply, sizes)
         row[CostPart.REASONING] = sum(sizes[message.reasoning] for message in reply)
-    if chat.usage and chat.usage.reasoning:  # a response shows at most a summary of it
-        tokens[-1, CostPart.REASONING] = chat.usage.reasoning
-    framing = 0 if isinstance(longer, InputError) else (longer - tokens[-1])[CostPart.FRAMING]
-    return CountedTurns(tokenizer, form.basis, tokens, max(framing, 0), not replies[-1], count)
+    is_billed = bool(chat.usage and chat.usage.output and requests[-1] is chat)
+    if is_billed:
+        _as_billed(tokens[-1], chat, is_own=form.family == tokenizer_of(chat.model))
+    # What a turn adds on average: the pasted ones with their calls, and then a plain one.
+    added = (tokens[-1] if isinstance(longer, InputError) else longer) - tokens[0]
+    framing = max(added[CostPart.FRAMING] / len(tokens), 0)
+    return CountedTurns(tokenizer, form.basis, tokens, framing, not (replies[-1] or is_billed), count)
+
+
+def _as_billed(turn: Floats, chat: Conversation, *, is_own: bool) -> None:
+    """Give a turn the output of its logged usage. A response shows at most a summary of its reasoning."""
+    assert chat.usage
+    billed, reasoning, shown = (
+        chat.usage.output,
+        chat.usage.reasoning,
+        turn[[CostPart.REPLY, CostPart.CALLS]].sum(),
+    )
+    if not reasoning and shown and (chat.thinking or turn[CostPart.REASONING]):
+        reasoning = max(billed - shown, 0)
+    turn[CostPart.REASONING] = reasoning
+    if not shown:
+        turn[CostPart.REPLY] = billed - reasoning
+    elif is_own:
+        turn[[CostPart.REPLY, CostPart.CALLS]] *= (billed - reasoning) / shown
 
 
 def _calls(messages: Sequence[Message], sizes: Sizes) -> int:

@@ -60,12 +60,22 @@ _RULES: dict[str, str] = {
 }
 
 
-class ChatTemplate(NamedTuple):
+class _Template(NamedTuple):
     source: str
     tokens: Mapping[str, str]
     """The special tokens that it may use by name, such as `bos_token`."""
-    for_tools: str = ""
+
+
+class ChatTemplate(_Template):
+    """It unpacks as a pair, which released programs count on."""
+
+    for_tools = ""
     """The template named `tool_use`, which some models have for requests with tools."""
+
+    def __new__(cls, source: str, tokens: Mapping[str, str], for_tools: str = "") -> "ChatTemplate":
+        template = super().__new__(cls, source, tokens)
+        template.for_tools = for_tools
+        return template
 
 
 class Tokenizer(ABC):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import streamlit as st
 
-from tokviz.cost import report, what_if
+from tokviz.cost import assumptions, report, what_if
 from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.cost.turns import BREAKDOWN
 from tokviz.text import inert
@@ -83,14 +83,14 @@ def _show_scenario(row: Container, given: Container, answer: Container) -> None:
 def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Container) -> None:
     title, day = report.conclusion(scenario, quotes, lead), priced()
     corpus = f"{scenario.premiums.source} {scenario.premiums.caveat}".strip()
-    assumptions = list(filter(None, report.assumptions(scenario, quotes, day)))
+    terms = list(filter(None, assumptions.assumptions(scenario, quotes, day)))
     changes = list(what_if.sentences(scenario, quotes))
     notes = [
         *filter(None, [footnote(scenario.premiums)]),
         *changes,
-        *assumptions[:-1],
+        *terms[:-1],
         corpus,
-        assumptions[-1],
+        terms[-1],
     ]
     with answer:
         heading = charts.conclusion(title)
@@ -99,14 +99,14 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
                 chart.figure([_bar(scenario, *pair) for pair in ranking], "US dollars a month"),
                 key="cost",
                 title=title,
-                source=report.source(scenario, day),
+                source=assumptions.source(scenario, day),
                 rows=report.records(scenario, quotes, day),
                 footer=notes,
                 heading=heading,
             )
         if problems := " ".join(report.problems(quotes)):
             page.notice(f"{problems} You can enter prices and context sizes below.", "warning")
-        if caveats := " ".join(report.caveats(scenario, quotes)):
+        if caveats := " ".join(assumptions.caveats(scenario, quotes)):
             page.notice(caveats, "warning")
 
     def excel() -> bytes:
@@ -126,7 +126,7 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
     if ranking:
         _what_if(scenario, next((one for one, _ in ranking if one.model.key == lead), ranking[0][0]), changes)
     with st.expander("Assumptions and method", type="compact"):
-        for line in (*assumptions, corpus):
+        for line in (*terms, corpus):
             page.caption(line)
 
 

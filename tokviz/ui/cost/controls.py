@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from functools import cache
 
-import regex
 import streamlit as st
 
 from tokviz.catalog import catalog
 from tokviz.chat import Conversation
-from tokviz.cost import prices, report
+from tokviz.cost import assumptions, prices
 from tokviz.cost.prices import MAX_RATE, MAX_TOKENS, Edit, Model
-from tokviz.cost.quotes import UNITS, Scenario
-from tokviz.cost.turns import MAX_TURNS
+from tokviz.cost.quotes import Scenario
+from tokviz.cost.turns import MAX_TURNS, looks_foreign
+from tokviz.cost.workload import UNITS
 from tokviz.languages.tags import Language
 from tokviz.text import inert, listed
 from tokviz.ui.common import language_pickers, page, settings, widgets
@@ -104,7 +104,7 @@ def choose_batch() -> None:
 
 def choose_assumptions(scenario: Scenario) -> None:
     with st.popover("Assumptions", icon=":material/tune:"), st.container(width=380):
-        names = {name: label.capitalize() for name, label in report.PART_NAMES.items()}
+        names = {name: label.capitalize() for name, label in assumptions.PART_NAMES.items()}
         widgets.picker(
             "In the user’s language", TRANSLATED, names, label_visibility="visible", placeholder="Nothing"
         )
@@ -114,7 +114,7 @@ def choose_assumptions(scenario: Scenario) -> None:
             if any(one.lacks_reply for one in scenario.pasted.values()):
                 meaning = "In English. The request has none yet; paste its response with it to use that."
                 widgets.number("Its last reply, in tokens", SIZES["reply"], step=50, help=meaning)
-        meaning = "It is paid for as output, on every model. At 0, only what was pasted counts."
+        meaning = "It is paid for as output, on the models that reason. At 0, only what was pasted counts."
         widgets.number("Reasoning, in tokens a turn", REASONING, step=100, help=meaning)
         choose_batch()
         for part, setting in CACHED.items():
@@ -124,14 +124,7 @@ def choose_assumptions(scenario: Scenario) -> None:
 
 def check_language(scenario: Scenario, chat: Conversation | None) -> None:
     """Taken for English, a conversation in Hindi would pay Hindi's premium twice."""
-    texts = (text for one in (chat.messages if chat else ()) if one.role == "user" for text in one.texts)
-    letters = regex.findall(r"\p{L}", "".join(texts)[:10_000])
-    is_latin = 2 * len(regex.findall(r"\p{Latin}", "".join(letters))) >= len(letters)
-    if (
-        not is_latin
-        and scenario.premiums.pivot.tag == "en"
-        and scenario.written_in in (None, scenario.premiums.pivot)
-    ):
+    if chat and scenario.is_taken_for_english and looks_foreign(chat):
         page.notice(
             "These messages are taken for English, and do not look it. Add their language above, "
             "and choose it under Assumptions.",
@@ -198,7 +191,7 @@ def edit_prices(models: Sequence[Model]) -> None:
             *map(model.rate, _RATE_NAMES),
             model.context,
             model.tokenizer or _UNKNOWN,
-            ", ".join(report.price_notes(model)),
+            ", ".join(assumptions.price_notes(model)),
         )
         for model in models
     }

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pandas as pd
 import streamlit as st
 
-from tokviz.cost import log, prices, report
+from tokviz.cost import assumptions, log, prices, report
 from tokviz.cost.log import LogReport
 from tokviz.cost.prices import Model
 from tokviz.cost.quotes import Range
@@ -69,7 +69,7 @@ def show(models: Sequence[Model], notices: Container) -> LogReport | None:
             title=title,
             source=f"{counted(len(read.chats), 'request')}. Prices of {priced()} from {prices.SOURCE}.",
             rows=log.records(found, priced()),
-            footer=[*map(str, found.accuracy), *remarks, report.DISCLAIMER],
+            footer=[*map(str, found.accuracy), *remarks, assumptions.DISCLAIMER],
             heading=heading,
         )
     if remarks:

@@ -49,6 +49,8 @@ def show(chat: Conversation, models: Sequence[Model], priced: Forms) -> None:
     with headline:
         lead = reporter(chat, {name: forms[name] for name in counts})
         page.answer(_verdict(*next(pair for pair in counts.items() if lead in (None, pair[0]))))
+    if chat.messages[-1].role == "assistant" and not chat.options.get("continue_final_message"):
+        page.caption("It ends in a reply. The bill takes that for output; here it is counted as sent.")
     table = _table(counts, forms)
     numbers = {
         str(name): st.column_config.NumberColumn(format="%,d") for name in table.select_dtypes("number")

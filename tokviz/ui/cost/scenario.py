@@ -9,18 +9,11 @@ from tokviz.catalog import catalog, is_available
 from tokviz.catalog.models import bare
 from tokviz.catalog.models import models as known
 from tokviz.chat import Conversation
-from tokviz.cost import prices, quotes
+from tokviz.cost import prices, workload
 from tokviz.cost.prices import MAX_TOKENS, Edit, Model
-from tokviz.cost.quotes import (
-    MAX_REQUESTS,
-    UNITS,
-    Scenario,
-    Workload,
-    english_requests,
-    stand_ins_among,
-    tokenizers_to_measure,
-)
+from tokviz.cost.quotes import Scenario, stand_ins_among, tokenizers_to_measure
 from tokviz.cost.turns import MAX_TURNS, TRANSLATABLE, count_turns
+from tokviz.cost.workload import MAX_REQUESTS, UNITS, Workload, english_requests
 from tokviz.errors import LimitError
 from tokviz.languages import comparison
 from tokviz.languages.premium import Premiums
@@ -85,7 +78,7 @@ EDITS: Setting[dict[str, Edit]] = settings.record(
 )
 REQUESTS = settings.number("requests", 1_000_000, 0, MAX_REQUESTS)
 UNIT = settings.choice("unit", UNITS)
-SIZES = {part: settings.number(f"{part}_size", size, 0, MAX_TOKENS) for part, size in quotes.SIZES.items()}
+SIZES = {part: settings.number(f"{part}_size", size, 0, MAX_TOKENS) for part, size in workload.SIZES.items()}
 PASTED = {part: settings.text(part) for part in SIZES}
 CACHED = {part: settings.number(f"{part}_cached", 0, 0, 100) for part in ("system", "prompt")}
 """Shares that are always read from the cache, and never written. Only a link can switch them on."""
@@ -206,13 +199,13 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
     if found is None:
         return None
     stand_ins = stand_ins_among(found)
-    workload, loaded = _workload(ruler=stand_ins[0]), {}
-    if any(isinstance(size, str) for size in workload.parts.values()):
+    work, loaded = _workload(ruler=stand_ins[0]), {}
+    if any(isinstance(size, str) for size in work.parts.values()):
         slots = map(tokenizers.slot, found.tokenizers)
         loaded = {slot.name: slot.tokenizer for slot in slots if slot.tokenizer}
         if absent := [name for name in found.tokenizers if name not in loaded]:
             page.notice(f"Without {listed(absent)} on this computer, your pasted text is sized by its words.")
-    english = english_requests(workload, found, loaded)
+    english = english_requests(work, found, loaded)
     shares, pasted = traffic_shares(served(found)), {}
     if chat:
         question = chat, identity(forms), names
@@ -220,7 +213,7 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
             "turns", question, lambda: {key: count_turns(chat, forms[key], names[key]) for key in names}
         )
     written_in = written_in if written_in in found.languages else None
-    return Scenario(workload, shares, found, english, stand_ins, pasted, written_in)
+    return Scenario(work, shares, found, english, stand_ins, pasted, written_in)
 
 
 def _is_loaded(model: Model) -> bool:
