@@ -32,7 +32,7 @@ def figure(bars: Sequence[Bar], axis_title: str) -> go.Figure:
         barmode="stack",
         bargap=0.35,
         height=125 + 48 * len(bars),
-        legend={"xref": "container", "traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
+        legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
     )
 
 
