@@ -56,6 +56,9 @@ class Basis(StrEnum):
     def mark(self) -> str:
         return "" if self is Basis.OWN else str(self)
 
+    def or_less_sure(self, other: "Basis") -> "Basis":
+        return max(self, other, key=list(Basis).index)
+
     def marked(self, name: str, fingerprint: str = "") -> str:
         """
         >>> Basis.OWN.marked("GPT-5"), Basis.ASSUMED.marked("GPT-6", "446a9538cb")

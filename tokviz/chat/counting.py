@@ -81,6 +81,10 @@ def system_tokens(chat: Conversation, sizes: Sizes) -> int:
     return sum(sizes[text] for one in chat.messages if one.open_role == "system" for text in one.texts)
 
 
+def call_tokens(messages: Sequence[Message], sizes: Sizes) -> int:
+    return sum(sizes[text] for message in messages for call in message.calls for text in call)
+
+
 def image_tokens(chat: Conversation, form: Form) -> list[int | None]:
     """None for an image that cannot be counted."""
     images = chat.images
@@ -112,11 +116,17 @@ def _count_sequence(chat: Conversation, form: ChatFormat, sizes: Sizes) -> ChatC
     owners = [(one, part, text) for one in chat.messages for part, text in _contents(one)]
     marked = _marked(chat)
     bare = replace(marked, tools=NO_TOOLS)
-    with_system = replace(bare, messages=(Message("system", (_SYSTEM_MARK,)), *bare.messages))
+    has_system = any(message.open_role == "system" for message in chat.messages)
+    with_system = (
+        bare if has_system else replace(bare, messages=(Message("system", (_SYSTEM_MARK,)), *bare.messages))
+    )
     renamed = replace(bare, messages=tuple(map(_renamed_calls, bare.messages)))
-    sequence, skeleton, toolless, *probes = form.sequences([chat, marked, bare, with_system, renamed])
-    sequence, skeleton, toolless = accepted(sequence), accepted(skeleton), accepted(toolless)
-    system_probe, calls_probe = (one.text if isinstance(one, Tokenization) else "" for one in probes)
+    wanted = [chat, marked, bare, with_system, renamed]
+    distinct = [one for at, one in enumerate(wanted) if one not in wanted[:at]]  # most have no tools or calls
+    rendered = list(form.sequences(distinct))
+    outcomes = [rendered[distinct.index(one)] for one in wanted]
+    sequence, skeleton, toolless = map(accepted, outcomes[:3])
+    system_probe, calls_probe = (one.text if isinstance(one, Tokenization) else "" for one in outcomes[3:])
 
     parts, system, dropped = dict.fromkeys(ChatPart, 0), 0, []
     shown = set(map(int, _MARK.findall(skeleton.text)))
@@ -129,14 +139,13 @@ def _count_sequence(chat: Conversation, form: ChatFormat, sizes: Sizes) -> ChatC
     users = _users_text(sequence.text, skeleton.text, [text for *_, text in owners])
     parts[ChatPart.SEAMS] = _tokens_touching(sequence, users) - sum(parts.values())
 
-    calls = [text for message in chat.messages for call in message.calls for text in call]
     if _CALL_MARK in calls_probe:
-        parts[ChatPart.CALLS] = sum(sizes[text] for text in calls)
-    elif calls:
+        parts[ChatPart.CALLS] = call_tokens(chat.messages, sizes)
+    elif any(message.tool_calls for message in chat.messages):
         dropped.append(TOOL_CALLS)
     parts[ChatPart.TOOLS] = skeleton.count - toolless.count
     parts[ChatPart.START] = len(list(takewhile(form.tokenizer.bos_ids.__contains__, sequence.ids)))
-    if not any(message.open_role == "system" for message in chat.messages):
+    if not has_system:
         default = _default_system(toolless.text, system_probe)
         parts[ChatPart.DEFAULT_SYSTEM] = sizes[default] * (default in skeleton.text)
     parts[ChatPart.TEMPLATE] = sequence.count - sum(parts.values())

@@ -65,7 +65,7 @@ def read_decoded(file: str, encoding: str) -> str:
 
 def run(options: argparse.Namespace) -> None:
     tokenizers = load_tokenizers(options)
-    forms = {name: chat_format(one, origin(name), model=name) for name, one in tokenizers.items()}
+    forms = {name: chat_format(one, _origin(name), model=name) for name, one in tokenizers.items()}
     conversation = read_request(options.file, options)
     if not forms:
         forms = {conversation.model: _own_format(conversation.model)}
@@ -91,7 +91,7 @@ def run(options: argparse.Namespace) -> None:
     print(to_json({"text": texts.pop() if len(texts) == 1 else None, "results": results}))
 
 
-def origin(name: str) -> Entry | Path | None:
+def _origin(name: str) -> Entry | Path | None:
     """Where its chat template may lie. A GGUF file holds its own, so one beside it is another model's."""
     if name.lower().startswith("ollama:"):
         return None

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tokviz.chat import Conversation
+from tokviz.chat import Conversation, Message
 from tokviz.chat.base import ChatFormat, Sizes, accepted
 from tokviz.chat.bodies import Seen, read_record
-from tokviz.chat.counting import totals
+from tokviz.chat.counting import call_tokens, totals
 from tokviz.chat.formats import stand_in_format
 from tokviz.chat.messages import Usage
 from tokviz.chat.rules import MeasuredError, Rule
@@ -22,6 +22,7 @@ from tokviz.cost import prices, report
 from tokviz.cost.prices import Model
 from tokviz.cost.turns import Floats
 from tokviz.errors import InputError, LimitError
+from tokviz.languages.counts import Progress
 from tokviz.text import counted, listed
 from tokviz.tokenization import Basis
 
@@ -32,7 +33,6 @@ PARTS = ("input", "cached input", "output", "reasoning")
 
 _CHUNK = 500
 
-Progress = Callable[[float, float], object]
 FormatOf = Callable[[Model], ChatFormat | Rule]
 
 
@@ -120,10 +120,8 @@ def read_log(text: str, progress: Progress = lambda done, total: None) -> Log:
             skipped[number] = f"{chat.model} is not a chat model."
         elif has_usage and not chat.usage:
             skipped[number] = "It has no usage, as when a request fails, so it is taken as not billed."
-    kept, skipped = (
-        [chat for number, chat in chats.items() if number not in skipped],
-        dict(sorted(skipped.items())),
-    )
+    kept = [chat for number, chat in chats.items() if number not in skipped]
+    skipped = dict(sorted(skipped.items()))
     if not kept:
         first = next((f" Line {number}: {why}" for number, why in skipped.items()), " Give one to a line.")
         raise InputError(f"The log holds no request.{first}")
@@ -173,12 +171,13 @@ def price_log(
         ratios = np.divide(samples, own_samples, out=np.ones(len(samples)), where=own_samples > 0)
         replies = samples * [chat.reply is not None for chat in log.chats]
         whole, output, cached, written, reasoning = usage.T
-        output = np.where(has_usage, (output - reasoning) * ratios, replies) + reasoning * model.reasons
+        output = np.where(has_usage, (output - reasoning) * ratios, replies)
+        reasoning = reasoning * model.reasons
         inputs += unseen
         cached, written = (part * inputs / np.maximum(whole, 1) for part in (cached, written))
         written = np.where(writes_unreported, inputs - cached, written)
-        reasoning = reasoning * model.reasons
-        costs.append(_cost(model, basis, np.column_stack([inputs, output, cached, written, reasoning])))
+        own_usage = np.column_stack([inputs, output + reasoning, cached, written, reasoning])
+        costs.append(_cost(model, basis, own_usage))
     costs.sort(key=lambda cost: (bool(cost.problem), cost.total or 0))
     return LogReport(log, accuracy, [*([_as_billed(billed)] if billed else []), *costs])
 
@@ -192,7 +191,7 @@ class _Counter:
         """Each request's input, and a sample of its language: the reply, or else the last message."""
         form = self.format_of(model)
         sizes = self.sizes.setdefault(form.tokenizer.fingerprint, Sizes(form.tokenizer))
-        inputs, basis = [], max(model.basis, form.basis, key=list(Basis).index)
+        inputs, basis = [], model.basis.or_less_sure(form.basis)
         for start in range(0, len(chats), _CHUNK):
             chunk = chats[start : start + _CHUNK]
             for chat, total in zip(chunk, totals(chunk, form, sizes), strict=True):
@@ -204,13 +203,12 @@ class _Counter:
                 inputs.append(accepted(total))
             self.done += len(chunk)
             self.progress(self.done, self.total)
-        samples = [sum(map(sizes.__getitem__, _sample(chat))) for chat in chats]
+        samples = [_sample(chat.reply or chat.messages[-1], sizes) for chat in chats]
         return np.array(inputs, dtype=float), np.array(samples, dtype=float), basis
 
 
-def _sample(chat: Conversation) -> list[str]:
-    message = chat.reply or chat.messages[-1]
-    return [*message.texts, *(text for call in message.calls for text in call)]
+def _sample(message: Message, sizes: Sizes) -> int:
+    return sum(sizes[text] for text in message.texts) + call_tokens([message], sizes)
 
 
 def _accuracy(model: Model, basis: Basis, billed: Floats, counts: Floats) -> Accuracy:

@@ -135,6 +135,7 @@ class Model:
     @cached_property
     def tiers(self) -> NDArray[np.float64]:
         """A row for each tier: what is charged for each of `ALL_RATES`, and then the fee."""
+        # The package's `calc_price` agrees, but validates the prices anew in each of a page's many calls.
         sizes = [0, *(start + 1 for start in self.tier_starts)]
         return np.array(
             [[*(self.charged(kind, size) for kind in ALL_RATES), self.fee(size)] for size in sizes]
@@ -150,7 +151,6 @@ class Model:
 
     def price(self, prompt: float, cached: float, reply: float) -> float:
         """Dollars for one request; `cached` is part of `prompt`. Tiers go by the request, never the month."""
-        # The package's `calc_price` agrees, but validates the prices anew in each of a page's many calls.
         charges = {"input": prompt - cached, "cached": cached, "output": reply}
         return sum(self.charged(kind, prompt) * size for kind, size in charges.items()) / 10**6 + self.fee(
             prompt

@@ -83,6 +83,11 @@ class Quote:
         """Dollars over an all-English launch."""
         return self.total.value - self.english.cost.value if self.total and self.english.cost else None
 
+    @property
+    def runs_out(self) -> int | None:
+        """The first turn at which a language with traffic does."""
+        return min((line.runs_out for line in self.lines if line.share and line.runs_out), default=None)
+
     def breakdown(self, requests: int, lines: Sequence[QuoteLine] = ()) -> dict[str, float]:
         """Dollars a month by part, of some lines or of all."""
         dollars = np.zeros(len(CostPart))
@@ -124,7 +129,7 @@ class Scenario:
     def quote(self, model: Model) -> Quote:
         """By the model's own tokenizer if `premiums` has it; else the range over the stand-ins."""
         if model.tokenizer in self.english:
-            basis = max(model.basis, self.premiums.basis(model.tokenizer), key=list(Basis).index)
+            basis = model.basis.or_less_sure(self.premiums.basis(model.tokenizer))
             return _within_context(self._quote(model, model.tokenizer, basis))
         tries = [self._quote(model, name, Basis.ESTIMATE) for name in self.stand_ins]
         tries = [quote for quote in tries if quote.total] or tries
@@ -139,7 +144,7 @@ class Scenario:
 
     def _quote(self, model: Model, tokenizer: str, basis: Basis) -> Quote:
         if pasted := self.pasted.get(model.key):
-            basis = max(basis, pasted.basis, key=list(Basis).index)
+            basis = basis.or_less_sure(pasted.basis)
         tokens = self._in_english(model, tokenizer)
         lines = [self._line(model, tokenizer, basis, tokens, *pair) for pair in self.shares.items()]
         english = self._line(model, tokenizer, basis, tokens, self.premiums.pivot, 1.0)

@@ -149,7 +149,7 @@ def records(scenario: Scenario, quotes: Sequence[Quote], on: date) -> list[dict[
             "turns": scenario.turns,
             "conversation_usd": each(quote, line),
             "year_usd": cost and cost.value * 12,
-            "runs_out_at_turn": runs_out([line] if line else [one for one in quote.lines if one.share]),
+            "runs_out_at_turn": (line or quote).runs_out,
             "write_price": quote.model.rate("write"),
         }
         parts = quote.breakdown(scenario.workload.requests, [line] if line else ())
@@ -163,10 +163,6 @@ def each(quote: Quote, line: QuoteLine | None = None) -> float | None:
     if line:
         return float(line.dollars.sum()) if line.cost and line.dollars is not None else None
     return sum(quote.breakdown(1).values()) if quote.total else None
-
-
-def runs_out(lines: Sequence[QuoteLine]) -> int | None:
-    return min((line.runs_out for line in lines if line.runs_out), default=None)
 
 
 def column(part: str) -> str:

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from tokviz.catalog.models import tokenizer_of
 from tokviz.chat import ChatCount, ChatPart, Conversation, Message, count_chat
 from tokviz.chat.base import ChatFormat, Sizes, accepted
-from tokviz.chat.counting import image_tokens, system_tokens, totals
+from tokviz.chat.counting import call_tokens, image_tokens, system_tokens, totals
 from tokviz.chat.formats import stand_in_format
+from tokviz.chat.messages import Usage
 from tokviz.chat.rules import Rule
 from tokviz.errors import InputError, LimitError
 from tokviz.tokenization import Basis
@@ -62,6 +63,7 @@ TRANSLATABLE = {
     "reasoning": [CostPart.REASONING],
 }
 """What may be in the user's language, by its name in links and flags."""
+_PART_OF_ROLE = {"user": CostPart.MESSAGES, "assistant": CostPart.EARLIER_REPLIES, "tool": CostPart.TOOL_USE}
 
 
 def continued(tokens: Floats, turns: int, framing: float = 0) -> Floats:
@@ -158,36 +160,28 @@ def count_turns(chat: Conversation, form: ChatFormat | Rule, tokenizer: str) -> 
         return CountedTurns(tokenizer, form.basis, problem=str(error))
     for row, reply in zip(tokens, replies, strict=True):
         row[CostPart.REPLY] = sum(sizes[text] for message in reply for text in message.texts)
-        row[CostPart.CALLS] = _calls(reply, sizes)
+        row[CostPart.CALLS] = call_tokens(reply, sizes)
         row[CostPart.REASONING] = sum(sizes[message.reasoning] for message in reply)
-    is_billed = bool(chat.usage and chat.usage.output and requests[-1] is chat)
-    if is_billed:
-        _as_billed(tokens[-1], chat, is_own=form.family == tokenizer_of(chat.model))
+    usage = chat.usage if chat.usage and chat.usage.output and requests[-1] is chat else None
+    if usage:
+        _as_billed(tokens[-1], usage, chat.thinking, is_own=form.family == tokenizer_of(chat.model))
     # What a turn adds on average: the pasted ones with their calls, and then a plain one.
     added = (tokens[-1] if isinstance(longer, InputError) else longer) - tokens[0]
     framing = max(added[CostPart.FRAMING] / len(tokens), 0)
-    return CountedTurns(tokenizer, form.basis, tokens, framing, not (replies[-1] or is_billed), count)
+    return CountedTurns(tokenizer, form.basis, tokens, framing, not (replies[-1] or usage), count)
 
 
-def _as_billed(turn: Floats, chat: Conversation, *, is_own: bool) -> None:
+def _as_billed(turn: Floats, usage: Usage, thinking: bool, *, is_own: bool) -> None:
     """Give a turn the output of its logged usage. A response shows at most a summary of its reasoning."""
-    assert chat.usage
-    billed, reasoning, shown = (
-        chat.usage.output,
-        chat.usage.reasoning,
-        turn[[CostPart.REPLY, CostPart.CALLS]].sum(),
-    )
-    if not reasoning and shown and (chat.thinking or turn[CostPart.REASONING]):
+    billed, reasoning = usage.output, usage.reasoning
+    shown = turn[[CostPart.REPLY, CostPart.CALLS]].sum()
+    if not reasoning and shown and (thinking or turn[CostPart.REASONING]):
         reasoning = max(billed - shown, 0)
     turn[CostPart.REASONING] = reasoning
     if not shown:
         turn[CostPart.REPLY] = billed - reasoning
     elif is_own:
         turn[[CostPart.REPLY, CostPart.CALLS]] *= (billed - reasoning) / shown
-
-
-def _calls(messages: Sequence[Message], sizes: Sizes) -> int:
-    return sum(sizes[text] for message in messages for call in message.calls for text in call)
 
 
 def _inputs(
@@ -203,13 +197,10 @@ def _inputs(
             if (part := _PART_OF_ROLE.get(message.open_role)) is not None:
                 row[part] += sum(map(sizes.__getitem__, message.texts))
         row[CostPart.TOOL_USE] *= bool(whole.parts[ChatPart.RESULTS])
-        row[CostPart.TOOL_USE] += _calls(request.messages, sizes) * bool(whole.parts[ChatPart.CALLS])
+        row[CostPart.TOOL_USE] += call_tokens(request.messages, sizes) * bool(whole.parts[ChatPart.CALLS])
         row[CostPart.SYSTEM] = system_tokens(request, sizes) * bool(whole.system)
         row[CostPart.TOOLS] = whole.parts[ChatPart.TOOLS] + whole.parts[ChatPart.SCHEMA]
         row[CostPart.IMAGES] = sum(filter(None, image_tokens(request, form)))
         row[CostPart.FRAMING] = max(total - row.sum(), 0)
         # A template may trim the texts, or drop some of them, by more than it adds.
         yield row * min(total / row.sum(), 1) if row.any() else row
-
-
-_PART_OF_ROLE = {"user": CostPart.MESSAGES, "assistant": CostPart.EARLIER_REPLIES, "tool": CostPart.TOOL_USE}

@@ -73,8 +73,8 @@ def by_turns(scenario: Scenario, quotes: Sequence[Quote]) -> dict[str, Floats]:
     found = {}
     for quote in quotes:
         months = _month(longer, quote)
-        ends = [line.runs_out for line in quote.lines if line.share and line.runs_out]
-        months[min(ends, default=MAX_TURNS + 1) - 1 :] = np.inf
+        if quote.runs_out:
+            months[quote.runs_out - 1 :] = np.inf
         found[quote.model.key] = months
     return found
 

@@ -139,6 +139,10 @@ def number(param: str, default: N, low: N, high: N) -> Setting[N]:
     return Setting(param, default, parse, lambda value: [str(value)])
 
 
+def optional_number(param: str, low: int, high: int) -> Setting[int | None]:
+    return Setting(param, None, number(param, low, low, high).parse, lambda value: [str(value)])
+
+
 def names(param: str, default: tuple[str, ...] = ()) -> Setting[tuple[str, ...]]:
     """A list, spelled as the param repeated."""
     return Setting(

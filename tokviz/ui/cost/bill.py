@@ -151,7 +151,7 @@ def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
 
     def of_part(part: str) -> Callable[[Quote], str]:
         def cell(quote: Quote) -> str:
-            amount = quote.total and quote.breakdown(requests)[part]
+            amount = quote.total and parts[quote.model.key][part]
             return "" if amount == 0 else money(quote, amount)
 
         return cell
@@ -160,6 +160,7 @@ def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
         return lambda quote: of_line(quote.lines[index])
 
     pivot, requests = scenario.premiums.pivot.name, scenario.workload.requests
+    parts = {quote.model.key: quote.breakdown(requests) for quote in quotes}
     rows: Rows = {
         "One conversation": lambda quote: money(quote, report.each(quote)),
         "A month": lambda quote: money(quote, quote.total and quote.total.value),
@@ -167,7 +168,8 @@ def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
         "A month’s range": lambda quote: report.spread(quote.total) if quote.total else "",
     }
     if view == "part":
-        used = (part for part in BREAKDOWN if any(quote.breakdown(1)[part] for quote in quotes))
+        each = [quote.breakdown(1) for quote in quotes]  # a month may have no conversations
+        used = (part for part in BREAKDOWN if any(one[part] for one in each))
         return rows | {f"{part.capitalize()}, a month": of_part(part) for part in used}
     rows |= {f"If all in {pivot}": lambda quote: of_line(quote.english), f"Extra over {pivot}": report.extra}
     shares = enumerate(scenario.shares.items())

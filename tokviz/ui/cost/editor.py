@@ -40,7 +40,7 @@ def edit() -> Conversation | None:
             page.caption("A model-written example. Paste your own: a JSON body, or a curl command.")
         if holds_key(source):
             page.notice("This seems to hold an API key. Remove it before you share a link.", "warning")
-        chat = remembered("conversation", source, lambda: parse_chat(source))
+        chat = _parsed(source)
         if remote := sum(not image.size for image in chat.images):
             label = f"Size of {counted(remote, 'remote image')}, in pixels"
             meaning = "tokviz never fetches an image. Give one size for all, or one for each, with commas."
@@ -48,6 +48,10 @@ def edit() -> Conversation | None:
             return chat.with_image_sizes(image_sizes(sizes))
         return chat
     return None
+
+
+def _parsed(source: str) -> Conversation:
+    return remembered("conversation", source, lambda: parse_chat(source))
 
 
 def _form(source: str) -> None:
@@ -101,7 +105,7 @@ def _remove(index: int, messages: list[dict[str, Any]]) -> None:
 
 def _editable(source: str) -> tuple[Any, list[dict[str, Any]]]:
     """The body, and its messages if the form can hold them."""
-    remembered("conversation", source, lambda: parse_chat(source))
+    _parsed(source)
     try:
         body = json.loads(source.removeprefix("\ufeff"))
     except ValueError:  # it is in a fence or a command

@@ -25,8 +25,7 @@ from tokviz.ui.cost.formats import Forms
 from tokviz.ui.cost.scenario import ALSO_WITH
 from tokviz.view.panes import Pane
 
-_NUMBER = settings.number("reported", 0, 0, MAX_TOKENS)
-REPORTED: settings.Setting[int | None] = settings.Setting("reported", None, _NUMBER.parse, lambda n: [str(n)])
+REPORTED = settings.optional_number("reported", 0, MAX_TOKENS)
 
 
 def show(chat: Conversation, models: Sequence[Model], priced: Forms) -> None:
@@ -40,10 +39,10 @@ def show(chat: Conversation, models: Sequence[Model], priced: Forms) -> None:
         extra = _formats_of(others)
         forms = own | extra if chat.model else extra | own
         counts = _counts(chat, forms)
-        if (reported := REPORTED.get()) is not None or chat.usage:
-            _explain(
-                chat.usage.input if reported is None and chat.usage else reported or 0, chat, forms, counts
-            )
+        if (reported := REPORTED.get()) is None and chat.usage:
+            reported = chat.usage.input
+        if reported is not None:
+            _explain(reported, chat, forms, counts)
     if not counts:
         return
     with headline:
@@ -108,7 +107,8 @@ def _explain(reported: int, chat: Conversation, forms: Forms, counts: Mapping[st
         why = other_model(chat, ()) or "The first model's tokenizer is not on this computer."
         page.notice(f"{reported:,} can be explained only for the model that reported it. {why}", "warning")
         return
-    gap = explain_gap(reported, chat, forms[name])
+    question = reported, chat, name, formats.identity(forms)
+    gap = remembered("gap", question, lambda: explain_gap(reported, chat, forms[name]))
     whose = (
         "" if chat.model or len(forms) == 1 else " If another model reported it, name that in the request."
     )

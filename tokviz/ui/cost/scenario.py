@@ -83,8 +83,7 @@ PASTED = {part: settings.text(part) for part in SIZES}
 CACHED = {part: settings.number(f"{part}_cached", 0, 0, 100) for part in ("system", "prompt")}
 """Shares that are always read from the cache, and never written. Only a link can switch them on."""
 SOURCE = settings.choice("source", ("", *SOURCES))
-_TURNS = settings.number("turns", 1, 1, MAX_TURNS)
-TURNS: Setting[int | None] = Setting("turns", None, _TURNS.parse, lambda turns: [str(turns)])
+TURNS = settings.optional_number("turns", 1, MAX_TURNS)
 TOOLS = settings.number("tools_size", 0, 0, MAX_TOKENS)
 REASONING = settings.number("reasoning_size", 0, 0, MAX_TOKENS)
 CACHE = settings.number("cache", 0, 0, 100)
