@@ -209,6 +209,13 @@ def test_further_turns_of_an_agent_cost_about_what_pasting_them_would(run):
     assert total(10) == pytest.approx(total(20), rel=0.05)
 
 
+def test_an_unknown_context_is_warned_of_by_the_longest_turn(scenario):
+    """Russian doubles it. Chinese, which comes last, adds only half."""
+    plan = scenario(1, 0, 5000, 0)
+    quote = plan.quote(model(input=1, output=1, tokenizer="byt5"))
+    assert "about 10,000 tokens, which may not fit Mine" in next(assumptions.caveats(plan, [quote]))
+
+
 def test_the_command_warns_as_the_page_does(run):
     body = {"model": "gpt-4o", "input": "मेरा कार्ड खो गया है " * 1000}
     _, said = rows(run, body, "-m", "groq/llama-3.3-70b-versatile", "-l", "hi")

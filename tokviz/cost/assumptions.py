@@ -106,17 +106,17 @@ def caveats(scenario: Scenario, quotes: Sequence[Quote]) -> Iterator[str]:
         yield f"Not counted: {'; '.join(parts)}."
     if lacking := [quote.model.label for quote in quotes if quote.model.batch is False]:
         yield f"With no batch price in the list, the usual one stands for {listed(lacking)}."
-    lines = [(quote, line) for quote in quotes for line in quote.lines if line.share and line.cost]
-    sizes = {
-        quote.model.label: size
-        for quote, line in lines
-        if not quote.model.context
-        and line.tokens is not None
-        and (size := line.tokens[-1].sum()) > _ANY_CONTEXT
-    }
-    if sizes:
+    long_turns = [
+        (size, quote.model.label)
+        for quote in quotes
+        for line in quote.lines
+        if not quote.model.context and line.share and line.cost and line.tokens is not None
+        if (size := line.tokens[-1].sum()) > _ANY_CONTEXT
+    ]
+    if long_turns:
+        unchecked = listed(list(dict.fromkeys(label for _, label in long_turns)))
         yield (
-            f"A turn takes about {max(sizes.values()):,.0f} tokens, which may not fit {listed(list(sizes))}: "
+            f"A turn takes about {max(long_turns)[0]:,.0f} tokens, which may not fit {unchecked}: "
             "the list gives no context size."
         )
     firsts = [quote.english.tokens[0, INPUT].sum() for quote in quotes if quote.english.tokens is not None]

@@ -63,7 +63,7 @@ def change(quote: Quote, more: str = "more") -> str:
 def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "") -> str:
     """`lead` is the key of the model that the request names, which comes first."""
     if not scenario.workload.requests:
-        return "With no requests, there is nothing to pay. Enter the requests a month."
+        return "With no requests, there is nothing to pay. Enter the conversations a month."
     work = scenario.workload
     reported = (quote.model.edit.reported for quote in quotes)
     if not any([*work.parts.values(), work.tools, work.reasoning, scenario.pasted, *reported]):
