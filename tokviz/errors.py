@@ -1,10 +1,18 @@
 """One family of exceptions. Every message names the cause and the remedy, and is fit to show as it is."""
 
 from enum import StrEnum
+from typing import Self
 
 
 class TokvizError(Exception):
-    """Something that the user can put right."""
+    """Something that the user can put right. Its message suits a page and a terminal alike."""
+
+    flags: tuple[str, ...] = ()
+    """The options that do what the message advises. Only a command shows them."""
+
+    def see(self, *flags: str) -> Self:
+        self.flags = flags
+        return self
 
 
 class InputError(TokvizError):

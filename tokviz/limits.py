@@ -4,6 +4,12 @@ from tokviz.errors import LimitError
 
 MAX_CHARACTERS = 2_000_000
 MAX_FILE_BYTES = 100_000_000
+"""Also what a gzipped file, or one file of a zip, may unpack to."""
+MAX_UNPACKED_BYTES = 1_000_000_000
+"""Of a whole zip or workbook."""
+MAX_FILES = 50_000
+MAX_DEPTH = 64
+"""Of folders in folders, and of keys in a translation file."""
 MAX_TOKENIZERS = 8
 MAX_LINK_BYTES = 8_000
 

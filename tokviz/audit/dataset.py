@@ -5,16 +5,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from itertools import groupby, islice
-from pathlib import PurePath
 
-from tokviz.errors import InputError
-from tokviz.files import SUFFIXES, Choices, Format, Source, Table, open_table, read_lines
+from tokviz.files import Source, Table, open_table, read_lines
+from tokviz.files.reading import is_table as is_table
 from tokviz.files.sources import count_lines, encoding_name, raw_lines
-from tokviz.files.table import find_name
+from tokviz.files.table import named_column
+from tokviz.files.table import text_column as text_column
 from tokviz.paths import asset
 from tokviz.text import well_formed
 
-_TEXT_NAMES = ("text", "content", "prompt", "message", "body", "sentence")
 _GROUP_NAMES = ("group", "language", "lang", "locale", "category")
 _ROWS_TO_JUDGE_BY = 200
 
@@ -78,32 +77,8 @@ def from_text(source: Source, unit: Unit = Unit.LINE, encoding: str = "utf-8") -
     )
 
 
-def is_table(source: Source, choices: Choices) -> bool:
-    """By its suffix; a `.txt` file or a pipe counts if it is plainly not running text."""
-    suffix = PurePath(source.name).suffix.lower().removeprefix(".")
-    if suffix not in ("", "txt"):
-        return suffix in SUFFIXES
-    try:
-        table = open_table(source, choices)
-    except InputError:
-        return False
-    if table.format is not Format.DELIMITED:
-        return True
-    tabbed = table.chosen.separator == "\t" and table.chosen.header_row == 1
-    return len(table.columns) > 1 and (tabbed or _named(table, _TEXT_NAMES) is not None)
-
-
-def text_column(table: Table) -> str:
-    """The column called Text or the like, or else the one with the most text."""
-    if named := _named(table, _TEXT_NAMES):
-        return named
-    rows = table.preview(_ROWS_TO_JUDGE_BY)
-    sizes = [sum(len(row.cells[index]) for row in rows) for index in range(len(table.columns))]
-    return table.columns[sizes.index(max(sizes))]
-
-
 def group_column(table: Table) -> str | None:
-    return _named(table, _GROUP_NAMES)
+    return named_column(table, _GROUP_NAMES)
 
 
 @cache
@@ -120,8 +95,3 @@ def texts_at(parts: Sequence[Part], indices: Iterable[int]) -> dict[int, str]:
     texts = (text for part in parts for _, text, _ in part.entries() if text and not text.isspace())
     top = islice(texts, max(wanted, default=-1) + 1)
     return {index: well_formed(text)[0] for index, text in enumerate(top) if index in wanted}
-
-
-def _named(table: Table, names: Sequence[str]) -> str | None:
-    found = (find_name(name, table.columns) for name in names)
-    return next((table.columns[index] for index in found if index is not None), None)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from tokviz.cli import serve
-from tokviz.cli.common import complain
+from tokviz.cli.common import complain, explained
 from tokviz.errors import InputError, TokvizError
 
 _COMMANDS = {
@@ -68,7 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = options.run(options) or 0
         sys.stdout.flush()
     except TokvizError as error:
-        complain(str(error))
+        complain(explained(error))
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

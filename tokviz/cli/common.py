@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from tokviz.catalog import load
 from tokviz.catalog.formats import PATTERNS
 from tokviz.engines import Tokenizer
+from tokviz.errors import TokvizError
 from tokviz.limits import MAX_FILE_BYTES, check_file
 from tokviz.paths import read_file
-from tokviz.text import decode_utf8, inert
+from tokviz.text import decode_utf8, inert, listed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -58,6 +59,11 @@ def read_text(file: str) -> str:
 def complain(message: str) -> None:
     """One line on standard error."""
     print(f"tokviz: {inert(message)}", file=sys.stderr)
+
+
+def explained(error: TokvizError) -> str:
+    """The message, with the flags that follow its advice."""
+    return f"{error} See {listed(error.flags)}." if error.flags else str(error)
 
 
 def console() -> "Console":

@@ -77,8 +77,8 @@ def _parse(name: str, lines: Iterable[str], dialect: _Dialect, *, strict: bool =
     except csv.Error as error:
         raise InputError(
             f"Row {number + 1:,} of {name} has a cell that opens with a quotation mark and does not close "
-            'with one. Double each mark inside a cell (""), or keep the marks as text (--no-quotes).'
-        ) from error
+            'with one. Double each mark inside a cell (""), or keep the quotation marks as text.'
+        ).see("--no-quotes") from error
 
 
 def _find_separator(head: list[str], header_row: int | None) -> str:

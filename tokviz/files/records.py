@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any
 
 from tokviz.errors import InputError, LimitError
-from tokviz.files.sources import Source, table_lines
+from tokviz.files.sources import Source, suffix_of, table_lines
 from tokviz.files.table import Choices, Format, Row, Table, filled_rows, folded, unique_names
 
 _MAX_COLUMNS = 2_000
@@ -99,7 +99,7 @@ def _values(source: Source, encoding: str) -> tuple[str, Iterable[tuple[int, Any
     top = list(islice(filled, 2))
     first, is_alone = top[0][1] if top else "", len(top) == 1
     opens_array = first.startswith("[") and (is_alone or not first.endswith("]"))  # else each line is a list
-    may_be_whole = not source.name.lower().endswith((".jsonl", ".ndjson"))
+    may_be_whole = suffix_of(source) not in ("jsonl", "ndjson")
     if not (opens_array or first.endswith(("{", "[")) or (is_alone and may_be_whole)):
         return "", (
             (number, _decode(source.name, line.removeprefix("\ufeff").removesuffix(","), number))

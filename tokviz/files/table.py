@@ -15,6 +15,7 @@ from tokviz.text import listed
 # In the order that settles a tie: commas come last, because they are the likeliest to be part of the text.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "none": ""}
 SAMPLE_ROWS = 200
+TEXT_NAMES = ("text", "content", "prompt", "message", "body", "sentence")
 
 _MOST_LISTED = 12
 _MOST_TITLES = 20
@@ -30,6 +31,9 @@ class Format(Enum):
     DELIMITED = auto()
     WORKBOOK = auto()
     RECORDS = auto()
+    PARQUET = auto()
+    STRINGS = auto()
+    """A translation file: a row for each key."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,8 @@ class Table:
         chosen = self.chosen
         if self.format is Format.RECORDS:
             return f"JSON records, {encoding_name(chosen.encoding)}"
+        if self.format in (Format.PARQUET, Format.STRINGS):
+            return "Parquet" if self.format is Format.PARQUET else "Translations"
         header = f"header in row {chosen.header_row}" if chosen.header_row else "no header"
         if self.format is Format.WORKBOOK:
             among = f" (one of {len(self.sheets)})" if len(self.sheets) > 1 else ""
@@ -107,6 +113,20 @@ class Table:
             layout = f"Separated by {names.get(chosen.separator, f'“{chosen.separator}”')}"
         quotes = "" if chosen.quotes else ", quotation marks kept as text"
         return f"{layout}{quotes}, {header}, {encoding_name(chosen.encoding)}"
+
+
+def text_column(table: Table) -> str:
+    """The column called Text or the like, or else the one with the most text."""
+    if named := named_column(table, TEXT_NAMES):
+        return named
+    rows = table.preview(SAMPLE_ROWS)
+    sizes = [sum(len(row.cells[index]) for row in rows) for index in range(len(table.columns))]
+    return table.columns[sizes.index(max(sizes))]
+
+
+def named_column(table: Table, names: Sequence[str]) -> str | None:
+    found = (find_name(name, table.columns) for name in names)
+    return next((table.columns[index] for index in found if index is not None), None)
 
 
 def folded(name: str) -> str:
@@ -204,8 +224,8 @@ def read_grid(name: str, grid: Grid, header_row: int | None) -> Layout:
                 raise InputError(
                     f"Row {number:,} of {name} has {len(cells)} cells, but the header has {width}. Put "
                     "quotation marks around text that holds the separator, or choose another separator "
-                    "(--separator) or header row (--header-row)."
-                )
+                    "or header row."
+                ).see("--separator", "--header-row")
             yield Row(number, [cells[index] if index < len(cells) else "" for index in kept])
 
     in_doubt = header_row is None and _reads_as_data(header, below[1:])
