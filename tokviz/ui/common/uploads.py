@@ -5,7 +5,7 @@ goes into a setting, and is listed from there.
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -15,16 +15,17 @@ import streamlit as st
 from rich import filesize
 
 from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files import SEPARATORS, Choices, Format, Table, Upload, open_table
+from tokviz.files import SEPARATORS, Choices, Document, Format, Table, Upload, open_table
 from tokviz.files.table import unique_names
 from tokviz.limits import MAX_FILE_BYTES
-from tokviz.text import inert
-from tokviz.ui.common import page, settings, widgets
+from tokviz.text import counted, inert
+from tokviz.ui.common import components, page, settings, widgets
 from tokviz.ui.common.internals import free_uploads, stored
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import Derived, Setting
 
 Files = tuple[Upload, ...]
+Reader = Callable[[Upload, Choices], Table]
 
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -51,6 +52,10 @@ _QUOTES = {None: "Automatic", True: "Enclose cells", False: "Are part of the tex
 _PREVIEW_ROWS = 4
 _PREVIEW_CHARACTERS = 200
 _MOST_LISTED = 12
+_SHOWN_CHARACTERS = 50_000
+_UNSENT = (".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__")
+MAX_UPLOADED_FILES = 1_000
+"""Of one folder. The browser sends each in a request of its own; a zip may hold more."""
 
 
 def uploader(
@@ -94,36 +99,64 @@ def open_popover(label: str, opened: Callable[[Upload], object]) -> None:
 
 
 def files_setting(name: str) -> Setting[Files]:
-    return settings.kept(name, (), lambda files: [file.name for file in files])
+    return settings.kept(name, (), lambda files: list(dict.fromkeys(map(_top, files))))
 
 
-def held_files(label: str, setting: Setting[Files], *, most: int = MAX_FILE_BYTES) -> Files:
-    """An uploader that adds to a setting, and the list of what that holds. `most` is in bytes, for all."""
+def held_files(
+    label: str,
+    setting: Setting[Files],
+    *,
+    most: int = MAX_FILE_BYTES,
+    folders: bool = False,
+    suffixes: Collection[str] | None = None,
+) -> Files:
+    """An uploader that adds to a setting, and the list of what that holds. `most` is in bytes, for all.
+
+    With `folders` it takes those too, or their files with these `suffixes`, and names each by its path.
+    """
 
     def add(new: list[Upload]) -> None:
-        held = list(setting.get())
+        held = {file.name: file for file in setting.get()}
         for file in new:
-            taken = {other.name: other.data for other in held}
             names = (numbered(file.name, number) for number in itertools.count(1))
-            name = next(name for name in names if taken.get(name, file.data) == file.data)
-            held += [] if name in taken else [replace(file, name=name)]
-        if sum(len(file.data) for file in held) > most:
+            name = next(name for name in names if "/" in name or held.get(name, file).data == file.data)
+            held[name] = replace(file, name=name)
+        if sum(len(file.data) for file in held.values()) > most:
             raise LimitError(f"That would be over the limit of {most // 10**6} MB in all. Remove some files.")
-        setting.set(tuple(held))
+        setting.set(tuple(held.values()))
 
     def remove(names: list[str]) -> None:  # not the files, since Streamlit holds on to a callback
-        setting.set(tuple(file for file in setting.get() if file.name not in names))
+        setting.set(tuple(file for file in setting.get() if _top(file) not in names))
 
-    uploader(label, add, key=setting.param, most=most)
-    listed, rest = setting.get()[:_MOST_LISTED], setting.get()[_MOST_LISTED:]
-    for file in listed:
-        about = f"{file.name}, {filesize.decimal(len(file.data))}"
-        removable(about, partial(remove, [file.name]), key=f"{setting.param}-{file.name}")
-    if rest:
-        removable(
-            f"{len(rest):,} more", partial(remove, [file.name for file in rest]), key=f"{setting.param}/rest"
-        )
+    with st.container():
+        uploader(label, add, key=setting.param, most=most)
+        if folders:
+            rules = {"suffixes": suffixes and list(suffixes), "unsent": _UNSENT, "mostBytes": most}
+            rules["mostFiles"] = MAX_UPLOADED_FILES
+            components.mount("folder_button", rules, key=f"folder-{setting.param}")
+    sizes: dict[str, list[int]] = {}
+    for file in setting.get():
+        sizes.setdefault(_top(file), []).append(len(file.data))
+    for name, own in itertools.islice(sizes.items(), _MOST_LISTED):
+        about = [name, *[counted(len(own), "file")] * name.endswith("/"), filesize.decimal(sum(own))]
+        removable(", ".join(about), partial(remove, [name]), key=f"{setting.param}-{name}")
+    if rest := list(sizes)[_MOST_LISTED:]:
+        removable(f"{len(rest):,} more", partial(remove, rest), key=f"{setting.param}/rest")
     return setting.get()
+
+
+def _top(file: Upload) -> str:
+    """The file's name, or that of the uploaded folder that it is in, with a slash."""
+    return "".join(file.name.partition("/")[:2])
+
+
+def show_extracted(name: str, document: Document) -> None:
+    """A fold with the text that was taken from a file, since that is what is counted."""
+    with st.expander("The text that was extracted", icon=":material/description:"):
+        text = document.text[:_SHOWN_CHARACTERS]
+        part = f" These are the first {len(text):,}." if len(text) < len(document.text) else ""
+        page.caption(f"{name}: {document.reading}; {counted(len(document.text), 'character')}.{part}")
+        st.code(text, language=None, wrap_lines=True, height=220)
 
 
 def numbered(name: str, number: int) -> str:
@@ -150,10 +183,14 @@ class _Reading(NamedTuple):
     problem: str = ""
 
 
-def table_input(upload: Upload, key: str, *, encoding: str = "utf-8") -> Table | None:
+def table_input(
+    upload: Upload, key: str, *, encoding: str = "utf-8", read: Reader = open_table
+) -> Table | None:
     """The table, or `None` with the reason shown. It is one object until the file or a choice changes."""
     chosen = settings.kept(f"table-{key}-{upload.name}-{hash(upload.data)}", Choices(encoding))
-    table, problem = remembered(f"{key}-table", (upload, chosen.get()), lambda: _read(upload, chosen.get()))
+    table, problem = remembered(
+        f"{key}-table", (upload, chosen.get()), lambda: _read(read, upload, chosen.get())
+    )
     # Where a choice has made it unreadable, the last reading still says which choices there are.
     shape: Setting[tuple[Format, tuple[str, ...]]] = settings.kept(
         f"{chosen.param}-shape", (Format.DELIMITED, ())
@@ -178,12 +215,12 @@ def table_input(upload: Upload, key: str, *, encoding: str = "utf-8") -> Table |
     return table
 
 
-def _read(upload: Upload, choices: Choices) -> _Reading:
+def _read(read: Reader, upload: Upload, choices: Choices) -> _Reading:
     try:
-        table = open_table(upload, choices)
+        table = read(upload, choices)
         table.preview(_PREVIEW_ROWS)
     except TokvizError as error:
-        return _Reading(None, str(error))
+        return _Reading(None, f"{error}{' See “Change how it is read”.' * bool(error.flags)}")
     return _Reading(table)
 
 
@@ -200,12 +237,12 @@ def _overrule(chosen: Setting[Choices], kind: Format, sheets: tuple[str, ...]) -
     if kind is Format.WORKBOOK:
         options = {None: "Automatic"} | {name: name for name in sheets}
         widgets.select("Sheet", _part(chosen, "sheet"), options, **automatic)
-    else:
+    elif kind is not Format.PARQUET:
         widgets.select("Encoding", _part(chosen, "encoding"), ENCODINGS)
     if kind is Format.DELIMITED:
         widgets.select("Separator", _part(chosen, "separator"), _SEPARATORS, **automatic)
         widgets.select("Quotation marks", _part(chosen, "quotes"), _QUOTES, **automatic)
-    if kind is not Format.RECORDS:
+    if kind in (Format.DELIMITED, Format.WORKBOOK):
         widgets.optional_count("Header row (0 for none)", _part(chosen, "header_row"), **automatic)
 
 
