@@ -2,18 +2,14 @@
 
 import bz2
 import csv
-import datetime
 import gzip
 import io
 import json
 import lzma
 import random
-import zipfile
-from pathlib import Path
 
 import pandas
 import pytest
-import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,7 +17,6 @@ from tests.support import texts
 from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.files import Choices, Upload, open_table, read_lines
 
-FIXTURES = Path(__file__).parent / "fixtures"
 HEADER = ["key", "en", "de"]
 BODY = [["007", "Hello, world", "Hallo; Welt"], ["NA", 'Say "yes"', "Grüße"], ["1.50", "two\nlines", "a|b"]]
 
@@ -34,17 +29,6 @@ def read(data, name="file.csv", **choices):
 def saved(rows=(HEADER, *BODY), **dialect):
     out = io.StringIO()
     csv.writer(out, **dialect).writerows(rows)
-    return out.getvalue()
-
-
-def workbook(sheets, corner=(0, 0), hidden=()):
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True, "default_date_format": "dd/mm/yyyy"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for index, row in enumerate(rows):
-                sheet.write_row(corner[0] + index, corner[1], row)
-            sheet.hide() if name in hidden else sheet.activate()
     return out.getvalue()
 
 
@@ -141,8 +125,8 @@ def test_every_choice_can_be_overruled():
         ("a,b\n1,2\n3,4,5\n", {}, "Row 3 of file.csv has 3 cells, but the header has 2"),
         ('a,b\n1,2\n3,"open\n4,5\n', {}, "Row 3 of file.csv has a cell that opens with a quotation mark"),
         (b"a,b\n" + b"1,2\n" * 5000 + b"3,caf\xe9\n", {}, "not UTF-8: byte 0xE9 at offset 20,009"),
-        ("a,b\n".encode("utf-16"), {}, "not UTF-8.*--encoding"),
-        ("a,b\n".encode("utf-16-le"), {}, "not UTF-8.*--encoding"),
+        ("a,b\n".encode("utf-16"), {}, "not UTF-8.*choose its encoding"),
+        ("a,b\n".encode("utf-16-le"), {}, "not UTF-8.*choose its encoding"),
         ("a,b\n", {"encoding": "rot13"}, "no text encoding called “rot13”"),
         ("a,b\n", {"header_row": 9}, "Row 9 of file.csv is empty"),
         ("a,b\n", {"separator": "ab"}, "cannot separate cells"),
@@ -162,53 +146,21 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         open_table(tmp_path / "big.csv")
 
 
-def test_workbook_values_read_as_they_are_shown():
-    rows = [["Title"], [], list("abcdef"), [7, 0.5, "007", True, datetime.date(2031, 3, 14), "x\r\ny"]]
-    table = open_table(Upload("a.xlsx", workbook({"Data": rows}, corner=(1, 2))))
-    assert table.columns == tuple("abcdef")
-    assert list(table.rows()) == [(5, ["7", "0.5", "007", "TRUE", "2031-03-14", "x\r\ny"])]
-
-
-@pytest.mark.parametrize("name", ["strings.xls", "strings.ods"])
-def test_old_excel_and_open_document_workbooks(name):
-    """Written by xlwt and odfpy, with a cover and a title. The .ods ends in a million empty rows."""
-    table = open_table(FIXTURES / name)
-    assert table.summary == "Sheet “Strings” (one of 2), header in row 3"
-    assert table.columns == ("key", "text", "count", "day")
-    assert list(table.rows()) == [
-        (4, ["007", "Grüße,  猫", "7", "2031-03-14"]),
-        (5, ["NA", "two\nlines", "0.5", ""]),
-    ]
-
-
-def test_a_stray_cell_in_an_open_document_is_refused_and_so_is_a_binary_workbook():
-    stray = (
-        b'<table:table-row><table:table-cell table:number-columns-repeated="25"/>'
-        b'<table:table-cell office:value-type="float" office:value="1"/></table:table-row></table:table>'
-    )
-    out = io.BytesIO()
-    with zipfile.ZipFile(FIXTURES / "strings.ods") as before, zipfile.ZipFile(out, "w") as after:
-        for name in before.namelist():
-            after.writestr(name, before.read(name).replace(b"</table:table>", stray))
-    with pytest.raises(LimitError, match="Z1048002"):
-        read(out.getvalue(), "a.ods")
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("xl/workbook.bin", b"")
-    with pytest.raises(InputError, match="binary workbook"):
-        read(out.getvalue(), "a.xlsb")
-
-
-def test_a_packed_table_is_refused_as_such():
-    for pack in (gzip.compress, bz2.compress, lzma.compress):
-        with pytest.raises(InputError, match="is compressed"):
-            read(pack(b'{"text": "a"}'), "a.jsonl.gz")
+def test_gzip_and_parquet_are_read_and_other_packings_refused_as_such():
+    assert read(gzip.compress(b'{"text": "a"}'), "a.jsonl.gz") == [["text"], ["a"]]
     pandas.DataFrame({"text": ["a"]}).to_parquet(out := io.BytesIO())
-    with pytest.raises(InputError, match="is a Parquet file"):
-        read(out.getvalue(), "a.parquet")
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
-        archive.writestr("a.csv", b"text")
-    with pytest.raises(InputError, match="is an archive"):
-        read(out.getvalue(), "a.zip")
+    assert read(out.getvalue(), "a.parquet") == [["text"], ["a"]]
+    for pack in (bz2.compress, lzma.compress):
+        with pytest.raises(InputError, match="is compressed"):
+            read(pack(b'{"text": "a"}'), "a.jsonl.xz")
+    with pytest.raises(InputError, match="is a PDF"):
+        read(b"%PDF-1.7\n", "a.pdf")
+
+
+def test_a_message_names_no_flag_but_the_error_knows_it():
+    with pytest.raises(InputError) as refusal:
+        read("a,b\n".encode("utf-16"))
+    assert refusal.value.flags == ("--encoding",) and "--" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -228,47 +180,6 @@ def test_a_header_that_reads_like_data_is_doubted_until_it_is_chosen(data, doubt
     upload = Upload("a.csv", data.encode())
     assert bool(open_table(upload).warning) is doubted
     assert not any(open_table(upload, Choices(header_row=row)).warning for row in (0, 1))
-
-
-def test_covers_and_hidden_sheets_are_passed_over_unless_chosen():
-    sheets = {"Old": [["x", "y"]] * 50, "Empty": [], "Read me": [["Notes"]], "Strings": [HEADER, *BODY]}
-    data = workbook(sheets, hidden=["Old"])
-    assert read(data, "a.xlsx") == [HEADER, *BODY]
-    assert read(data, "a.xlsx", sheet="read ME") == [["Notes"]]
-    with pytest.raises(InputError, match=r"no sheet “Other”.*“Strings”"):
-        read(data, "a.xlsx", sheet="Other")
-
-
-def moved_to_row_a_million(source, honest=True):
-    """A workbook with its row 777 moved down, since the writer would walk through every row on the way."""
-    with zipfile.ZipFile(source) as before, zipfile.ZipFile(out := io.BytesIO(), "w") as after:
-        for name in before.namelist():
-            data = before.read(name)
-            if name == "xl/worksheets/sheet1.xml":
-                data = data.replace(b"777", b"1000000")
-                assert b'"A1:Z1000000"' in data
-                data = data if honest else data.replace(b"A1:Z1000000", b"A1")
-            after.writestr(name, data)
-    return out.getvalue()
-
-
-@pytest.mark.parametrize("honest", [True, False])
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_exhausts_memory(honest):
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.write("A1", "a"), sheet.write("Z777", "b")
-    with pytest.raises(LimitError, match="Z1000000"):
-        read(moved_to_row_a_million(out, honest), "a.xlsx")
-
-
-def test_formatted_but_empty_cells_do_not_count_towards_that_limit():
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.write_column("A1", ["text", "hello"])
-        sheet.write_blank("Z777", None, book.add_format({"bold": True}))
-    assert read(moved_to_row_a_million(out), "a.xlsx") == [["text"], ["hello"]]
 
 
 def test_json_lines_and_arrays():
@@ -323,14 +234,13 @@ def test_lines_keep_blanks_and_break_only_at_line_ends():
     assert list(read_lines(Upload("a.txt", data))) == ["a\u2028b", "", "c\x0cd", "e"]
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.xlsx"])
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl"])
 def test_damaged_files_raise_only_our_errors(name):
     chance = random.Random(name)
     clean = {
         "a.csv": saved().encode(),
         "a.tsv": saved(delimiter="\t").encode(),
         "a.jsonl": b'{"a": [1, {"b": 2e3}], "c": {"d": "\\ud800"}}\n["x"]\n"y"\n',
-        "a.xlsx": workbook({"Data": [HEADER, *BODY]}),
     }[name]
     outcomes = set()
     for _ in range(300):

@@ -1,7 +1,7 @@
 """Which language a column or file is in, going by the name that its author gave it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from tokviz.languages import tags
@@ -9,10 +9,28 @@ from tokviz.languages.corpus import flores200
 from tokviz.languages.tags import ALSO_CALLED, UNKNOWN, Language, Parts
 
 _SAMPLE = 200
-_ABOUT_THE_TEXT = re.compile(
-    r"\b(key|id|no|notes?|comments?|context|status|readme|licen[cs]e|url|screen|max|length"
-    r"|review(ed|er)?|approved|translator|owner|date|description|fuzzy)\b"
+# Columns of prose about the text. In a catalogue or a dataset, one of them may itself be what is translated.
+_PROSE = (
+    r"notes?|comments?|commentary|remarks?|contexts?|ctx|desc|descriptions?|instructions?|guidance|guidelines?"
+    r"|explanations?|definitions?|meanings?|usage|feedback|reviews?|annotations?|categor(?:y|ies)"
+    r"|kommentare?|anmerkung(?:en)?|bemerkung(?:en)?|hinweise?|notiz(?:en)?|beschreibung|kontext|commentaires?"
+    r"|remarques?|context[eo]|coment[aá]rios?|notas?|descri(?:pción|ção|zione)|opmerking(?:en)?"
+    r"|комментари[ий]|примечани[ея]|описание|контекст|备注|備註|備考|说明|説明|コメント|비고|설명"
 )
+_BOOKKEEPING = (
+    r"keys?|ids?|no|identifiers?|status(?:es)?|state|readme|licen[cs]e|urls?|links?|screens?|screen ?shots?"
+    r"|max(?:imum|len|length|chars)?|len|lengths?|(?:char)?limits?|chars?|characters|(?:char|word)?counts?"
+    r"|width|reviewers?|translators?|proofreaders?|owners?|authors?|assignee|dates?|deadline|priority|progress"
+    r"|tags|placeholders|variables|l?qa|back ?translations?|fuzzy|(?:translated|edited|checked) (?:by|on|at)"
+    r"|(?:reviewed|approved) (?:by|on|at)|last (?:updated?|modified|changed?|edit(?:ed)?)"
+)
+_STAGE = r"reviewed|approved|verified|validated|proofread|checked"
+_ABOUT_THE_TEXT = re.compile(rf"\b(?:{_PROSE}|{_BOOKKEEPING}|{_STAGE})\b")
+_A_FIELD = re.compile(rf"\b(?:{_PROSE})\b")
+# In brackets after a language, these speak of that very text: "German (reviewed)", "English (max 40 chars)".
+_OF_THIS_TEXT = re.compile(rf"[(\[]\s*(?:{_STAGE}|(?:max\w*|up to)\W*\d+[\w .]*)\s*[)\]]")
+_BRACKETED = re.compile(r"(.+?)\s*[(\[](.+)[)\]]")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|[_-]")
 _SOURCE = re.compile(
     r"(source|src|original|default|base|master)( ?(text|string|content|value|copy|lang|locale).*)?"
 )
@@ -31,7 +49,10 @@ _MARKETS = {
 # What may follow a language's name and leave it that language: "(formal)", "- new", "v2", a flag.
 _REMARK = re.compile(r"\s*(?:[(\[].*|\s[-–]\s.*|\sv?\d[\d.]*)$|[\U0001f1e6-\U0001f1ff*]")
 # ISO 639-3 has a code for nearly any three letters, `key` and `url` among them. These are the common ones.
-_NEVER = {"key", "ref", "src", "tag", "max", "min", "len", "row", "num", "url", "txt", "dev", "new", "old"}
+_NEVER = {
+    "key", "ref", "src", "tag", "max", "min", "len", "row", "num", "url", "txt", "dev", "new", "old", "ctx",
+    "qa", "lqa", "ios", "web", "app", "api",
+}  # fmt: skip
 
 
 def identify(label: str) -> Parts | None:
@@ -40,23 +61,28 @@ def identify(label: str) -> Parts | None:
     >>> [identify(label) for label in ("de-DE", "Português (Brazil)", "text_ja", "Notes")]
     [('de', 'Latn', 'DE'), ('pt', 'Latn', 'BR'), ('ja', 'Jpan', ''), None]
     """
-    label = label.strip().casefold()[:100]
-    if found := _code(label) or _name(label):
-        return found
-    words = _words(label)
-    if bracketed := re.fullmatch(r"(.+?)\s*[(\[](.+)[)\]]", label):
-        outside, inside = bracketed.groups()
-        if (code := _code(inside)) and (_name(outside) or code)[0] == code[0]:
-            return code  # "German (de-AT)", but not "English (UK)"
-    if (found := _qualified(words)) or describes_text(label):
-        return found
+    given = label.strip()[:100]
+    label = given.casefold()
+    if found := _code(label) or _name(label) or _qualified(_words(label)):
+        return _spelled_out(label) or found
+    if describes_text(given):
+        return None
+    label = _OF_THIS_TEXT.sub("", label).strip()
     bare = _REMARK.sub("", label).strip()
-    return _name(bare) or _qualified(_words(bare)) or _beside_a_word(words)
+    return _spelled_out(label) or _name(bare) or _qualified(_words(bare)) or _beside_a_word(_words(label))
 
 
 def describes_text(label: str) -> bool:
-    """Whether a label is for something about the text, such as its key or a note."""
-    return bool(_ABOUT_THE_TEXT.search(label.casefold().replace("_", " ")))
+    """Whether a label is for something about the text, such as its key or a note, in whatever language.
+
+    >>> list(map(describes_text, ("Notes (EN)", "maxLength", "Norwegian (no)", "German (reviewed)")))
+    [True, True, False, False]
+    """
+    label = label.strip()[:200]
+    if (bracketed := _BRACKETED.fullmatch(label)) and _spelled_out(label.casefold()):
+        label = bracketed[1]  # `no` and `id` are codes here
+    words = _spaced(label)
+    return bool(_ABOUT_THE_TEXT.search(_OF_THIS_TEXT.sub("", words) or words))
 
 
 def names_source(label: str) -> bool:
@@ -70,8 +96,35 @@ def describe(label: str, segments: Sequence[str]) -> Language:
     >>> describe("UK", ["Welcome"]).name, describe("UK", ["Вітаємо"]).name
     ('English (United Kingdom)', 'Ukrainian')
     """
+    return _described(label, label, segments)
+
+
+def describe_all(columns: Mapping[str, Sequence[str]]) -> dict[str, Language]:
+    """The same for columns that stand together. Descriptions are the text if nothing else is translated.
+
+    >>> catalogue = {"sku": ["A1"], "description_en": ["A red mug"], "description_de": ["Ein roter Becher"]}
+    >>> [language.name for language in describe_all(catalogue).values()]
+    ['sku', 'English', 'German']
+    """
+    found = {label: describe(label, cells) for label, cells in columns.items()}
+    named = [label for label, language in found.items() if language.parts]
+    is_bare = any(_code(label.casefold()) or _name(label.casefold()) for label in named)
+    if len(named) > 1 or is_bare or any(map(names_source, columns)):
+        return found
+    fields: dict[str, dict[str, Language]] = {}
+    for label, cells in columns.items():
+        if field := _A_FIELD.search(words := _spaced(label)):
+            language = _described(label, " ".join(_words(_A_FIELD.sub("", words))), cells)
+            if language.parts:
+                fields.setdefault(field[0], {})[label] = language
+    translated = [field for field in fields.values() if len({one.tag for one in field.values()}) > 1]
+    fullest = max(translated, key=lambda field: sum(len("".join(columns[one])) for one in field), default={})
+    return found | fullest
+
+
+def _described(label: str, naming: str, segments: Sequence[str]) -> Language:
     sample = "".join(text[:_SAMPLE] for text in segments[:_SAMPLE])
-    named = _market(label, sample) or identify(label)
+    named = _market(naming, sample) or identify(naming)
     script = tags.script_of(sample, named[1] if named else "")
     if not named:
         return Language(label, label, UNKNOWN, script)
@@ -83,6 +136,20 @@ def describe(label: str, segments: Sequence[str]) -> Language:
 
 def _words(label: str) -> list[str]:
     return re.findall(r"[^\s_.,:()\[\]/-]+", label)
+
+
+def _spaced(label: str) -> str:
+    """`devNotes_EN` as `dev notes en`."""
+    return _WORD_BREAK.sub(" ", label).casefold()
+
+
+def _spelled_out(label: str) -> Parts | None:
+    """The code in "German (de-AT)" or "Title (de)", but not in "English (UK)"."""
+    if bracketed := _BRACKETED.fullmatch(label):
+        outside, inside = bracketed.groups()
+        if (code := _code(inside)) and (_name(outside) or code)[0] == code[0]:
+            return code
+    return None
 
 
 def _market(label: str, sample: str) -> Parts | None:
@@ -100,7 +167,7 @@ def _market(label: str, sample: str) -> Parts | None:
 
 def _code(label: str) -> Parts | None:
     found = tags.parts(label)
-    if not found or label in _NEVER:
+    if not found or _words(label)[0] in _NEVER:
         return None
     is_known = found[0] in tags.english().languages or flores200().match(label)
     return found if is_known or len(label) > 3 else None
@@ -145,6 +212,6 @@ def _names() -> dict[str, str]:
 @cache
 def _details() -> dict[str, str]:
     names = tags.english()
-    codes = {code: code for code in names.territories}
+    codes = {code: code for code in names.territories if code != "QA"}  # "German QA" is not from Qatar
     spelled = {name: code for table in (names.scripts, names.territories) for code, name in table.items()}
     return {str(name).casefold(): str(code) for name, code in (codes | spelled | _QUALIFIERS).items()}

@@ -48,9 +48,9 @@ def by_language(table: Table) -> Table:
     if not source and languages == len(rows):
         return _wide(table, _across(cells, locale, others), f"a row for each language in “{locale}”")
 
-    text = _text_column({name: own for name, own in others.items() if name != source} or others)
+    text = translation_column({name: own for name, own in others.items() if name != source} or others)
     spare = [name for name in others if name not in (text, source)]
-    named = sorted(filter(_is_key, spare), key=lambda name: "key" not in name.casefold())
+    named = sorted(filter(is_key, spare), key=lambda name: "key" not in name.casefold())
     keys = _keys(cells, locale, [*named, *filter(None, [source])] or spare[:1])
     if not (keys or source):
         raise InputError(
@@ -131,16 +131,21 @@ def _lists_languages(name: str, cells: Sequence[str]) -> bool:
     return len(set(known)) > 1 and len(known) >= 0.8 * len(values)
 
 
-def _text_column(columns: Columns) -> str:
+def translation_column(columns: Columns) -> str:
     """The one that is named for it, or else the fullest."""
-    names = [name for name in columns if not (_is_key(name) or describes_text(name))] or list(columns)
+    names = [name for name in columns if not (is_key(name) or describes_text(name))] or list(columns)
     named = (
         name for word in _TEXT for name in names if word in _words(name) and not _ABOUT.search(_words(name))
     )
     return next(named, None) or max(names, key=lambda name: len("".join(columns[name])))
 
 
-def _is_key(name: str) -> bool:
+def names_text(name: str) -> bool:
+    """Whether a column is called Text, Translation or the like."""
+    return any(word in _words(name) for word in _TEXT) and not (is_key(name) or describes_text(name))
+
+
+def is_key(name: str) -> bool:
     return bool(_KEY.search(_words(name)))
 
 

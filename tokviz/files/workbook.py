@@ -1,76 +1,182 @@
-"""Excel and OpenDocument workbooks. Their formats cannot be streamed: one sheet is held in memory."""
+"""A workbook's sheets as tables. Time and memory follow the cells that hold something, wherever they lie."""
 
-import datetime
-import re
 import zipfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import IO, BinaryIO
-from xml.parsers import expat
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import BinaryIO
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files.sources import Source, opened
-from tokviz.files.table import Choices, Format, Row, Table, find_name, quoted_names, read_grid
+from tokviz.files.ods import OdsBook
+from tokviz.files.sources import OLE, Source, opened
+from tokviz.files.table import SAMPLE_ROWS, Choices, Format, Row, Table, find_name, quoted_names, read_grid
+from tokviz.files.worksheet import MAX_SHEET_CELLS, Book, SparseRow, blocks, cell_text, check_sheet
+from tokviz.files.xlsx import XlsxBook
+from tokviz.text import counted
+
+__all__ = ["Corner", "Workbook", "cell_text", "check_extent", "open_workbook", "opened_workbook"]
 
 _COVER_SHARE = 0.2
-_MAX_UNPACKED_BYTES = 1_000_000_000
-_MAX_CELLS = 20_000_000
-_EXCEL_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^>/]{0,100}>')
+_STRAY_GAP = 26
+"""Lone cells that are more columns than this to the right of a table are no part of it."""
+_NOT_WORKBOOKS = {
+    "word/document.xml": "is a Word document, not a table. Copy its table into a spreadsheet",
+    "ppt/presentation.xml": "is a presentation, not a table. Copy its table into a spreadsheet",
+    "Index/Document.iwa": "is in one of Apple's own formats, which are not read. Export it as .xlsx or CSV",
+    "xl/workbook.bin": "is a binary workbook, which is not read. Save it as .xlsx or CSV",
+    "encrypted-package": "has a password. Save a copy without one",
+}
 
 Corner = tuple[int, int]
-"""The last row and the last column with a filled cell, from 0."""
+"""A cell's row and column, from 0."""
 
 
 def open_workbook(source: Source, choices: Choices) -> Table:
-    with opened(source) as stream, _explained(source.name):
-        check_extent(source.name, stream)
-        stream.seek(0)
-        with CalamineWorkbook.from_filelike(stream) as book:
-            sheets = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
-            index = find_name(_main_sheet(book) if choices.sheet is None else choices.sheet, sheets)
-            if index is None:
-                raise InputError(
-                    f"{source.name} has no sheet “{choices.sheet}”. Choose from {quoted_names(sheets)}."
-                )
-            values = book.get_sheet_by_name(sheets[index]).to_python(skip_empty_area=False)
-
-    def grid() -> Iterator[Row]:
-        return (Row(number, list(map(cell_text, row))) for number, row in enumerate(values, start=1))
-
-    name = f"sheet “{sheets[index]}” of {source.name}"
-    columns, header_row, rows, in_doubt = read_grid(name, grid, choices.header_row)
-    chosen = replace(choices, sheet=sheets[index], separator=None, header_row=header_row, quotes=None)
-    return Table(source.name, Format.WORKBOOK, columns, chosen, rows, lambda: len(values), in_doubt, sheets)
+    with opened_workbook(source) as workbook:
+        return workbook.table(workbook.main_sheet() if choices.sheet is None else choices.sheet, choices)
 
 
-def cell_text(value: object) -> str:
-    """A value as a spreadsheet shows it when the cell has no format.
-
-    >>> [cell_text(value) for value in (7.0, 0.1 + 0.2, True, datetime.datetime(2024, 3, 1))]
-    ['7', '0.3', 'TRUE', '2024-03-01']
-    """
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e17 else f"{value:.15g}"
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value)
+@contextmanager
+def opened_workbook(source: Source) -> Iterator["Workbook"]:
+    """For reading several sheets. Their tables can be used after it has closed."""
+    with opened(source) as stream:
+        with _explained(source.name):
+            book = _open_book(source.name, stream)
+        yield Workbook(source.name, book)
 
 
-def _main_sheet(book: CalamineWorkbook) -> str:
-    """The first visible sheet, passing over any that is small enough to be a cover or a note."""
-    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-    if len(names) < 2:
-        return names[0] if names else worksheets[0].name
-    sizes = [sheet.height * sheet.width for sheet in map(book.get_sheet_by_name, names)]
-    return next(name for name, size in zip(names, sizes, strict=True) if size >= _COVER_SHARE * max(sizes))
+def check_extent(name: str, stream: BinaryIO) -> None:
+    """Refuse a workbook if any of its sheets is past a limit. To read one sheet, only that one must pass."""
+    with _explained(name):
+        book = _open_book(name, stream)
+        for sheet in book.visible:
+            book.check(sheet)
+
+
+@dataclass
+class Workbook:
+    name: str
+    _book: Book
+    _cells_read: int = 0
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return tuple(self._book.visible)
+
+    @property
+    def visible(self) -> list[str]:
+        return [sheet for sheet, is_visible in self._book.visible.items() if is_visible]
+
+    def main_sheet(self) -> str:
+        """The first visible sheet, passing over any that is small enough to be a cover or a note."""
+        if len(names := self.visible) < 2:
+            return (names or self.sheets)[0]
+        with _explained(self.name):
+            sizes = self._book.sizes(names)
+        least = _COVER_SHARE * max(sizes)
+        return next(name for name, size in zip(names, sizes, strict=True) if size >= least)
+
+    def is_empty(self, sheet: str) -> bool:
+        with _explained(self.name):
+            return self._book.sizes([sheet]) == [0]
+
+    def table(self, sheet: str, choices: Choices) -> Table:
+        if (index := find_name(sheet, sheets := self.sheets)) is None:
+            raise InputError(f"{self.name} has no sheet “{sheet}”. Choose from {quoted_names(sheets)}.")
+        sheet = sheets[index]
+        if self._cells_read > MAX_SHEET_CELLS:
+            raise LimitError(
+                f"The sheets of {self.name} have over the limit of {MAX_SHEET_CELLS:,} cells. Choose one."
+            )
+        with _explained(self.name):
+            rows = self._book.rows(sheet)
+        used, edge = _used_columns(rows, choices.header_row or 0)
+        check_sheet(self.name, sheet, cells=len(rows) * len(used))
+        self._cells_read += len(rows) * len(used)
+        everything = range(len(used)) if used and used[-1] == len(used) - 1 else None
+        in_order = list(used)
+
+        def grid() -> Iterator[Row]:
+            for number, columns, cells in rows:
+                if columns != everything and columns != in_order:
+                    found = dict(zip(columns, cells, strict=True))
+                    cells = [found.get(column, "") for column in used]
+                yield Row(number, cells)
+
+        names, header_row, body, in_doubt = read_grid(
+            f"sheet “{sheet}” of {self.name}", grid, choices.header_row
+        )
+        chosen = replace(choices, sheet=sheet, separator=None, header_row=header_row, quotes=None)
+        last, strays = rows[-1].number, _left_out(_beyond(rows, edge))
+        return Table(self.name, Format.WORKBOOK, names, chosen, body, lambda: last, in_doubt, sheets, strays)
+
+
+def _used_columns(rows: Sequence[SparseRow], first_row: int) -> tuple[list[int], int]:
+    """The columns that the top rows fill, and the last one in which a cell is not a stray."""
+    filled = (
+        [column for column, cell in zip(row.columns, row.cells, strict=True) if cell.strip()]
+        for row in rows
+        if row.number >= first_row
+    )
+    counts = Counter(column for row in islice(filter(None, filled), SAMPLE_ROWS) for column in row)
+    last = max((column for column, count in counts.items() if count > 1), default=min(counts, default=0))
+    for column in sorted(counts):
+        if last < column <= last + _STRAY_GAP:
+            last = column
+    return sorted(column for column in counts if column <= last), last + _STRAY_GAP
+
+
+def _beyond(rows: Sequence[SparseRow], edge: int) -> list[Corner]:
+    return [
+        (number - 1, column)
+        for number, columns, cells in rows
+        if columns and columns[-1] > edge
+        for column, cell in zip(columns, cells, strict=True)
+        if column > edge and cell.strip()
+    ]
+
+
+def _left_out(strays: Sequence[Corner]) -> str:
+    if not strays:
+        return ""
+    where = f"{'at' if len(strays) == 1 else 'from'} {xl_rowcol_to_cell(*strays[0])}"
+    return f"{counted(len(strays), 'stray cell')} {where} left out"
+
+
+def _open_book(name: str, stream: BinaryIO) -> Book:
+    stream.seek(0)
+    if stream.read(len(OLE)) == OLE:
+        from tokviz.files.xls import XlsBook
+
+        book: Book = XlsBook(name, OLE + stream.read())
+    else:
+        book = _open_zipped(name, stream)
+    if not book.visible:
+        raise InputError(f"{name} has no sheet of cells. Save the table again as .xlsx or CSV.")
+    return book
+
+
+def _open_zipped(name: str, stream: BinaryIO) -> Book:
+    archive = zipfile.ZipFile(stream)
+    parts = archive.namelist()
+    if what := next((what for part, what in _NOT_WORKBOOKS.items() if part in parts), ""):
+        raise InputError(f"{name} {what}.")
+    if not {"content.xml", "_rels/.rels", "xl/workbook.xml"} & {part.replace("\\", "/") for part in parts}:
+        raise InputError(f"{name} is an archive, not a workbook. Give the table that is in it.")
+    # The other methods unpack a whole block at once, however large it turns out to be.
+    if any(
+        part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in archive.infolist()
+    ):
+        raise InputError(f"{name} is compressed in a way that is not read. Save it again as .xlsx or CSV.")
+    if "content.xml" not in parts or "_rels/.rels" in parts:
+        return XlsxBook(name, stream, archive)
+    if "mimetype" in parts and b"spreadsheet" not in next(blocks(archive, "mimetype"), b"spreadsheet"):
+        raise InputError(f"{name} is a document, not a workbook. Copy its table into a spreadsheet.")
+    return OdsBook(name, archive)
 
 
 @contextmanager
@@ -79,72 +185,7 @@ def _explained(name: str) -> Iterator[None]:
         yield
     except (TokvizError, KeyboardInterrupt):
         raise
-    except PasswordError as error:
-        raise InputError(f"{name} has a password. Save a copy without one.") from error
-    except BaseException as error:  # on a damaged file the library may panic, which is no `Exception`
+    except BaseException as error:  # on a damaged file calamine may panic, which is no `Exception`
         raise InputError(
             f"{name} is damaged, or is not a workbook. Save it again as .xlsx or CSV."
         ) from error
-
-
-def check_extent(name: str, stream: BinaryIO) -> None:
-    """Refuse a sheet that is too large, before the library opens it.
-
-    The library sets aside memory for a sheet's whole rectangle, however few cells are filled, and ends the
-    process if there is too little. The old `.xls` format cannot pass the limit.
-    """
-    if not zipfile.is_zipfile(stream):
-        return
-    with zipfile.ZipFile(stream) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
-            raise LimitError(f"{name} unpacks to over the limit of 1 GB. Save the sheet as CSV.")
-        members = archive.namelist()
-        if "xl/workbook.bin" in members:
-            raise InputError(f"{name} is a binary workbook, which is not read. Save it as .xlsx or CSV.")
-        if "content.xml" not in members and not any(member.startswith("xl/") for member in members):
-            raise InputError(
-                f"{name} is an archive or a document, not a workbook. Give the table that is in it."
-            )
-        corners = [_excel_corner(archive.open(sheet)) for sheet in filter(_EXCEL_SHEET.fullmatch, members)]
-        if "content.xml" in members:
-            corners += _open_document_corners(archive.open("content.xml"))
-    for row, column in corners:
-        if (row + 1) * (column + 1) > _MAX_CELLS:
-            raise LimitError(
-                f"A sheet of {name} reaches cell {xl_rowcol_to_cell(row, column)}, over the limit of "
-                f"{_MAX_CELLS:,} cells. Delete the stray cells, or save the sheet as CSV."
-            )
-
-
-def _excel_corner(sheet: IO[bytes]) -> Corner:
-    """A sheet's own record of its size is no use: it also counts cells that only have a format."""
-    columns, height, overlap = {b"A"}, 1, b""
-    while block := sheet.read(1 << 20):
-        cells, overlap = _FILLED_CELL.findall(overlap + block), block[-200:]
-        columns.update(letters for letters, _ in cells)
-        height = max(height, int(cells[-1][1]) if cells else 0)
-    last = max(columns, key=lambda letters: (len(letters), letters))
-    return height - 1, xl_cell_to_rowcol(f"{last.decode()}1")[1]
-
-
-def _open_document_corners(content: IO[bytes]) -> list[Corner]:
-    """Cells have no addresses here: each follows the last, and may stand for a run of equal ones."""
-    corners: list[Corner] = []
-    rows = columns = 0
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal rows, columns
-        if tag == "table:table":
-            corners.append((0, 0))
-            rows = 0
-        elif tag == "table:table-row":
-            rows, columns = rows + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif tag in ("table:table-cell", "table:covered-table-cell"):
-            columns += int(attributes.get("table:number-columns-repeated", 1))
-            if any(key.startswith(("office:", "table:formula")) for key in attributes):
-                corners[-1] = rows - 1, max(corners[-1][1], columns - 1)
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = start
-    parser.ParseFile(content)
-    return corners
