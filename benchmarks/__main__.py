@@ -23,6 +23,7 @@ NAMES = (
     "train",
     "vocabulary",
     "audit",
+    "count",
 )
 
 

@@ -16,6 +16,7 @@ _COMMANDS = {
     "list": ("listing", "show the tokenizers known by name, and which are on disk"),
     "fetch": ("fetch", "download tokenizers for use offline"),
     "encode": ("encode", "cut a text into tokens"),
+    "count": ("count", "count the tokens of files and folders, and see which contexts they fit"),
     "decode": ("decode", "turn IDs back into text"),
     "inspect": ("inspect", "explain a strange text, and clean it"),
     "languages": ("languages", "compare the tokens that languages need for one content"),

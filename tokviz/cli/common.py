@@ -3,17 +3,17 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tokviz.catalog import load
 from tokviz.catalog.formats import PATTERNS
 from tokviz.engines import Tokenizer
-from tokviz.errors import TokvizError
+from tokviz.errors import InputError, TokvizError
 from tokviz.limits import MAX_FILE_BYTES, check_file
 from tokviz.paths import read_file
-from tokviz.text import decode_utf8, inert, listed
+from tokviz.text import counted, decode_utf8, inert, listed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -52,8 +52,26 @@ def read_bytes(file: str) -> bytes:
     return data
 
 
-def read_text(file: str) -> str:
-    return decode_utf8(read_bytes(file), "The input" if file == "-" else file)
+def read_text(file: str, encoding: str = "utf-8", *, markup: bool = True) -> str:
+    """PDF and Word are extracted, and without `markup` so is HTML. Other UTF-8 is as it is, NULs and all."""
+    from tokviz.files import Choices, Upload, open_files
+    from tokviz.files.documents import is_document
+    from tokviz.files.sources import all_bytes
+
+    is_piped_page = file == "-" and not markup  # only a suffix tells HTML from text
+    source = Upload("input.html", read_bytes(file)) if is_piped_page else table_source(file)
+    files = open_files([source], Choices(encoding))
+    if len(files.files) != 1:
+        raise InputError(
+            f"{files.name} holds {counted(len(files.files), 'file')}. Give one, or use `tokviz count`."
+        )
+    (one,) = files.files
+    if encoding == "utf-8" and not is_document(one.source, markup=markup):
+        return decode_utf8(all_bytes(one.source), one.path)
+    text, reading, extracted = one.document(markup=markup)
+    if extracted:
+        complain(f"The text was extracted: {reading}.")
+    return text
 
 
 def complain(message: str) -> None:
@@ -127,7 +145,10 @@ def table_source(file: str) -> "Source":
     path = Path(file)
     if file == "-":
         return Upload("The input", read_bytes(file))
-    return Upload(path.name, read_bytes(file)) if path.is_fifo() else path
+    with suppress(OSError):  # whoever opens it says what is wrong
+        if path.is_fifo() or path.is_char_device():
+            return Upload(path.name, read_bytes(file))
+    return path
 
 
 def flagged_table(source: "Source", options: argparse.Namespace) -> "Table":

@@ -21,12 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--bos-eos", action="store_true", help="add the tokenizer's start and end tokens")
     parser.add_argument("--json", action="store_true", help="print IDs, pieces and spans as JSON")
+    parser.add_argument(
+        "--markup",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="whether an HTML file is cut as it is written (the default), or only its text",
+    )
+    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
     add_input(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     tokenizers = load_tokenizers(options)
-    text = read_text(options.file)
+    text = read_text(options.file, options.encoding, markup=options.markup)
     check_text(text)
     results = {
         name: tokenizer.encode(text, special=options.special, bos_eos=options.bos_eos)

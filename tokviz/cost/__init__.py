@@ -1,7 +1,8 @@
 """From tokens to money, and to what fits.
 
 A `Scenario` prices a `Workload` with a `model` in each language, from sizes or from a conversation that
-`count_turns` has counted. `price_log` does the same for logged traffic. `truncate` applies a token limit.
+`count_turns` has counted. `price_log` does the same for logged traffic. `truncate` applies a token limit,
+and `file_counts.count_files` gives the tokens of files and the context windows that they fit.
 """
 
 from tokviz.cost.context import truncate

@@ -213,6 +213,12 @@ def labels() -> dict[str, str]:
     return found
 
 
+def context_sizes() -> dict[str, int]:
+    """Of the listed chat models that state one, by key, in the order of `labels`."""
+    sizes = {key: model.context_window for key, (_, model) in _listed().items()}
+    return {key: size for key, size in sizes.items() if size and is_for_chat(key)}
+
+
 def _name(model: ModelInfo) -> str:
     """The list's names for OpenAI's models are seldom OpenAI's, so those are made from their IDs."""
     bare_id = model.id.rpartition("/")[2]

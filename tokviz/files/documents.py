@@ -64,9 +64,9 @@ class Document(NamedTuple):
     """Whether the text is something else than the file's own characters."""
 
 
-def is_document(source: Source) -> bool:
-    """Whether it is PDF, Word or HTML. The first two are known without their suffix too, as in a pipe."""
-    return bool(_format(source, first_bytes(source, 8)))
+def is_document(source: Source, *, markup: bool = False) -> bool:
+    """Whether `read_document` extracts it. PDF and Word are known without a suffix too, as in a pipe."""
+    return _format(source, first_bytes(source, 8)) in ("PDF", "Word", *["HTML"] * (not markup))
 
 
 def read_document(source: Source, encoding: str = "utf-8", *, markup: bool = False) -> Document:
@@ -130,9 +130,14 @@ def _binary(name: str) -> BinaryFileError:
     return BinaryFileError(f"{name} is binary, not text. Choose a text, PDF, Word or HTML file.")
 
 
+def check_encoding(encoding: str) -> None:
+    """Refuse a name that is no text encoding's."""
+    decoded("A text", b"\0" * 4, encoding)
+
+
 def _is_wide(encoding: str) -> bool:
-    """Whether NUL bytes are usual in it. `decoded` refuses a name that is no encoding's."""
-    decoded("", b"\0" * 4, encoding)
+    """Whether NUL bytes are usual in it."""
+    check_encoding(encoding)
     return encoding_name(encoding).startswith(("UTF-16", "UTF-32"))
 
 

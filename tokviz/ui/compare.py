@@ -8,10 +8,8 @@ from typing import cast, get_args
 import streamlit as st
 
 from tokviz.exports import tokens_csv, tokens_json
-from tokviz.files import Upload
-from tokviz.limits import check_text
-from tokviz.text import decode_utf8, inert, listed
-from tokviz.ui.common import page, pickers, settings, slides, tokenizers, uploads, widgets
+from tokviz.text import inert, listed
+from tokviz.ui.common import documents, page, pickers, settings, slides, tokenizers, widgets
 from tokviz.ui.common.session import fragment, remembered
 from tokviz.ui.common.settings import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.ui.common.text_box import Draft, Frame, draft, text_box
@@ -34,13 +32,7 @@ def options() -> None:
 
 
 def file_opener() -> None:
-    uploads.open_popover("A text file, in UTF-8", _open)
-
-
-def _open(file: Upload) -> None:
-    text = decode_utf8(file.data, file.name)
-    check_text(text)
-    TEXT.set(text)
+    documents.opener(TEXT)
 
 
 @fragment
@@ -98,16 +90,18 @@ def _framer(slots: list[Slot]) -> Frame:
     spellings = frozenset(spelling for tokenizer in ready for spelling in tokenizer.special_tokens)
     # Scrolling a long text asks for a frame too.
     count = remembered("findings", ready, lambda: lru_cache(1)(lambda text: len(find(text, spellings))))
+    extraction = documents.extraction(TEXT)
 
     def frame(typed: Draft) -> bytes:
         panes = encode(typed.text, slots, special=special, bos_eos=bos_eos, wait=False)
+        answer = verdict(panes) if panes else "Choose a tokenizer above."
         return pack(
             panes,
             view=view,
             height=330 if len(panes) <= 4 or view == "aligned" else 130,
             source=typed,
             explain=True,
-            answer=verdict(panes) if panes else "Choose a tokenizer above.",
+            answer=f"{answer} {extraction.remark_on(typed.text)}".strip(),
             findings=count(typed.text),
         )
 

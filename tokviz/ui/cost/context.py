@@ -14,8 +14,9 @@ from tokviz.engines import Tokenizer
 from tokviz.languages.corpus import declaration
 from tokviz.languages.tags import Language
 from tokviz.text import counted, inert, listed
-from tokviz.ui.common import charts, language_pickers, page, pickers, settings, tokenizers, widgets
+from tokviz.ui.common import charts, documents, language_pickers, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
+from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import encoder, live_token_view, token_view
 from tokviz.ui.cost.scenario import chosen_models
@@ -46,6 +47,7 @@ def show() -> None:
             limit = widgets.number("Token limit", OWN_LIMIT, step=4, width=160)
             parts = {key: part.capitalize() for key, part in _PARTS.items()}
             keep = widgets.segments("Keep", KEEP, parts, label_visibility="visible")
+            documents.opener(TEXT)
         pickers.choose_tokenizers()
         _own_text(limit, Keep(keep))
     else:
@@ -149,7 +151,9 @@ def _passage(fits: Sequence[Fit], name: str) -> None:
 
 @st.fragment
 def _own_text(limit: int, keep: Keep) -> None:
-    panes = encoder().panes(text_box(lines=3), tokenizers.chosen())
+    text = text_box(lines=3)
+    documents.remark(TEXT, text)
+    panes = encoder().panes(text, tokenizers.chosen())
     ways = {pane.name: truncations(pane.result, limit) for pane in panes if pane.result is not None}
     cuts = {name: found[keep] for name, found in ways.items()}
     page.answer(_verdict(cuts, limit, keep))

@@ -15,7 +15,7 @@ from tokviz.cost.turns import MAX_TURNS, looks_foreign
 from tokviz.cost.workload import UNITS
 from tokviz.languages.tags import Language
 from tokviz.text import inert, listed
-from tokviz.ui.common import language_pickers, page, settings, widgets
+from tokviz.ui.common import documents, language_pickers, page, settings, widgets
 from tokviz.ui.common.languages import entered_shares
 from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Derived
@@ -145,9 +145,13 @@ def give_sizes() -> None:
             "Tools, tokens", TOOLS, step=100, width=135, help="Their definitions, sent in every turn."
         )
     # Not a popover: a closed one has no boxes, and it is a box that brings its text back after a reload.
-    with st.expander("Paste typical English texts in place of the sizes", type="compact"):
+    with st.expander("Paste typical English texts in place of the sizes, or open files", type="compact"):
         for part, (label, _) in _PARTS.items():
-            text_box(PASTED[part], label, lines=2, placeholder="Each model counts it in its own way")
+            box = PASTED[part]
+            with st.container(horizontal=True, vertical_alignment="bottom", gap="small", wrap=False):
+                text = text_box(box, label, lines=2, placeholder="Each model counts it in its own way")
+                documents.opener(box)
+            documents.remark(box, text)
 
 
 def choose_shares(languages: Sequence[Language]) -> None:

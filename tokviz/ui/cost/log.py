@@ -13,7 +13,7 @@ from tokviz.cost.quotes import Range
 from tokviz.errors import InputError
 from tokviz.files import Upload
 from tokviz.text import counted, inert
-from tokviz.ui.common import charts, page, settings, uploads
+from tokviz.ui.common import charts, documents, page, settings, uploads
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import remembered
 from tokviz.ui.cost import chart, formats
@@ -31,7 +31,7 @@ def choose() -> None:
             raise InputError(f"That is {len(files)} files. Join them, or give one at a time.")
         LOG.set(files[0])
 
-    uploads.uploader("A log, as JSON Lines", take, key="log")
+    uploads.uploader("A log, as JSON Lines, gzipped or not", take, key="log")
     if file := LOG.get():
         uploads.removable(file.name, lambda: LOG.set(None), key="log")
         uploads.choose_encoding(ENCODING, width=260)
@@ -106,10 +106,7 @@ def _label(cost: log.LogCost) -> list[str]:
 
 
 def _text(file: Upload) -> str:
-    try:
-        return file.data.decode(ENCODING.get())
-    except UnicodeError as error:
-        raise InputError(f"{file.name} is not in {ENCODING.get()}. Choose its encoding.") from error
+    return documents.one_file(file, ENCODING.get()).document(markup=True).text
 
 
 @contextmanager
