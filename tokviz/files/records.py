@@ -12,13 +12,16 @@ from typing import Any
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files.sources import Source, suffix_of, table_lines
-from tokviz.files.table import Choices, Format, Row, Table, filled_rows, folded, unique_names
+from tokviz.files.table import Choices, Format, ListCell, Row, Table, filled_rows, folded, unique_names
 
 _MAX_COLUMNS = 2_000
 _MOST_FIELDS = 20
 """An object with more values than this is no record: it maps keys to strings."""
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)  # 1.50 stays 1.50
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, default=lambda value: float(value) if isinstance(value, Decimal) else str(value)
+)
 
 Found = tuple[str, Sequence[Any]]
 """Where in a document its records are, in words, and the records."""
@@ -110,8 +113,17 @@ def _values(source: Source, encoding: str) -> tuple[str, Iterable[tuple[int, Any
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     elif len(values) == 1 and isinstance(values[0], dict) and may_be_whole:
-        shape, values = records_in(values[0])
+        is_one_line_of_many = is_alone and suffix_of(source) != "json" and _is_conversation(values[0])
+        shape, values = ("", values) if is_one_line_of_many else records_in(values[0])
     return shape, enumerate(values, start=1)
+
+
+def _is_conversation(record: Mapping[str, Any]) -> bool:
+    """Its messages are no rows, as when `head -1` pipes in the first line of a dataset."""
+    turns = record.get("messages") or record.get("conversations")
+    return isinstance(turns, list) and all(
+        isinstance(one, dict) and one.keys() & {"role", "from"} for one in turns
+    )
 
 
 def _decode(name: str, text: str, line: int) -> Any:
@@ -147,11 +159,17 @@ def _cells(record: dict[str, Any]) -> dict[str, str]:
     """
     cells = _leaves(record)
     for path, value in cells.items():
-        if isinstance(value, list | bool):
-            cells[path] = json.dumps(value, ensure_ascii=False, default=float)
-        elif not isinstance(value, str):
-            cells[path] = "" if value is None else str(value)
+        if not isinstance(value, str):
+            cells[path] = as_cell(value)
     return cells
+
+
+def as_cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ListCell(_ENCODER.encode(value))
+    if isinstance(value, dict | bool):
+        return _ENCODER.encode(value)
+    return "" if value is None else str(value)
 
 
 def records_in(document: Mapping[str, Any]) -> Found:

@@ -1,12 +1,13 @@
 """A table, whatever the file's format, and how its header is found among rows of cells."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice, pairwise
 from statistics import median_high
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tokviz.errors import InputError
 from tokviz.files.sources import encoding_name
@@ -50,6 +51,32 @@ class Choices:
     """Whether quotation marks enclose cells, rather than being part of them."""
 
 
+class ListCell(str):
+    """A cell that holds a list, spelled as JSON. Text that merely looks like one is a plain `str`."""
+
+    __slots__ = ()
+
+
+def strings_in(cell: str) -> list[str] | None:
+    """The strings of a cell that is a list of nothing else, however nested. Nulls are left out.
+
+    >>> strings_in(ListCell('["a", null, ["b"]]')), strings_in(ListCell("[1]")), strings_in('["a"]')
+    (['a', 'b'], None, None)
+    """
+    if not isinstance(cell, ListCell):
+        return None
+    strings: list[str] = []
+    waiting: list[Any] = [json.loads(cell)]
+    while waiting:
+        if isinstance(item := waiting.pop(), str):
+            strings.append(item)
+        elif isinstance(item, list):
+            waiting += reversed(item)
+        elif item is not None:
+            return None
+    return strings
+
+
 class Row(NamedTuple):
     number: int
     """As a spreadsheet would number it: titles, the header and empty rows count."""
@@ -70,6 +97,14 @@ class Table:
     sheets: tuple[str, ...] = ()
     shape: str = ""
     """How the rows were made, where they are not simply the file's."""
+    read_columns: Callable[[Sequence[int]], Iterator[Row]] | None = field(default=None, repr=False)
+    """Where the format can read some columns without the rest."""
+
+    def select(self, columns: Sequence[int]) -> Iterator[Row]:
+        """The rows, with the cells of these columns only."""
+        if self.read_columns:
+            return self.read_columns(columns)
+        return (Row(number, [cells[at] for at in columns]) for number, cells in self.rows())
 
     def preview(self, count: int) -> list[Row]:
         return list(islice(self.rows(), count))
