@@ -47,6 +47,10 @@ class Form:
         """Whether it takes one of a chat template's options."""
         return False
 
+    def written(self, message: Message) -> list[str]:
+        """What it takes from a message: texts, and each call's name and arguments."""
+        return [*message.texts, *(text for call in message.calls for text in call)]
+
 
 class ChatFormat(Form):
     """One model's way of making a request into a single sequence, ending where its reply begins.

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tokviz.catalog import Entry, catalog, is_available, ollama, templates
+from tokviz.catalog import Entry, catalog, is_available, ollama, resolve, templates
+from tokviz.catalog.loading import names_file
 from tokviz.catalog.models import models, nearest_to, tokenizer_of
 from tokviz.chat.base import ChatFormat
 from tokviz.chat.llama import Llama3Format, Llama4Format
@@ -62,6 +63,18 @@ def chat_format(
             "Go templates. Choose the model's Hub repo instead."
         )
     raise InputError(f"{tokenizer.name} has no chat format. {_INSTEAD}")
+
+
+def origin_of(name: str) -> Entry | Path | None:
+    """Where its chat template may lie. A GGUF file holds its own, so one beside it is another model's."""
+    if name.lower().startswith("ollama:"):
+        return None
+    if not names_file(name):
+        return resolve(name)
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return path
+    return None if path.suffix.lower() == ".gguf" else path.parent
 
 
 def has_chat_format(entry: Entry) -> bool:

@@ -6,12 +6,13 @@ from functools import cache
 from typing import Any
 
 from mistral_common.exceptions import MistralCommonException
+from mistral_common.protocol.instruct.normalize import get_normalizer
 from mistral_common.protocol.instruct.request import ChatCompletionRequest
 from mistral_common.protocol.instruct.validator import ValidationMode, get_validator
 from mistral_common.tokens.tokenizers.base import TokenizerVersion
 from mistral_common.tokens.tokenizers.mistral import MistralTokenizer
 
-from tokviz.chat.base import ChatFormat, Sizes, each
+from tokviz.chat.base import ENDINGS, ChatFormat, Sizes, each
 from tokviz.chat.messages import Conversation, Message, with_mistral_ids
 from tokviz.errors import InputError
 from tokviz.tokenization import Tokenization
@@ -26,7 +27,10 @@ class MistralFormat(ChatFormat):
     counts_tool_calls = True
 
     def reads(self, option: str) -> bool:
-        return option == "continue_final_message"
+        return option in ENDINGS
+
+    def written(self, message: Message) -> list[str]:
+        return [text for call in message.calls for text in call] or list(message.texts)
 
     def sequence(self, chat: Conversation) -> Tokenization:
         return self.tokenizer.from_ids(self._ids(chat))
@@ -35,13 +39,16 @@ class MistralFormat(ChatFormat):
         return each(lambda chat: len(self._ids(chat)), chats)
 
     def _ids(self, chat: Conversation) -> list[int]:
-        encoder, messages = _encoder(is_tekken=self.tokenizer.name == "tekken"), chat.messages
+        messages = chat.messages
         # The library takes no field that it does not know, and no null.
         tools = [
             {"type": "function", "function": {key: one.get(key) or empty for key, empty in _FIELDS.items()}}
             for one in chat.tools.functions
         ]
         continues = bool(chat.options.get("continue_final_message"))
+        is_whole = not (continues or chat.options.get("add_generation_prompt", True))
+        is_tekken = self.tokenizer.name == "tekken"
+        encoder = (_tuning_encoder if is_whole and messages[-1].role == "assistant" else _encoder)(is_tekken)
         try:
             request = _request(messages, tools=tools or None, continue_final_message=continues)
             return list(encoder.encode_chat_completion(request).tokens)
@@ -56,8 +63,17 @@ class MistralFormat(ChatFormat):
 
 
 @cache
-def _encoder(*, is_tekken: bool) -> Any:
+def _encoder(is_tekken: bool) -> Any:
     return MistralTokenizer.v3(is_tekken=is_tekken)
+
+
+@cache
+def _tuning_encoder(is_tekken: bool) -> Any:
+    """Only in this mode does the library take a chat that ends with the assistant's whole reply."""
+    validator = get_validator(TokenizerVersion.v3, ValidationMode.finetuning)
+    return MistralTokenizer(
+        _encoder(is_tekken).instruct_tokenizer, validator, get_normalizer(TokenizerVersion.v3)
+    )
 
 
 def _request(messages: Sequence[Message], **fields: Any) -> Any:

@@ -70,6 +70,10 @@ class Rule(Form, ABC):
             return None
         return MeasuredError(**table()["errors"][self.api(chat)]["tools" if chat.uses_tools else "plain"])
 
+    def reply_prompt(self, chat: Conversation) -> int:
+        """How many of a request's tokens only open the reply, where that is known."""
+        return 0
+
     @abstractmethod
     def api(self, chat: Conversation) -> Api:
         """The API that would take this request."""
@@ -88,6 +92,9 @@ class OpenAIRule(Rule):
     per_message = 3
     per_name = 1
     per_reply = 3
+
+    def reply_prompt(self, chat: Conversation) -> int:
+        return self.per_reply + int(table()["fitted"]["gpt_5_request"]) * _is("gpt_5", self.model_for(chat))
 
     def api(self, chat: Conversation) -> Api:
         return chat.api if chat.api is Api.RESPONSES else Api.CHAT_COMPLETIONS

@@ -43,14 +43,14 @@ class TemplateFormat(ChatFormat):
         return accepted(next(self.sequences([chat])))
 
     def sequences(self, chats: Sequence[Conversation]) -> Iterator[Tokenization | InputError]:
-        for text in self._texts(chats):
+        for text in self.texts(chats):
             yield self.tokenizer.encode(text, special=True) if isinstance(text, str) else text
 
     def lengths(self, chats: Sequence[Conversation], sizes: Sizes) -> Iterator[int | InputError]:
-        for text in self._texts(chats):
+        for text in self.texts(chats):
             yield len(self.tokenizer.ids(text, special=True)) if isinstance(text, str) else text
 
-    def _texts(self, chats: Sequence[Conversation]) -> Iterator[str | InputError]:
+    def texts(self, chats: Sequence[Conversation]) -> Iterator[str | InputError]:
         outcomes = (outcome for batch in self._batches(chats) for outcome in _in_sandbox(batch))
         for chat, outcome in zip(chats, outcomes, strict=True):
             if "refused" in outcome:

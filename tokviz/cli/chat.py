@@ -1,11 +1,9 @@
 """`tokviz chat`: the tokens that a request really sends."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
-from tokviz.catalog import Entry, load, load_entry, resolve
-from tokviz.catalog.loading import names_file
+from tokviz.catalog import load, load_entry, resolve
 from tokviz.chat import (
     ChatCount,
     Conversation,
@@ -17,11 +15,11 @@ from tokviz.chat import (
     reporter,
 )
 from tokviz.chat.base import ChatFormat
-from tokviz.chat.formats import stand_in_for, stand_in_format
+from tokviz.chat.formats import origin_of, stand_in_for, stand_in_format
 from tokviz.chat.gap import Gap, not_explained
 from tokviz.chat.messages import image_sizes
 from tokviz.chat.rules import Rule
-from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, read_bytes
+from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, table_source
 from tokviz.cli.encode import print_tokens
 from tokviz.errors import InputError, TokvizError
 from tokviz.exports import result_record, to_json
@@ -54,18 +52,17 @@ def read_request(file: str, options: argparse.Namespace) -> Conversation:
 
 
 def read_decoded(file: str, encoding: str) -> str:
-    try:
-        return read_bytes(file).decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{'The input' if file == '-' else file} cannot be read as {encoding}: {error}. "
-            "Save it as UTF-8, or name its encoding with --encoding."
-        ) from error
+    from tokviz.files import Choices, open_files
+
+    files = open_files([table_source(file)], Choices(encoding))
+    if len(files.files) != 1:
+        raise InputError(f"{files.name} holds {counted(len(files.files), 'file')}. Give one of them.")
+    return files.files[0].document(markup=True).text
 
 
 def run(options: argparse.Namespace) -> None:
     tokenizers = load_tokenizers(options)
-    forms = {name: chat_format(one, _origin(name), model=name) for name, one in tokenizers.items()}
+    forms = {name: chat_format(one, origin_of(name), model=name) for name, one in tokenizers.items()}
     conversation = read_request(options.file, options)
     if not forms:
         forms = {conversation.model: _own_format(conversation.model)}
@@ -89,18 +86,6 @@ def run(options: argparse.Namespace) -> None:
     texts = {found.sequence.text for found in counts.values() if found.sequence is not None}
     results = [_record(name, forms[name], counts[name], gaps.get(name)) for name in counts]
     print(to_json({"text": texts.pop() if len(texts) == 1 else None, "results": results}))
-
-
-def _origin(name: str) -> Entry | Path | None:
-    """Where its chat template may lie. A GGUF file holds its own, so one beside it is another model's."""
-    if name.lower().startswith("ollama:"):
-        return None
-    if not names_file(name):
-        return resolve(name)
-    path = Path(name).expanduser()
-    if path.is_dir():
-        return path
-    return None if path.suffix.lower() == ".gguf" else path.parent
 
 
 def _own_format(model: str) -> ChatFormat | Rule:
