@@ -22,6 +22,7 @@ if not chosen:
     page.answer("Choose a tokenizer above.")
 elif work:
     done = work.audit(chosen)
+    data.notes(done)
     with export:
         changes.downloads(done)
     widgets.tabs(settings.choice("audit_tab", TABS), TABS, work, done)

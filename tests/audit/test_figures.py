@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 import tokenization_scorer
 
-from tokviz.audit import run, sentences
+from tokviz.audit import rows, sentences, tally
 from tokviz.audit.dataset import Part, sample, texts_at
 from tokviz.audit.figures import figures, histogram, migrate, most_fragmented, over_limit
 from tokviz.audit.report import full_record
@@ -58,6 +58,24 @@ def test_groups_ignore_case_and_outer_spaces(small):
     first, second = (figures(small, "tiny", 3, group) for group in (0, 1))
     assert (first.rows, first.tokens, first.p50, first.lost, first.vocabulary_used) == (2, 7, 3.5, 0, 0.5)
     assert (second.tokens, second.words_split, second.lost, second.vocabulary_used) == (4, 0, 0.7, 0.2)
+
+
+def test_labels_that_differ_only_in_normal_form_are_one_group(load):
+    labels = ["caf\u00e9", "CAFE\u0301", "ｃａｆé", "cafe", "\ud55c", "\u1112\u1161\u11ab"]
+    done = audit([part([("a", label) for label in labels])], {"byt5": load("byt5")})
+    assert done.rows.groups.tolist() == [0, 0, 0, 1, 2, 2]
+
+
+def test_past_a_thousand_groups_the_largest_are_kept_and_the_rest_pooled(load):
+    entries = [("a", str(n)) for n in range(1_200)] + [("abc", "last but largest")] * 5
+    done = audit([part(entries)], {"byt5": load("byt5")})
+    names = done.rows.group_names
+    assert len(names) == 1_001
+    assert figures(done, "byt5", 1, names.index("last but largest")).tokens == 15
+    assert figures(done, "byt5", 1, done.rows.pool).rows == 201
+    assert figures(done, "byt5", 1).tokens == 1_215
+    assert "holds the other 201 rows" in sentences.left_out(done.rows)[0]
+    assert audit([part(entries[:1_000])], {"byt5": load("byt5")}).rows.pool is None
 
 
 def test_outliers_and_the_histogram(small):
@@ -115,11 +133,11 @@ def test_renyi_efficiency_agrees_with_tokenization_scorer(load, name):
 
 
 def test_the_size_of_a_batch_changes_nothing(load, monkeypatch):
-    monkeypatch.setattr(run, "SAMPLE_ROWS", 10)
+    monkeypatch.setattr(rows, "SAMPLE_ROWS", 10)
     chosen = {"bert": load("bert")}
     whole = full_record(audit([sample()], chosen), 20, 0, [])
-    monkeypatch.setattr(run, "BATCH_CHARACTERS", 150)
-    monkeypatch.setattr(run, "_WORTH_MERGING", 50)
+    monkeypatch.setattr(rows, "BATCH_CHARACTERS", 150)
+    monkeypatch.setattr(tally, "_WORTH_MERGING", 50)
     reports = []
     assert (
         full_record(audit([sample()], chosen, lambda done, total: reports.append(done / total)), 20, 0, [])
@@ -155,7 +173,6 @@ def test_rows_that_are_all_lost_or_broken(load):
     [
         ([("", "")], InputError, "no text to audit"),
         ([("a", ""), ("a" * 2_000_001, "")], LimitError, "Row 3 of rows has 2,000,001 characters"),
-        ([("a", str(n)) for n in range(1_001)], LimitError, "1,000 groups"),
     ],
 )
 def test_refusals(load, entries, error, message):

@@ -1,6 +1,8 @@
 import csv
+import gzip
 import io
 import json
+import zipfile
 from html.parser import HTMLParser
 
 import pytest
@@ -87,7 +89,7 @@ def test_the_summary_gives_the_change_by_group(run, file):
 
 def test_csv_comes_with_word_of_the_column_that_was_chosen(run, file):
     chat = file('{"id": 1, "messages": [{"role": "user", "content": "hi"}]}\n', "chat.jsonl")
-    assert "text from “messages”; lists are counted as JSON" in run("audit", "-t", "byt5", chat, "--csv").err
+    assert "conversations from “messages”" in run("audit", "-t", "byt5", chat, "--csv").err
     assert run("audit", "-t", "byt5", file(), "--csv", "--column", "text").err == ""
 
 
@@ -137,3 +139,94 @@ def test_a_first_row_that_is_left_out_is_reported(run, tmp_path):
     assert "Row 1 of a.csv reads like data" in doubted.err and "--header-row 0" in doubted.err
     settled = run("audit", "-t", "chars", "--header-row", 0, file)
     assert settled.err == "" and "2 rows take 24 tokens" in settled.out
+
+
+def lines(*records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def read_rows(path):
+    return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"), newline="")))
+
+
+@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.csv.gz", "-"])
+def test_gzip_is_read_from_a_file_or_a_pipe(run, file, name):
+    data = gzip.compress((TABLE if "csv" in name else lines({"text": "äbcd"}, {"text": "abcdefg"})).encode())
+    found = run("audit", "-t", "byt5", "-" if name == "-" else file(data, name), "--json", stdin=data).json()
+    assert found["results"][0]["tokens"] == 12
+
+
+def test_a_list_counts_as_its_strings_in_one_row(run, file, load):
+    turns = ["Name a fish.", "And a bird?", "\n"]
+    data = lines({"id": 1, "turns": turns}, {"id": 2, "turns": []}, {"id": 3, "turns": [["ab"], None]})
+    found = run("audit", "-t", "o200k", "-t", "bert", file(data, "a.jsonl"), "--limit", 1, "--json").json()
+    assert (found["rows"], found["blank_rows"]) == (2, 1)
+    longest = found["results"][0]["longest_over_limit"][0]
+    assert longest["tokens"] == sum(len(load("o200k").encoding.encode(turn)) for turn in turns)
+    assert longest["characters"] == len("".join(turns))
+    assert found["results"][1]["rows_not_decoded"] == 1  # two of its strings lose a capital
+
+
+def test_text_that_looks_like_a_list_is_text(run, file):
+    found = run("audit", "-t", "byt5", file("id,text\n1,['ab']\n"), "--json").json()
+    assert found["results"][0]["tokens"] == 6
+    assert "brackets and quotes are counted" in found["files"][0]["read_as"]
+
+
+def test_a_translation_file_is_a_row_to_a_string(run, file):
+    found = run("audit", "-t", "byt5", file('msgid "Save"\nmsgstr "Speichern"\n', "de.po"), "--json").json()
+    assert (found["rows"], found["results"][0]["tokens"]) == (1, len("Speichern"))
+
+
+def test_every_row_over_the_limit_is_found_by_its_id(run, file, tmp_path):
+    records = [{"user_id": 7, "ticket_id": f"=T{n}", "text": "a" * n} for n in range(250)]
+    exports = "--rows", tmp_path / "out.csv", "--html", tmp_path / "r.html"
+    command = "audit", "-t", "byt5", file(lines(*records), "a.jsonl"), "--limit", 9, "--json", *exports
+    over = run(*command).json()["results"][0]["longest_over_limit"]
+    assert [row["id"] for row in over] == [f"=T{n}" for n in range(249, 9, -1)]
+    assert "the 10 longest of 240" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    fields = "ticket_id", "row", "byt5 tokens", "byt5 over_limit", "format"
+    assert [[row[field] for field in fields] for row in read_rows(tmp_path / "out.csv")] == [
+        [f"'=T{n}", str(n + 1), str(n), str(int(n > 9)), "1"] for n in range(1, 250)
+    ]
+    run(*command, "--id-column", "user_id")
+    assert {row["user_id"] for row in read_rows(tmp_path / "out.csv")} == {"7"}
+    assert "would overwrite" in run(*command, "--rows", tmp_path / "a.jsonl").err
+
+
+FOLDER = {
+    "a.md": "\ufeffone\r\ntwo".encode(),
+    "data.csv": b"a,b\n",
+    "site/b.html": b"<p>Fish &amp; chips</p>",
+    "site/logo.png": b"\x89PNG\0\0\0\0",
+    "site/old.txt": "café".encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_folder_is_a_file_to_a_row(run, tmp_path, zipped):
+    with zipfile.ZipFile(tmp_path / "docs.zip", "w") as archive:
+        for name, data in FOLDER.items():
+            archive.writestr(name, data)
+        archive.extractall(tmp_path / "docs")
+    path = tmp_path / ("docs.zip" if zipped else "docs")
+    found = run("audit", "-t", "chars", path, "--limit", 0, "--json", "--html", tmp_path / "r.html").json()
+    rows = found["results"][0]["longest_over_limit"]
+    assert [(row["file"].removeprefix(path.as_posix()), row["group"], row["tokens"]) for row in rows] == [
+        ("/site/b.html", "site/", 12),
+        ("/a.md", "(top folder)", 8),
+        ("/data.csv", "(top folder)", 4),
+    ]
+    assert [one["reason"][:9] for one in found["skipped"]] == ["binary, n", "not UTF-8"]
+    by_type = run("audit", "-t", "chars", path, "--group", "type").out
+    assert "3 files: one row a file, grouped by type" in by_type and "Skipped 2 files" in by_type
+
+
+def test_a_folder_of_shards_is_a_dataset(run, file, tmp_path):
+    file("# About\n" * 50, "README.md")
+    file(lines({"text": "one"}, {"text": "two"}), "train-0.jsonl")
+    file(gzip.compress(lines({"text": "three"}, {"text": "four"}).encode()), "train-1.json.gz")
+    file(b"PAR1\x15 cut short", "train-2.parquet")
+    found = run("audit", "-t", "byt5", tmp_path, "--json").json()
+    assert (found["rows"], found["results"][0]["tokens"], len(found["skipped"])) == (4, 15, 2)
+    assert run("audit", "-t", "byt5", tmp_path, "--each", "file", "--json").json()["rows"] == 3

@@ -1,8 +1,12 @@
 """Audit's own files, without a browser."""
 
 import gc
+import io
+import json
 import weakref
+import zipfile
 
+import openpyxl
 import pytest
 
 from tests.ui.visit import Visit
@@ -57,3 +61,50 @@ def test_a_table_in_another_encoding_is_read_once_that_is_chosen():
     assert "tickets.csv is not UTF-8" in visit.said
     assert "Separated by semicolons, header in row 3" in visit.set("Encoding", "cp1252").said
     assert texts(visit.go("compare").go("audit")) == ["café", "thé"]
+
+
+def test_every_row_over_the_limit_is_on_some_page_and_in_the_download():
+    table = "id,text\n" + "".join(f"T{n},{'a' * n}\n" for n in range(1, 131))
+    visit = Visit("audit", t="chars", row_limit=5, audit_tab="outliers").upload(
+        FILES, ("a.csv", table.encode())
+    )
+    assert "Rows 101 to 125 of 125" in visit.set("Page", 9).said
+    assert visit.data("audit-outliers-list")["rows"][-1][:2] == [7, "T6"]
+    assert [row["chars tokens"] for row in visit.rows("Every row (CSV)")] == list(map(str, range(1, 131)))
+
+
+@pytest.mark.parametrize(
+    ("record", "count"),
+    [
+        ({"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}, 13),
+        ({"turns": ["Hi", "Hello"]}, 2),
+    ],
+)
+def test_the_token_view_shows_what_was_counted(record, count):
+    visit = Visit("audit", t=["llama3", "bert"], row_limit=1, audit_tab="outliers")
+    visit.upload(FILES, ("a.jsonl", json.dumps(record).encode()))
+    assert visit.panes("audit-outliers") == {"llama3": count, "bert": 2}
+    assert ("No chat template was found for bert" in visit.said) == ("messages" in record)
+    list(visit.tabs())
+
+
+def test_a_zip_is_a_file_to_a_row_and_a_document_shows_its_text():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", "one\ntwo")
+        archive.writestr("b.png", b"\x89PNG\0\0")
+    visit = Visit("audit", t="chars").upload(FILES, ("docs.zip", packed.getvalue()))
+    assert "1 row takes 7 tokens" in visit.said and "Skipped 1 file: docs.zip/b.png (binary" in visit.said
+    visit.upload(FILES, ("menu.html", b"<p>Fish &amp; chips"))
+    assert [code.value for code in visit.app.code] == ["Fish & chips"]
+    assert "2 rows take 19 tokens" in visit.said
+
+
+def test_the_counted_sheet_is_named_under_the_chart():
+    book = openpyxl.Workbook()
+    book.active.title = "Web"
+    for sheet in (book.active, book.create_sheet("App")):
+        sheet.append(["text"])
+        sheet.append(["hello"])
+    book.save(saved := io.BytesIO())
+    visit = Visit("audit", t="chars").upload(FILES, ("a.xlsx", saved.getvalue()))
+    assert "a.xlsx, sheet “Web”, 1 row" in visit.said

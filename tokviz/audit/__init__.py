@@ -1,6 +1,7 @@
 """Tokenizers judged on the user's own rows, in one pass over a file of any size.
 
-Make parts with `from_table` or `from_text`, `audit` them, and read the result with `figures.figures`.
+Make parts with `from_table` or `from_text`, or with `inputs` from any files and folders. `audit` them, and
+read the result with `figures.figures`.
 """
 
 from tokviz.audit.dataset import from_table, from_text

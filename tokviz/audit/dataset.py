@@ -1,21 +1,29 @@
 """What is audited: rows of text, each with a number and a group, from tables or text files."""
 
+import io
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from itertools import groupby, islice
 
-from tokviz.files import Source, Table, open_table, read_lines
+from tokviz.audit.cells import Strings, as_list, columns_beside, counted_text, holds_conversations, read_chat
+from tokviz.chat.bodies import Seen
+from tokviz.errors import InputError
+from tokviz.files import Format, Row, Source, Table, open_table, read_lines
 from tokviz.files.reading import is_table as is_table
 from tokviz.files.sources import count_lines, encoding_name, raw_lines
-from tokviz.files.table import named_column
+from tokviz.files.table import SAMPLE_ROWS, ListCell, folded, named_column, quoted_names, strings_in
 from tokviz.files.table import text_column as text_column
 from tokviz.paths import asset
 from tokviz.text import well_formed
 
 _GROUP_NAMES = ("group", "language", "lang", "locale", "category")
-_ROWS_TO_JUDGE_BY = 200
+_CHAT_NAMES = ("messages", "conversations", "conversation", "contents", "completion", "chosen")
+_ID_NAMES = ("id", "_id", "uid", "uuid", "custom_id", "key", "idx", "index")
+_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
 
 Entry = tuple[int, str, str | None]
 """A row's number in its file, its text and its group; with none, the file is its group."""
@@ -38,35 +46,97 @@ class Part:
     """How it is read, in one line."""
     entries: Callable[[], Iterator[Entry]] = field(repr=False)
     rough_length: Callable[[], int] = field(repr=False)
+    folder: str = ""
+    """The folder or zip that it was found in. There, a file whose `entries()` raises is skipped."""
+    sheet: str = ""
+    """The sheet that is counted, of a workbook with several."""
+    column: str = ""
+    has_conversations: bool = False
+    id_column: str = ""
+    ids: Callable[[], Iterator[Row]] | None = field(default=None, repr=False)
+    """The rows again, each with its ID as the one cell."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, sheet “{self.sheet}”" if self.sheet else self.name
 
 
-def from_table(table: Table, column: str | None = None, group: str | None = None) -> Part:
-    at = table.column(text_column(table) if column is None else column)
-    by = None if group is None else table.column(group)
+def from_table(
+    table: Table, column: str | None = None, group: str | None = None, id_column: str | None = None
+) -> Part:
+    """The text's column and the IDs' are found unless they are given. An `id_column` of "" is none."""
+    top = table.preview(SAMPLE_ROWS)
+    at = table.column(default_column(table, top) if column is None else column)
+    by = [] if group is None else [table.column(group)]
+    id_column = default_id_column(table, top, table.columns[at]) if id_column is None else id_column
+    ids = [table.column(id_column)] if id_column else []
+    cells = [row.cells[at] for row in top]
+    is_chat = holds_conversations(cells)
+    beside = columns_beside(table.columns, at) if is_chat else {}
 
-    def entries() -> Iterator[Entry]:
-        return ((number, cells[at], None if by is None else cells[by]) for number, cells in table.rows())
+    def texts() -> Iterator[Entry]:
+        for number, cells in table.select([at, *by]):
+            yield number, counted_text(cells[0]), cells[1] if by else None
 
-    grouping = "" if by is None else f", grouped by “{table.columns[by]}”"
-    reading = f"{table.summary}; text from “{table.columns[at]}”{grouping}"
-    if any(row.cells[at].startswith('[{"') for row in table.preview(_ROWS_TO_JUDGE_BY)):  # such as chat logs
-        reading += "; lists are counted as JSON, keys and all"
+    def chats() -> Iterator[Entry]:
+        seen: Seen = []
+        for number, cells in table.select([at, *beside, *by]):
+            fields = dict(zip(beside.values(), cells[1:], strict=False))
+            yield number, read_chat(cells[0], fields, seen), cells[-1] if by else None
+
+    reading = f"{table.summary}; {'conversations' if is_chat else 'text'} from “{table.columns[at]}”"
+    if others := [table.columns[place] for place, name in beside.items() if name != "prompt"]:
+        reading += f" with {quoted_names(others)}"
+    reading += "".join(f", grouped by “{table.columns[place]}”" for place in by)
+    reading += "" if is_chat else _about_lists(cells)
     reading += "; the header reads like data" * table.header_in_doubt
-    return Part(table.name, reading, entries, table.rough_length)
+    return Part(
+        table.name,
+        reading,
+        chats if is_chat else texts,
+        table.rough_length,
+        sheet=table.chosen.sheet or "" if table.format is Format.WORKBOOK and table.sheets[1:] else "",
+        column=table.columns[at],
+        has_conversations=is_chat,
+        id_column=table.columns[ids[0]] if ids else "",
+        ids=(lambda: table.select(ids)) if ids else None,
+    )
+
+
+def _about_lists(cells: Sequence[str]) -> str:
+    lists = [strings_in(cell) for cell in cells if isinstance(cell, ListCell)]
+    about = "; a list of strings counts as those strings" * any(lists)
+    about += "; lists of other values are counted as JSON" * (None in lists)
+    if not lists and 2 * sum(as_list(cell) is not None for cell in cells) > len(cells):
+        about += "; its cells look like lists but are text, so brackets and quotes are counted"
+    return about
+
+
+def default_column(table: Table, top: Sequence[Row]) -> str:
+    """Conversations come first: a dataset often repeats their opening under `prompt`."""
+    for wanted in _CHAT_NAMES:
+        for at, name in enumerate(table.columns):
+            cells = [row.cells[at] for row in top] if folded(name).rpartition(".")[2] == wanted else []
+            if holds_conversations(cells) and 2 * sum(map(bool, cells)) >= len(cells):
+                return name
+    return text_column(table)
+
+
+def default_id_column(table: Table, top: Sequence[Row], text: str) -> str:
+    """The one called ID or the like. One such as `order_id` will do if the first rows repeat none."""
+    if (named := named_column(table, _ID_NAMES)) not in (None, text):
+        return named or ""
+    for at, name in enumerate(table.columns):
+        if name != text and _ENDS_IN_ID.search(name) and len({row.cells[at] for row in top}) == len(top):
+            return name
+    return ""
 
 
 def from_text(source: Source, unit: Unit = Unit.LINE, encoding: str = "utf-8") -> Part:
     def entries() -> Iterator[Entry]:
-        lines = enumerate(read_lines(source, encoding), start=1)
         if unit is Unit.FILE:
-            yield 1, "".join(raw_lines(source, encoding)), None
-        elif unit is Unit.LINE:
-            yield from ((number, line, None) for number, line in lines if line.strip())
-        else:
-            for filled, run in groupby(lines, key=lambda item: bool(item[1].strip())):
-                if filled:
-                    numbers, texts = zip(*run, strict=True)
-                    yield numbers[0], "\n".join(texts), None
+            return split_text("".join(raw_lines(source, encoding)), unit)
+        return _from_lines(read_lines(source, encoding), unit)
 
     next(raw_lines(source, encoding))  # a wrong path or encoding is refused at once
     return Part(
@@ -75,6 +145,23 @@ def from_text(source: Source, unit: Unit = Unit.LINE, encoding: str = "utf-8") -
         entries,
         lambda: count_lines(source),
     )
+
+
+def split_text(text: str, unit: Unit) -> Iterator[Entry]:
+    if unit is Unit.FILE:
+        return iter([(1, text, None)])
+    return _from_lines((line.rstrip("\r\n") for line in io.StringIO(text, newline="")), unit)
+
+
+def _from_lines(lines: Iterable[str], unit: Unit) -> Iterator[Entry]:
+    numbered = enumerate(lines, start=1)
+    if unit is Unit.LINE:
+        yield from ((number, line, None) for number, line in numbered if line.strip())
+        return
+    for filled, run in groupby(numbered, key=lambda item: bool(item[1].strip())):
+        if filled:
+            numbers, texts = zip(*run, strict=True)
+            yield numbers[0], "\n".join(texts), None
 
 
 def group_column(table: Table) -> str | None:
@@ -92,6 +179,17 @@ def sample() -> Part:
 def texts_at(parts: Sequence[Part], indices: Iterable[int]) -> dict[int, str]:
     """Read some rows again, by their places in the audit, which keeps no text."""
     wanted = set(indices)
-    texts = (text for part in parts for _, text, _ in part.entries() if text and not text.isspace())
+    texts = (text for part in parts for _, text, _ in readable_entries(part) if text and not text.isspace())
     top = islice(texts, max(wanted, default=-1) + 1)
-    return {index: well_formed(text)[0] for index, text in enumerate(top) if index in wanted}
+    return {
+        index: text if isinstance(text, Strings) else well_formed(text)[0]
+        for index, text in enumerate(top)
+        if index in wanted
+    }
+
+
+def readable_entries(part: Part) -> Iterator[Entry]:
+    """None, of a folder's file that cannot be read."""
+    with suppress(*[InputError] * bool(part.folder)):
+        return part.entries()
+    return iter(())

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tokviz.audit.run import MOST_ROWS, Audit
+from tokviz.audit.run import Audit
+from tokviz.audit.tally import MOST_ROWS
 from tokviz.text import Ints
 
 RENYI_POWER = 2.5
@@ -81,12 +82,20 @@ MEASURES = {
         ".3f",
     ),
 }
+ASSISTANT = Measure(
+    "Assistant’s share",
+    "Its text, calls and reasoning, without headers or end marks, over all tokens.",
+    ".1%",
+)
+_IN_TEMPLATE = "All conversations in the chat template, with no prompt for a further reply."
 
 
 def figures(audit: Audit, name: str, limit: int, group: int | None = None) -> Figures:
     """For one group, by its place in `audit.rows.group_names`, or for all rows."""
     tally = audit.tallies[name]
-    tokens = tally.tokens if group is None else tally.tokens[audit.rows.groups == group]
+    chosen = slice(None) if group is None else audit.rows.groups == group
+    tokens = tally.tokens[chosen]
+    of_text = int(tally.text_tokens[chosen].sum(dtype=np.int64))
     totals, total, size = tally.totals(group), int(tokens.sum(dtype=np.int64)), tally.tokenizer.size
     uses = tally.uses(group) if size > 1 else None
     p50, p95 = np.percentile(tokens, [50, 95]).round(2).tolist()
@@ -97,14 +106,41 @@ def figures(audit: Audit, name: str, limit: int, group: int | None = None) -> Fi
         p95=p95,
         max=int(tokens.max()),
         over_limit=int(np.count_nonzero(tokens > limit)),
-        tokens_per_character=total / totals.characters,
+        tokens_per_character=of_text / totals.characters,
         tokens_per_word=totals.tokens_among_words / totals.words if totals.words else None,
         words_split=totals.split_words / totals.words if totals.words else None,
         lost=totals.lost / totals.solid,
         rows_not_decoded=totals.altered if tally.tokenizer.has_vocabulary else None,
         vocabulary_used=None if uses is None else len(uses) / size,
-        renyi_efficiency=None if uses is None or not total else renyi_efficiency(uses, size),
+        renyi_efficiency=None if uses is None or not of_text else renyi_efficiency(uses, size),
     )
+
+
+def assistant_share(audit: Audit, name: str, group: int | None = None) -> float | None:
+    """None where the rows are no conversations."""
+    if (framing := audit.tallies[name].framing) is None:
+        return None
+    chosen = slice(None) if group is None else audit.rows.groups == group
+    return int(framing.assistant[chosen].sum()) / max(int(framing.tokens[chosen].sum()), 1)
+
+
+class Line(NamedTuple):
+    label: str
+    meaning: str
+    values: list[str]
+
+
+def figure_lines(audit: Audit, limit: int, group: int | None = None) -> list[Line]:
+    """The table of figures as it is shown, with a value for each tokenizer."""
+    found = [figures(audit, name, limit, group) for name in audit.tallies]
+    lines = [
+        Line(measure.label, measure.meaning, [measure.show(getattr(each, key)) for each in found])
+        for key, measure in MEASURES.items()
+    ]
+    if audit.has_conversations:
+        shares = [ASSISTANT.show(assistant_share(audit, name, group)) for name in audit.tallies]
+        lines[:1] = lines[0]._replace(meaning=_IN_TEMPLATE), Line(ASSISTANT.label, ASSISTANT.meaning, shares)
+    return lines
 
 
 def renyi_efficiency(uses: NDArray[np.int64], size: int) -> float:
@@ -153,7 +189,7 @@ def most_fragmented(audit: Audit, name: str, most: int = MOST_ROWS) -> list[int]
     """By tokens per character."""
     characters = audit.rows.characters
     floor = min(SHORTEST_FRAGMENTED, characters.max())
-    return highest(audit.tallies[name].tokens / characters, characters >= floor, most)
+    return highest(audit.tallies[name].text_tokens / characters, characters >= floor, most)
 
 
 def highest(scores: NDArray[Any], eligible: NDArray[np.bool_], most: int) -> list[int]:
@@ -180,7 +216,7 @@ class Migration(NamedTuple):
     total: Shift
     groups: list[tuple[str, Shift]]
     newly_over: list[int]
-    """The places of the longest rows that were within the limit and now pass it."""
+    """The places of the rows that were within the limit and now pass it, longest first."""
 
 
 def migrate(audit: Audit, old: str, new: str, limit: int) -> Migration:
@@ -189,4 +225,4 @@ def migrate(audit: Audit, old: str, new: str, limit: int) -> Migration:
     sums = np.array([np.bincount(audit.rows.groups, values) for values in (before, after, over, within)], int)
     groups = list(zip(audit.rows.group_names, map(Shift._make, sums.T.tolist()), strict=True))
     total = Shift._make(sums.sum(axis=1).tolist())
-    return Migration(old, new, limit, total, groups, highest(after, over, MOST_ROWS))
+    return Migration(old, new, limit, total, groups, highest(after, over, len(over)))

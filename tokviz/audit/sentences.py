@@ -1,11 +1,16 @@
 """An audit's conclusions, each in one sentence: the same on the page, in the report and in the terminal."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import itemgetter
 
-from tokviz.audit.figures import MEASURES, Figures, Migration
+from tokviz.audit.figures import MEASURES, Figures, Migration, assistant_share
 from tokviz.audit.robustness import NOISES, Effect
-from tokviz.audit.run import Word
+from tokviz.audit.rows import Rows
+from tokviz.audit.run import Audit
+from tokviz.audit.tally import MAX_GROUPS, Word
+from tokviz.chat.rules import Rule
+from tokviz.errors import TokvizError, UnavailableError
 from tokviz.text import counted, listed
 from tokviz.tokenization import LOSS_TO_WARN
 
@@ -27,6 +32,83 @@ def verdict(overall: Mapping[str, Figures]) -> str:
     else:
         sentence += f"{fewest} and {_percent(ranked[most] / ranked[fewest] - 1)} more with {most}"
     return sentence + (f"; {lossy} of the text." if lossy else ".")
+
+
+def readings(rows: Rows) -> list[str]:
+    """How each file is read. A folder's files that are read alike share a line."""
+    parts = rows.counted_parts
+    alike = Counter((part.folder, part.reading) for part in parts)
+    lines = (
+        f"{part.folder}, {counted(files, 'file')}: {part.reading}."
+        if part.folder and (files := alike[part.folder, part.reading]) > 1
+        else f"{part.name}: {part.reading}."
+        for part in parts
+    )
+    return list(dict.fromkeys(lines))
+
+
+def blank(rows: Rows) -> str:
+    return f"Left out for having no text: {counted(rows.blank, 'row')}." * bool(rows.blank)
+
+
+def left_out(rows: Rows) -> list[str]:
+    """The files that are not counted, and the groups that are not counted apart."""
+    notes = []
+    if rows.skipped:
+        files = listed([f"{path} ({reason})" for path, reason in rows.skipped], _MOST_NAMED)
+        notes.append(f"Skipped {counted(len(rows.skipped), 'file')}: {files}.")
+    if rows.pool is not None:
+        pooled = counted(int((rows.groups == rows.pool).sum()), "row")
+        notes.append(
+            f"There are over {MAX_GROUPS:,} groups, so the {MAX_GROUPS:,} largest are kept, and "
+            f"“{rows.group_names[rows.pool]}” holds the other {pooled}."
+        )
+    return notes
+
+
+def conversations(audit: Audit, group: int | None = None) -> str:
+    """Empty unless the rows hold some."""
+    if not audit.has_conversations:
+        return ""
+    shares = [f"{assistant_share(audit, name, group):.0%} with {audit.label(name)}" for name in audit.tallies]
+    return f"The assistant’s share of the tokens is {listed(shares)}."
+
+
+def framing_warnings(audit: Audit) -> list[str]:
+    """Wherever a conversation's count is not that of the model's own template."""
+    framings = {name: tally.framing for name, tally in audit.tallies.items() if tally.framing}
+    frames = {name: framing.frame for name, framing in framings.items()}
+    notes = []
+    if ruled := [name for name, frame in frames.items() if isinstance(frame, Rule)]:
+        notes.append(
+            f"No chat template is published for {listed(ruled)}, so the tokens around the messages are an "
+            "estimate, by a rule fitted to the API’s counts."
+        )
+    bare = {name: frame for name, frame in frames.items() if isinstance(frame, TokvizError)}
+    if lacking := [name for name, error in bare.items() if not isinstance(error, UnavailableError)]:
+        notes.append(
+            f"No chat template was found for {listed(lacking)}, so only the messages’ text is counted."
+        )
+    notes += [
+        f"{error} Until then, only the messages’ text is counted."
+        for name, error in bare.items()
+        if name not in lacking
+    ]
+    alike: dict[tuple[int, int, str], list[str]] = {}
+    for name, framing in framings.items():
+        if refused := framing.refused:
+            alike.setdefault((len(refused), refused[0], framing.first_refusal), []).append(name)
+    for (rows, first, reason), names in alike.items():
+        place = audit.rows.place(first)
+        notes.append(
+            f"With {listed(names)}, {counted(rows, 'row')} cannot be put in a template, and "
+            f"{'counts as its' if rows == 1 else 'count as their'} text alone. "
+            f"See {place.file}:{place.row}: {reason}"
+        )
+    for what in dict.fromkeys(what for framing in framings.values() for what in framing.left_out):
+        names = [name for name, framing in framings.items() if what in framing.left_out]
+        notes.append(f"Not counted with {listed(names)}: {what}.")
+    return notes
 
 
 def over_limit(name: str, found: Figures, limit: int) -> str:

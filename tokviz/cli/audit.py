@@ -1,22 +1,28 @@
 """`tokviz audit`: tokenizers judged on a file of the user's own."""
 
 import argparse
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
-from tokviz.audit import report, sentences
-from tokviz.audit.dataset import Part, Unit, from_table, from_text, is_table
+import numpy as np
+
+from tokviz.audit import inputs, report, sentences
+from tokviz.audit.dataset import Part, Unit, from_table
 from tokviz.audit.figures import (
     CAVEAT,
     DEFAULT_LIMIT,
-    MEASURES,
     Figures,
+    figure_lines,
     figures,
     migrate,
     most_fragmented,
     over_limit,
 )
+from tokviz.audit.framing import frames_of
+from tokviz.audit.inputs import FileGroup
 from tokviz.audit.robustness import NOISES, Effect, robustness
 from tokviz.audit.run import Audit, audit
 from tokviz.cli.common import (
@@ -30,24 +36,39 @@ from tokviz.cli.common import (
     table_choices,
     table_source,
 )
-from tokviz.errors import InputError
+from tokviz.errors import InputError, UnavailableError
 from tokviz.exports import to_csv, to_json
-from tokviz.files import Choices
-from tokviz.text import counted, inert, listed
+from tokviz.files import Choices, File, Kind, Skipped, Table, open_files
+from tokviz.files.sources import suffix_of
+from tokviz.text import inert, listed
 from tokviz.tokenization import LOSS_TO_WARN
 
 _LISTED = 3
 _ROWS_NAMED = 5
 _WORD_CHARACTERS = 24
+_MOST_GROUPS = 100
+_ROWS_A_WRITE = 5_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="CSV, TSV, Excel, JSON Lines or text; - for standard input"
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a table, dataset, text, document, translation file, folder or zip; - for standard input",
     )
-    parser.add_argument("--column", metavar="NAME", help="default: the column called text, or the fullest")
-    parser.add_argument("--group", metavar="NAME", help="a column to break the figures down by")
+    parser.add_argument(
+        "--column", metavar="NAME", help="default: the conversations, the column called text, or the fullest"
+    )
+    parser.add_argument(
+        "--group",
+        metavar="NAME",
+        help="a column to break the figures down by; for a folder's files: folder, type or file",
+    )
+    parser.add_argument(
+        "--id-column", metavar="NAME", help="names rows in exports (default: the one called id)"
+    )
     parser.add_argument(
         "--each", choices=("line", "paragraph", "file"), help="read as plain text, with one of these a row"
     )
@@ -66,27 +87,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     formats.add_argument("--json", action="store_true", help="print everything as JSON")
     formats.add_argument("--csv", action="store_true", help="print the figures as CSV")
     parser.add_argument("--html", type=Path, metavar="PATH", help="also write a self-contained report")
+    parser.add_argument("--rows", type=Path, metavar="PATH", help="also write every row's counts as CSV")
     add_table_flags(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     limit = next(n for n in (options.fail_over, options.limit, DEFAULT_LIMIT) if n is not None)
-    if options.html and options.html.resolve() in [Path(file).resolve() for file in options.files]:
-        raise InputError(f"The report would overwrite {options.html}, which is the input. Name another file.")
-    parts = _parts(options)
+    _check_outputs(options)
+    parts, skipped = _parts(options)
     tokenizers = load_tokenizers(options)
+    frames = frames_of(tokenizers) if any(part.has_conversations for part in parts) else {}
+    for frame in frames.values():
+        if isinstance(frame, UnavailableError) and options.fail_over is not None:
+            raise frame  # a check must not pass because a download failed
     with progress_bar("Auditing") as progress:
-        done = audit(parts, tokenizers, progress)
+        done = audit(parts, tokenizers, progress, frames=frames, skipped=skipped)
     if options.json:
         print(to_json(report.full_record(done, limit, options.seed, report.moves_from_first(done))))
     elif options.csv:
-        for part in parts if options.column is None else []:  # CSV has no place to say what was chosen
-            complain(f"{part.name}: {part.reading}.")
+        chosen = sentences.readings(done.rows) if options.column is None else []
+        for note in (*chosen, *sentences.left_out(done.rows)):  # CSV has no place for these
+            complain(note)
         print(to_csv(report.figure_rows(done, limit), terminal=True), end="")
     else:
         _print_summary(done, limit, options.seed)
+    for warning in sentences.framing_warnings(done) if options.json or options.csv else []:
+        complain(warning)
     if options.html:
-        _write_report(options.html, done, limit, options.seed)
+        page = report.html_report(done, limit, options.seed, report.moves_from_first(done))
+        with _written(options.html, "utf-8") as file:
+            file.write(page)
+    if options.rows:
+        _write_rows(options.rows, done, limit)
     failing = [name for name, tally in done.tallies.items() if tally.tokens.max() > limit]
     if options.fail_over is None or not failing:
         return 0
@@ -101,49 +133,77 @@ def _count(value: str) -> int:
     return int(value)
 
 
-def _parts(options: argparse.Namespace) -> list[Part]:
-    """Files of one name, such as `train/data.csv` and `test/data.csv`, go by their paths."""
-    parts = [_part(file, options) for file in options.files]
-    uses = Counter(part.name.casefold() for part in parts)
-    return [
-        replace(part, name=file) if uses[part.name.casefold()] > 1 else part
-        for file, part in zip(options.files, parts, strict=True)
-    ]
+def _check_outputs(options: argparse.Namespace) -> None:
+    taken = {Path(file).resolve(): "the input" for file in options.files}
+    for what, path in (("The report", options.html), ("The CSV of rows", options.rows)):
+        if path and path.resolve() in taken:
+            raise InputError(
+                f"{what} would overwrite {path}, which is {taken[path.resolve()]}. Name another file."
+            )
+        taken |= {path.resolve(): what.lower()} if path else {}
 
 
-def _part(file: str, options: argparse.Namespace) -> Part:
-    source, choices = table_source(file), table_choices(options)
-    asked_for_table = options.column or options.group or choices != Choices(choices.encoding)
-    if options.each and asked_for_table:
+def _parts(options: argparse.Namespace) -> tuple[list[Part], list[Skipped]]:
+    choices, unit = table_choices(options), options.each and Unit(options.each)
+    files = open_files(map(table_source, options.files), choices)
+    in_folder = all(file.in_folder for file in files.files)
+    by = FileGroup(options.group) if in_folder and options.group in list(FileGroup) else None
+    has_flags = bool(options.column or options.id_column or choices != Choices(choices.encoding))
+    asked_for_table = has_flags or bool(options.group and not by)
+    if unit and asked_for_table:
         raise InputError("--each reads plain text, which has no columns. Leave out it or the table's flags.")
-    if asked_for_table or (not options.each and is_table(source, choices)):
-        return from_table(flagged_table(source, options), options.column, options.group)
-    return from_text(source, Unit(options.each or Unit.LINE), choices.encoding)
+    found = inputs.sort_files(files, as_tables=False if unit else asked_for_table or None)
+    columns = options.column, options.group, options.id_column
+
+    def table(file: File) -> Table:
+        """A JSON file of translations is a table too, which the table's flags are meant for."""
+        is_strings = file.kind is Kind.STRINGS and not (asked_for_table and suffix_of(file.source) == "json")
+        return file.table() if is_strings else flagged_table(file.source, options)
+
+    given = [file for file in files.files if not file.in_folder]
+    parts = [
+        from_table(table(file), *columns) if file in found.tables else inputs.from_file(file, unit)
+        for file in given
+    ]
+    shards, unread = inputs.open_shards(found.shards, table)
+    parts = inputs.told_apart(parts, given) + inputs.from_shards(files.name, shards, *columns)
+    return parts + inputs.from_folder(files.name, found.documents, unit, by), found.skipped + unread
 
 
-def _write_report(path: Path, done: Audit, limit: int, seed: int) -> None:
-    page = report.html_report(done, limit, seed, report.moves_from_first(done))
+@contextmanager
+def _written(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
-        path.write_text(page, encoding="utf-8")
+        with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            yield file
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
 
 
+def _write_rows(path: Path, done: Audit, limit: int) -> None:
+    """Some rows at a time, with the byte-order mark that Excel needs in order to read UTF-8."""
+    records, columns = report.row_records(done, limit), report.row_columns(done)
+    with _written(path, "utf-8-sig") as file:
+        file.write(header := to_csv([], columns))
+        while some := list(islice(records, _ROWS_A_WRITE)):
+            file.write(to_csv(some, columns).removeprefix(header))
+
+
 def _print_summary(done: Audit, limit: int, seed: int) -> None:
     overall = {name: figures(done, name, limit) for name in done.tallies}
-    for part in done.rows.parts:
-        print(inert(f"{part.name}: {part.reading}."))
-    if done.rows.blank:
-        print(f"Left out for having no text: {counted(done.rows.blank, 'row')}.")
+    for note in (*sentences.readings(done.rows), sentences.blank(done.rows), *sentences.left_out(done.rows)):
+        print(inert(note), end="\n" * bool(note))
 
-    _heading(sentences.verdict(overall))
-    lines = [
-        [measure.label, *(measure.show(getattr(found, key)) for found in overall.values())]
-        for key, measure in MEASURES.items()
-    ]
+    verdict = sentences.verdict({done.label(name): found for name, found in overall.items()})
+    _heading(f"{verdict} {sentences.conversations(done)}".rstrip())
+    for warning in sentences.framing_warnings(done):
+        print(inert(warning), end="\n\n")
+    lines = [[line.label, *line.values] for line in figure_lines(done, limit)]
     prints = ["Fingerprint", *(tally.tokenizer.fingerprint[:8] for tally in done.tallies.values())]
     bases = [tally.tokenizer.basis for tally in done.tallies.values()]
-    print_table(["", *overall], [*lines, prints, *[["Basis", *bases]] * any(basis.mark for basis in bases)])
+    print_table(
+        ["", *map(done.label, overall)],
+        [*lines, prints, *[["Basis", *bases]] * any(basis.mark for basis in bases)],
+    )
     if len(done.rows.group_names) > 1:
         _print_groups(done, limit)
 
@@ -166,7 +226,9 @@ def _longest_rows(done: Audit, name: str, limit: int) -> str:
     """How many rows pass the limit, and where the longest are."""
     places = map(done.rows.place, over_limit(done, name, limit, _ROWS_NAMED))
     rows = listed([f"{place.file}:{place.row}" for place in places])
-    return sentences.over_limit(name, figures(done, name, limit), limit) + f" See {rows}." * bool(rows)
+    found = figures(done, name, limit)
+    rest = " --rows lists them all." * (found.over_limit > _ROWS_NAMED)
+    return sentences.over_limit(done.label(name), found, limit) + f" See {rows}." * bool(rows) + rest
 
 
 def _heading(sentence: str) -> None:
@@ -175,12 +237,16 @@ def _heading(sentence: str) -> None:
 
 def _print_groups(done: Audit, limit: int) -> None:
     lines = []
-    for group, label in enumerate(done.rows.group_names):
+    names = done.rows.group_names
+    largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:_MOST_GROUPS].tolist()
+    for group in largest if len(names) > _MOST_GROUPS else range(len(names)):
         found = [figures(done, name, limit, group) for name in done.tallies]
         cells = [_group_cell(each, found[0]) for each in found]
-        lines.append([label, f"{found[0].rows:,}", *cells])
+        lines.append([names[group], f"{found[0].rows:,}", *cells])
     print()
     print_table(["Tokens by group", "Rows", *done.tallies], lines)
+    if len(names) > _MOST_GROUPS:
+        print(f"These are the {_MOST_GROUPS} largest of {len(names):,} groups. --csv has them all.")
 
 
 def _group_cell(found: Figures, first: Figures) -> str:

@@ -4,7 +4,15 @@ import streamlit as st
 
 from tokviz.audit import sentences
 from tokviz.audit.figures import migrate
-from tokviz.audit.report import Move, figure_rows, full_record, html_report, shift_record
+from tokviz.audit.report import (
+    Move,
+    figure_rows,
+    full_record,
+    html_report,
+    row_columns,
+    row_records,
+    shift_record,
+)
 from tokviz.audit.robustness import NOISES, noisy, robustness
 from tokviz.audit.run import Audit
 from tokviz.exports import csv_file, to_json
@@ -129,3 +137,8 @@ def downloads(done: Audit) -> None:
         "Everything (JSON)", "tokviz-audit.json", lambda: to_json(full_record(done, limit, seed, moves))
     )
     page.download("Figures (CSV)", "tokviz-audit.csv", lambda: csv_file(figure_rows(done, limit)))
+    page.download(
+        "Every row (CSV)",
+        "tokviz-audit-rows.csv",
+        lambda: csv_file(row_records(done, limit), row_columns(done)),
+    )

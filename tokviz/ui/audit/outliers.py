@@ -2,14 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from tokviz.audit import sentences
+from tokviz.audit.cells import Chat, Strings
 from tokviz.audit.figures import most_fragmented, over_limit
-from tokviz.audit.run import Audit, Word
+from tokviz.audit.run import Audit
+from tokviz.audit.tally import Tally, Word
+from tokviz.chat import Conversation
+from tokviz.chat.base import ChatFormat
 from tokviz.cost.context import truncate
-from tokviz.text import inert
+from tokviz.errors import InputError
+from tokviz.text import edges_of, inert
+from tokviz.tokenization import Tokenization
 from tokviz.ui.audit import data
 from tokviz.ui.common import components, page, settings, tokenizers, widgets
 from tokviz.ui.common.settings import TEXT
@@ -20,6 +28,8 @@ _LISTS = {"over": "Over the limit", "rows": "Worst rows", "words": "Worst words"
 LIST = settings.choice("outliers", _LISTS)
 TOKENIZER = settings.text("outliers_of", scope=settings.Scope.ADDRESS)
 
+_PAGE = 100
+_ID_CHARACTERS = 40
 _EXCERPT = 300  # more than fits, so that the list ends a long row with an ellipsis
 
 
@@ -36,11 +46,11 @@ def outliers(work: data.Work, done: Audit) -> None:
     indices: list[int] = []
     more = ""
     if kind == "over":
-        answer, indices = sentences.over_limit(name, figures, limit), over_limit(done, name, limit)
-        more = f"The list holds the {len(indices)} longest." * (figures.over_limit > len(indices))
+        answer = sentences.over_limit(done.label(name), figures, limit)
+        indices = over_limit(done, name, limit, figures.over_limit)
     elif kind == "rows":
         indices = most_fragmented(done, name)
-        worst = tally.tokens[indices[0]] / done.rows.characters[indices[0]]
+        worst = tally.text_tokens[indices[0]] / done.rows.characters[indices[0]]
         answer = sentences.fragmented_rows(name, figures, worst)
     elif kind == "words":
         answer = sentences.fragmented_words(name, figures, tally.words)
@@ -59,14 +69,80 @@ def outliers(work: data.Work, done: Audit) -> None:
 
 def show_rows(work: data.Work, done: Audit, indices: list[int], names: Sequence[str], key: str) -> None:
     """The list has a count under each of `names`. The view has every tokenizer, with the limit marked."""
-    texts = work.texts(indices)
+    indices = _page_of(indices, key)
+    texts = work.texts(done, indices)
     columns = {
         "Text": [inert(texts[index][:_EXCERPT]) for index in indices],
         "Characters": done.rows.characters[indices].tolist(),
         **{f"Tokens, {inert(name)}": done.tallies[name].tokens[indices].tolist() for name in names},
     }
-    index = indices[_choose(done, indices, columns, key)]
-    _draw(done, index, texts[index], [_limited(pane) for pane in _panes(done, texts[index])], key)
+    index = indices[_choose(work, done, indices, columns, key)]
+    panes = [
+        _limited(_as_counted(pane, texts[index], done.tallies[pane.name]))
+        for pane in _panes(done, texts[index])
+    ]
+    _draw(done, index, texts[index], panes, key)
+
+
+def _page_of(indices: list[int], key: str) -> list[int]:
+    if len(indices) <= _PAGE:
+        return indices
+    chosen = settings.kept(f"audit-{key}-page", (0, 1))
+    listing, pages = hash(tuple(indices)), -(-len(indices) // _PAGE)
+    number: settings.Derived[Any] = settings.Derived(
+        f"audit-{key}-page-number",
+        lambda: chosen.get()[1] if chosen.get()[0] == listing else 1,
+        lambda value: chosen.set((listing, min(value or 1, pages))),
+    )
+    start = (number.get() - 1) * _PAGE
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        page.caption(
+            f"Rows {start + 1:,} to {min(start + _PAGE, len(indices)):,} of {len(indices):,}, longest first. "
+            "Export has every row’s counts."
+        )
+        st.caption(f"Page, of {pages:,}", width="content")
+        widgets.optional_count("Page", number, min_value=1, label_visibility="collapsed", width=150)
+    return indices[start : start + _PAGE]
+
+
+def _as_counted(pane: Pane, text: str, tally: Tally) -> Pane:
+    """A conversation in its template, and a list as its strings' own tokens."""
+    if not isinstance(text, Strings) or pane.result is None:
+        return pane
+    frame = tally.framing and tally.framing.frame
+    caveat = ""
+    if isinstance(text, Chat):
+        caveat = "The messages’ text alone."
+        if isinstance(frame, ChatFormat) and isinstance(text.conversation, Conversation):
+            try:
+                return replace(pane, result=frame.sequence(text.conversation))
+            except InputError as error:
+                caveat += f" {error}"
+    if not tally.tokenizer.has_vocabulary:  # its IDs hold for one text only
+        return replace(
+            pane, caveat=f"{caveat} Drawn as one text, with line breaks that are not counted.".lstrip()
+        )
+    return replace(
+        pane, result=_end_to_end(tally.tokenizer.batch_encode(text.pieces)), caveat=caveat or pane.caveat
+    )
+
+
+def _end_to_end(results: Sequence[Tokenization]) -> Tokenization:
+    starts = edges_of(np.array([len(result.text) for result in results]))
+
+    def joined(field: str, shifted: bool = True) -> Any:
+        parts = zip((getattr(result, field) for result in results), starts, strict=False)
+        return np.concatenate([part + start if shifted else part for part, start in parts])
+
+    return replace(
+        results[0],
+        text="".join(result.text for result in results),
+        ids=joined("ids", shifted=False),
+        kinds=joined("kinds", shifted=False),
+        starts=joined("starts"),
+        ends=joined("ends"),
+        dropped=joined("dropped"),
+    )
 
 
 def show_words(work: data.Work, done: Audit, words: Sequence[Word], name: str) -> None:
@@ -76,17 +152,21 @@ def show_words(work: data.Work, done: Audit, words: Sequence[Word], name: str) -
         "Characters": [word.end - word.start for word in words],
         f"Tokens, {inert(name)}": [word.tokens for word in words],
     }
-    word = words[_choose(done, indices, columns, "words")]
-    row = work.texts(indices)[word.row]
+    word = words[_choose(work, done, indices, columns, "words")]
+    row = work.texts(done, indices)[word.row]
     space = " " if row.endswith(" ", 0, word.start) else ""  # it is usually part of the word's first token
     text = space + row[word.start : word.end]
     _draw(done, word.row, text, _panes(done, text), "words")
 
 
-def _choose(done: Audit, indices: list[int], columns: Mapping[str, Sequence[object]], key: str) -> int:
+def _choose(
+    work: data.Work, done: Audit, indices: list[int], columns: Mapping[str, Sequence[object]], key: str
+) -> int:
     places = [done.rows.place(index) for index in indices]
     where: dict[str, Sequence[object]] = {"Row": [place.row for place in places]}
-    if len(done.rows.parts) > 1:
+    if ids := work.ids(done, indices):
+        where["ID"] = [inert(ids[index][:_ID_CHARACTERS]) for index in indices]
+    if len(done.rows.parts) > 1 or done.rows.parts[0].folder:
         where["File"] = [inert(place.file) for place in places]
     if any(place.group != place.file for place in places):
         where["Group"] = [inert(place.group) for place in places]
@@ -120,6 +200,7 @@ def _draw(done: Audit, index: int, text: str, panes: list[Pane], key: str) -> No
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         page.caption(f"{place.file}, row {place.row:,}. Choose another line above to see its tokens.")
         if st.button("Open in Compare", icon=":material/open_in_new:", type="tertiary"):
-            TEXT.set(text)
+            TEXT.set(str(text))
             page.go("compare")
-    token_view(panes, key=f"audit-{key}", height=200)
+    is_one_text = len({pane.result.text for pane in panes if pane.result is not None}) < 2
+    token_view(panes, key=f"audit-{key}", height=200, compare=is_one_text)

@@ -9,10 +9,10 @@ import streamlit as st
 from plotly.subplots import make_subplots
 
 from tokviz.audit import sentences
-from tokviz.audit.figures import CAVEAT, MEASURES, Figures, Histogram, histogram
+from tokviz.audit.figures import CAVEAT, MEASURES, Figures, Histogram, Line, figure_lines, histogram
 from tokviz.audit.report import figure_rows
 from tokviz.audit.run import Audit
-from tokviz.text import counted, inert
+from tokviz.text import inert
 from tokviz.ui.audit import data
 from tokviz.ui.common import charts, page, settings, widgets
 
@@ -31,8 +31,11 @@ def overview(work: data.Work, done: Audit) -> None:
     with picker:
         group = _choose_group(done)
     found = data.overall(done, group)
+    verdict = sentences.verdict({done.label(name): each for name, each in found.items()})
     with sentence:
-        heading = charts.conclusion(verdict := sentences.verdict(found))
+        heading = charts.conclusion(verdict)
+        if share := sentences.conversations(done, group):
+            page.caption(share)
     bins = histogram(done, group)
     rows = [
         {"tokenizer": name, "tokens": label, "rows": count, **tally.tokenizer.identity}
@@ -46,9 +49,8 @@ def overview(work: data.Work, done: Audit) -> None:
     charts.show(
         _figure(bins, found), key="tokens-per-row", title=verdict, rows=rows, heading=heading, **credits
     )
-    _table(found)
-    blank = f" Left out for having no text: {counted(done.rows.blank, 'row')}." if done.rows.blank else ""
-    page.caption(CAVEAT + blank)
+    _table(list(map(done.label, found)), figure_lines(done, data.LIMIT.get(), group))
+    page.caption(f"{CAVEAT} {sentences.blank(done.rows)}".rstrip())
 
 
 def _choose_group(done: Audit) -> int | None:
@@ -86,12 +88,9 @@ def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
     return figure.update_layout(height=max(260, 60 + 68 * len(found)), showlegend=False, bargap=0.06)
 
 
-def _table(found: dict[str, Figures]) -> None:
-    lines = [
-        [measure.label, *(measure.show(getattr(each, key)) for each in found.values()), measure.meaning]
-        for key, measure in MEASURES.items()
-    ]
-    names = list(map(inert, found))
+def _table(labels: Sequence[str], figures: Sequence[Line]) -> None:
+    lines = [[line.label, *line.values, line.meaning] for line in figures]
+    names = list(map(inert, labels))
     st.dataframe(
         pd.DataFrame(lines, columns=["Figure", *names, "What it means"]),
         hide_index=True,
