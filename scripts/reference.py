@@ -5,7 +5,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tokviz.files.translations import from_folder
+from tokviz.files.corpora import from_folder
 from tokviz.languages.corpus import Corpus
 
 # The columns of Petrov, La Malfa, Torr and Bibi (2023) whose tokenizers are in the catalog.

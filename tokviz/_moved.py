@@ -120,7 +120,7 @@ MOVED = {
     "corpora": to(),
     "corpora.alignment": to("languages.checks", check="check_alignment"),
     "corpora.bundled": to("languages.corpus"),
-    "corpora.folders": to("files.translations"),
+    "corpora.folders": to("files.corpora"),
     "corpora.gaps": to("languages.checks"),
     "corpora.languages": to("languages.tags"),
     "corpora.long_form": to("files.long_form"),

@@ -8,7 +8,7 @@ from tests.support import texts
 from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.files import Upload, open_table, translations
 from tokviz.files.language_names import identify
-from tokviz.files.translations import from_files, from_folder
+from tokviz.files.corpora import from_files, from_folder
 from tokviz.languages.checks import gaps
 
 
@@ -176,10 +176,10 @@ def test_files_of_unequal_length_are_refused_with_both_counts():
         from_files("x", [Upload("en.txt", b"a\nb\nc\n"), Upload("de.txt", b"a\nb\n")])
 
 
-@pytest.mark.parametrize("suffix", ["json", "CSV", "xlsx", "po"])
+@pytest.mark.parametrize("suffix", ["CSV", "xlsx", "resx", "ts"])
 def test_files_with_keys_in_their_lines_are_not_counted_as_text(suffix):
     files = [Upload(f"{code}.{suffix}", b'{\n"cart.title": "OK"\n}') for code in ("en", "de")]
-    with pytest.raises(InputError, match=f"en.{suffix} is not plain text"):
+    with pytest.raises(InputError, match=f"none were found in en.{suffix} and de.{suffix}"):
         from_files("x", files)
 
 

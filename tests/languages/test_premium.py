@@ -15,7 +15,8 @@ from tests.conftest import CACHE
 from tests.support import LOADABLE, texts
 from tokviz.catalog import downloads, formats, resolve
 from tokviz.errors import InputError
-from tokviz.files.translations import from_files, from_lines
+from tokviz.files.corpora import from_files
+from tokviz.files.translations import from_lines
 from tokviz.languages import comparison, conclusions
 from tokviz.languages.corpus import declaration, flores200
 from tokviz.languages.counts import count_apart, count_joined, shipped, shipped_sizes, sizes

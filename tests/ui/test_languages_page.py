@@ -38,7 +38,7 @@ def test_a_table_of_ones_own_translations():
     visit, column = Visit("languages", t="byt5", lang="de"), MARKUP.replace(";", "")
     visit.dialog = "Add translations"
     table = f"Key;English;de-DE;{column}\na.b;Good day;Guten Tag;{'y' * 24}\nc.d;OK;OK;\n"
-    assert "Left out: Key and <b>" in visit.run().upload("A table", ("**strings**.csv", table.encode())).said
+    assert "Left out: Key and <b>" in visit.run().upload("Drop a", ("**strings**.csv", table.encode())).said
     assert "Left out: Key." in visit.set("Columns that hold", ["English", "de-DE", column]).said
     visit.press("Count these").dialog = ""
     assert f"{column} takes 3.00× the tokens of English" in visit.said

@@ -14,6 +14,7 @@ from tokviz.chat.formats import stand_in_for, stand_in_format
 from tokviz.chat.rules import Rule
 from tokviz.cli.chat import add_request_flags, read_decoded, read_request
 from tokviz.cli.common import complain, progress_bar
+from tokviz.cli.languages import add_corpus, chosen_corpus
 from tokviz.cost import assumptions, log, prices, report, what_if
 from tokviz.cost.prices import Model
 from tokviz.cost.quotes import Scenario, stand_ins_among, tokenizers_to_measure
@@ -22,7 +23,8 @@ from tokviz.cost.workload import SIZES, Workload, english_requests
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, TokvizError
 from tokviz.exports import to_csv
-from tokviz.languages.corpus import BUNDLED, Corpus, declaration
+from tokviz.files import Choices
+from tokviz.languages.corpus import Corpus, declaration
 from tokviz.languages.counts import TokenCounter, shipped
 from tokviz.languages.premium import premiums
 from tokviz.languages.tags import Language
@@ -55,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the parts in the user's language, of {','.join(TRANSLATABLE)} (default: messages)",
     )
     add("--written-in", metavar="CODE", help="the conversation's language (default: English)")
-    add("--corpus", choices=BUNDLED, default=next(iter(BUNDLED)), help="where the premiums come from")
+    add_corpus(parser, "flores200")
     add("--excel", type=Path, metavar="FILE", help="also write a workbook with formulas")
     add_request_flags(parser)
     sizes = parser.add_argument_group(
@@ -79,12 +81,16 @@ def run(options: argparse.Namespace) -> None:
     )
     forms = {model.key: _format(model) for model in models} if chat else {}
     names = [*tokenizers_to_measure(models, _is_ready), *(name for name, _ in forms.values())]
-    corpus, counters = _counters(names, BUNDLED[options.corpus]())
+    codes = [one.partition("=")[0] for one in options.languages or ()]
+    asked = chosen_corpus(options.corpus or ["flores200"], Choices(options.encoding), codes)
+    corpus, counters = _counters(names, asked)
     shares, written_in = (
         _shares(corpus, options.languages),
         options.written_in and corpus.find(options.written_in),
     )
-    found = premiums(corpus, counters, filter(None, [corpus.english, *shares, written_in]))
+    found = premiums(corpus, counters, filter(None, [corpus.default_pivot, *shares, written_in]))
+    if not corpus.is_bundled:
+        complain(found.caveat)
     stand_ins = stand_ins_among(found)
     workload = Workload(
         options.requests,
@@ -166,6 +172,8 @@ def _models(names: Sequence[str], options: argparse.Namespace) -> list[Model]:
 
 
 def _shares(corpus: Corpus, given: Sequence[str]) -> dict[Language, float]:
+    if not given and corpus.default_pivot:
+        return {corpus.default_pivot: 1.0}
     pairs = [one.partition("=") for one in given or ["en"]]
     try:
         shares = {corpus.find(code): float(share.rstrip("%")) if sign else 1.0 for code, sign, share in pairs}

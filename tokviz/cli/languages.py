@@ -1,8 +1,9 @@
 """`tokviz languages`: each language's token premium, as CSV."""
 
 import argparse
+import os
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from tokviz.catalog import load
 from tokviz.catalog.loading import names_file
@@ -17,26 +18,32 @@ from tokviz.cli.common import (
 )
 from tokviz.errors import InputError
 from tokviz.exports import to_csv
-from tokviz.files import open_table
-from tokviz.files.long_form import by_language
-from tokviz.files.translations import column_for, from_folder, from_table, language_columns
+from tokviz.files import Choices, open_files
+from tokviz.files.corpora import only_table, read_corpus
+from tokviz.files.sheets import whole_workbook
+from tokviz.files.translations import column_for, from_table, language_columns
 from tokviz.languages.checks import gaps, translated_only
 from tokviz.languages.corpus import BUNDLED, Corpus
 from tokviz.languages.counts import TokenCounter, shipped
 from tokviz.languages.premium import premiums
+from tokviz.languages.segments import costliest_segments, segment_records
 from tokviz.text import listed
+
+_STRINGS_NAMED = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
+    add_corpus(parser, "udhr")
     parser.add_argument(
-        "--corpus",
-        default="udhr",
-        metavar="CORPUS",
-        help="udhr (the default), flores200, everyday, a table of translations "
-        "(- for standard input), or a folder: FLORES, NTREX or a text file for each language",
+        "--pivot", metavar="CODE", help="the language to compare with; default: English, or else the source"
     )
-    parser.add_argument("--pivot", metavar="CODE", help="the language to compare with; default: English")
+    parser.add_argument(
+        "--strings",
+        type=int,
+        metavar="N",
+        help="print the N strings with the highest premium under each tokenizer, in place of the languages",
+    )
     parser.add_argument(
         "-l",
         "--language",
@@ -56,9 +63,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_table_flags(parser)
 
 
+def add_corpus(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--corpus",
+        nargs="+",
+        action="extend",
+        metavar="CORPUS",
+        help=f"{', '.join(BUNDLED)} (default: {default}), or your own translations: a project's folder, "
+        "a zip of it, translation files, text files or a table (- for standard input)",
+    )
+
+
 def run(options: argparse.Namespace) -> None:
-    corpus = _corpus(options)
-    pivot = corpus.find(options.pivot) if options.pivot else corpus.english
+    columns = list(filter(None, [options.pivot, *options.languages]))
+    corpus = chosen_corpus(options.corpus or ["udhr"], table_choices(options), columns)
+    if options.strings is not None and (options.strings < 1 or not corpus.texts):
+        raise InputError("--strings takes a number from 1, and a corpus that has its text, such as your own.")
+    pivot = corpus.find(options.pivot) if options.pivot else corpus.default_pivot
     if options.translated_only and pivot and not corpus.is_bundled:
         corpus = translated_only(corpus, pivot)
     chosen = [*filter(None, [pivot]), *map(corpus.find, options.languages)] if options.languages else None
@@ -71,7 +92,16 @@ def run(options: argparse.Namespace) -> None:
         found = premiums(
             corpus, counters, chosen, pivot, as_is=options.as_is, joined=options.joined, progress=progress
         )
-    print(to_csv(found.records(), terminal=True), end="")
+    records = found.records()
+    if options.strings:
+        records = [
+            record
+            for name, counter in counters.items()
+            for record in segment_records(
+                found, name, costliest_segments(found, name, counter, options.strings)
+            )
+        ]
+    print(to_csv(records, terminal=True), end="")
     if found.caveat:
         complain(found.caveat)
     if not corpus.is_bundled:
@@ -80,36 +110,34 @@ def run(options: argparse.Namespace) -> None:
             untranslated
         ):
             complain(line)
+    if corpus.keys and not options.strings:
+        name, counter = next(iter(counters.items()))
+        if top := costliest_segments(found, name, counter, _STRINGS_NAMED):
+            named = listed([f"“{one.key[:60]}” in {one.language.code} ({one.premium:.1f}×)" for one in top])
+            complain(f"The highest premiums under {name}: {named}. For more, add --strings 20.")
 
 
 def _shipped_or_loaded(name: str, pattern: str | None) -> TokenCounter:
     return (None if names_file(name) else shipped(name)) or load(name, pattern=pattern)
 
 
-def _corpus(options: argparse.Namespace) -> Corpus:
-    if bundled := BUNDLED.get(options.corpus.lower()):
+def chosen_corpus(paths: Sequence[str], choices: Choices, columns: Sequence[str] = ()) -> Corpus:
+    """What `--corpus` names. Of a table, `columns` are taken too, whatever they are called."""
+    if bundled := BUNDLED.get(paths[-1].lower()):
         return bundled()
-    path = Path(options.corpus).expanduser()
-    try:
-        is_folder, exists = path.is_dir(), path.exists()
-    except OSError:  # such as a name that is too long
-        is_folder = exists = False
-    if is_folder:
-        return from_folder(path, table_choices(options).encoding)
-    if not exists and options.corpus != "-":
+    paths = [os.path.expanduser(path) for path in paths]  # noqa: PTH111 (`Path` raises for an unknown user)
+    if missing := [path for path in paths if path != "-" and not os.path.lexists(path)]:
         raise InputError(
-            f"There is no corpus {options.corpus!r}. Give {', '.join(BUNDLED)}, a table or a folder."
+            f"There is no corpus {missing[0]!r}. Give {', '.join(BUNDLED)}, or a table, folder, zip or files."
         )
-    return _table(options)
-
-
-def _table(options: argparse.Namespace) -> Corpus:
-    table = by_language(open_table(table_source(options.corpus), table_choices(options)))
+    given = open_files(map(table_source, paths), choices)
+    if not (file := only_table(given)):
+        return read_corpus(given)
+    table = whole_workbook(file.source, choices)
     if table.shape:
         complain(f"{table.name}: {table.summary}.")
-    usual = language_columns(table)
-    asked = [column_for(table, name) for name in filter(None, [options.pivot, *options.languages])]
-    corpus = from_table(table, [*usual, *asked])
-    if options.languages or not (others := [name for name in table.columns if name not in corpus.languages]):
+    corpus = from_table(table, [*language_columns(table), *(column_for(table, name) for name in columns)])
+    others = [name for name in table.columns if name not in corpus.languages]
+    if columns or not others:
         return corpus
     return replace(corpus, caveat=f"Not taken for languages: {listed(others)}. Choose the columns with -l.")

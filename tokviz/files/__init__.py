@@ -4,7 +4,7 @@ r"""Users' files into texts. `open_files` takes any uploads or paths: files, fol
 >>> [list(file.texts()) for file in open_files([po, Upload("note.html", b"<p>Fish &amp; chips")]).files]
 [['Speichern'], ['Fish & chips']]
 
-A file gives its `texts`, its `table`, or itself as one `document`. `translations.read_corpus` pairs them off.
+A file gives its `texts`, its `table`, or itself as one `document`. `corpora.read_corpus` pairs translations.
 """
 
 from tokviz.files.documents import Document

@@ -13,6 +13,7 @@ from tokviz.errors import InputError
 from tokviz.files.delimited import open_delimited
 from tokviz.files.documents import Document, is_document, read_document
 from tokviz.files.folders import Skipped, list_files
+from tokviz.files.localization.formats import is_translation_file, open_strings
 from tokviz.files.records import open_records
 from tokviz.files.sources import OLE, PARQUET, ZIP, Source, first_bytes, path_of, read_lines, suffix_of
 from tokviz.files.table import TEXT_NAMES, Choices, Format, Table, named_column, text_column
@@ -51,8 +52,6 @@ class File:
 
     @cached_property
     def kind(self) -> Kind:
-        from tokviz.files.locales import is_translation_file
-
         if is_document(self.source):
             return Kind.DOCUMENT
         if is_translation_file(self.source, self.choices.encoding):
@@ -65,8 +64,6 @@ class File:
 
     def table(self) -> Table:
         """A translation file's has the columns `key` and `text`."""
-        from tokviz.files.locales import open_strings
-
         return (open_strings if self.kind is Kind.STRINGS else open_table)(self.source, self.choices)
 
     def texts(self) -> Iterator[str]:

@@ -26,7 +26,7 @@ class Corpus:
     title: str
     """As it reads in a sentence: "the Universal Declaration of Human Rights"."""
     unit: str
-    """What a segment is: `article`, `sentence`, `row` or `line`."""
+    """What a segment is: `article`, `sentence`, `row`, `line` or `string`."""
     length: int
     languages: Mapping[str, Language] = field(repr=False)
     """By code."""
@@ -36,6 +36,10 @@ class Corpus:
     is_bundled: bool = True
     file_ends: tuple[int, ...] = ()
     """The segments that end a FLORES file, where joining the corpus as Petrov did leaves an extra space."""
+    keys: Sequence[str] = field(default=(), repr=False)
+    """What the user's files call each segment, if they name them."""
+    source: str = ""
+    """The code of the text that the others translate, if the files say."""
 
     @property
     def description(self) -> str:
@@ -69,8 +73,16 @@ class Corpus:
 
     @property
     def english(self) -> Language | None:
-        """The default pivot."""
         return self.match("en")
+
+    @property
+    def default_pivot(self) -> Language | None:
+        """The source, or English if the source is another language or unknown."""
+        source = self.languages.get(self.source)
+        return source if source and source.tag.partition("-")[0] == "en" else self.english or source
+
+    def key(self, index: int) -> str:
+        return self.keys[index] if self.keys else f"{self.unit} {index + 1}"
 
     @cached_property
     def _spellings(self) -> dict[str, Language]:

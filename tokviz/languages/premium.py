@@ -102,13 +102,17 @@ class Premiums:
         return f"Counted on {self.corpus.description}, {self.form}, with {versions}."
 
     @property
+    def baseline(self) -> str:
+        """Which of the user's own columns or files the others are compared with."""
+        return "" if self.corpus.is_bundled else f"Compared with “{self.pivot.code}”."
+
+    @property
     def caveat(self) -> str:
         """How far the corpus can be trusted."""
         fewest = min((row.segments for row in self.rows if row.status == OK), default=FEW_SEGMENTS)
-        if self.corpus.is_bundled or fewest >= FEW_SEGMENTS:
-            return self.corpus.caveat
-        few = counted(fewest, self.corpus.unit)
-        return f"{self.corpus.caveat} With as few as {few}, a figure is less sure than it looks.".strip()
+        few = f"With as few as {counted(fewest, self.corpus.unit)}, a figure is less sure than it looks."
+        is_few = not self.corpus.is_bundled and fewest < FEW_SEGMENTS
+        return " ".join(filter(None, [self.baseline, self.corpus.caveat, few * is_few]))
 
     def records(self, rows: Iterable[Premium] | None = None) -> list[dict[str, Any]]:
         """Rows for a CSV file."""
@@ -136,7 +140,7 @@ def premiums(
     joined: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Premiums:
-    """Every pair of language (by default, all) and tokenizer. The pivot is English unless given.
+    """Every pair of language (by default, all) and tokenizer. The pivot is the corpus's own unless given.
 
     >>> from tokviz import load
     >>> from tokviz.languages.corpus import declaration
@@ -145,7 +149,7 @@ def premiums(
     >>> f"{row.premium:.2f} ({row.low:.2f} to {row.high:.2f}) on {row.segments} articles"
     '2.89 (2.80 to 3.00) on 30 articles'
     """
-    pivot = _checked(corpus, pivot or corpus.english)
+    pivot = _checked(corpus, pivot or corpus.default_pivot)
     chosen = tuple(corpus.languages.values() if languages is None else dict.fromkeys(languages))
     source = CorpusCounts(corpus, as_is, joined)
     counters = {name: source.counter(name, tokenizer) for name, tokenizer in tokenizers.items()}

@@ -1,6 +1,7 @@
 """The controls that choose languages, traffic shares and the corpus, and add the user's translations."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 import streamlit as st
 
 from tokviz.errors import InputError
-from tokviz.files import Table, Upload, read_lines, translations
+from tokviz.files import Choices, Source, Table, Upload, open_files, read_lines, translations
+from tokviz.files.corpora import SUFFIXES, from_folder, only_table, read_corpus
 from tokviz.files.language_names import names_source
-from tokviz.files.long_form import by_language
+from tokviz.files.sheets import whole_workbook
+from tokviz.files.sources import all_bytes
 from tokviz.languages.corpus import Corpus, flores200, presets
 from tokviz.languages.tags import Language, nearest
-from tokviz.text import inert, listed
+from tokviz.text import counted, inert, listed
 from tokviz.ui.common import languages as chosen
 from tokviz.ui.common import page, settings, uploads, widgets
 from tokviz.ui.common.server import permissions
@@ -29,9 +32,11 @@ _CORPORA = {
     _OWN: ("Your translations", "Only you can see them, and links leave them out."),
 }
 _MOST_BOXES = 12
+_MOST_NAMED = 40
 
 _FILES = uploads.files_setting("translation-files")
 _BOXES: Setting[tuple[str, ...]] = settings.kept("pasted-languages", ("English", "German"))
+_ENCODING = settings.kept("translation-encoding", "utf-8")
 _FOLDER = settings.kept("translation-folder", "")
 
 
@@ -129,40 +134,77 @@ def _choose_corpus() -> None:
 @st.dialog("Add your translations", width="large")
 def _add_translations() -> None:
     ways = {"files": ("Files", _files), "paste": ("Paste", _paste)}
-    ways |= {"folder": ("Folder", _folder)} if permissions().paths else {}
+    ways |= {"folder": ("On this computer", _folder)} if permissions().paths else {}
     with page.errors_shown():
         widgets.tabs(settings.kept("translations-tab", "files"), ways)
 
 
 def _files() -> None:
     files = uploads.held_files(
-        "A table (CSV, TSV, Excel, JSON) with a column for each language or a row for each translation, "
-        "or a text file for each language (en.txt, de.txt)",
+        "Drop a project’s locale folder, a zip of it, translation files or a table",
         _FILES,
+        folders=True,
+        suffixes=SUFFIXES,
     )
-    if len(files) > 1:
-        encoding = uploads.choose_encoding(settings.kept("translation-encoding", "utf-8"))
-        if _confirmed():
-            _adopt(translations.from_files("your files", files, encoding))
-    elif files and (table := uploads.table_input(files[0], "translations")):
-        wide = remembered("translations-by-language", table, lambda: by_language(table))
-        if wide is not table:
-            page.caption(f"Read as {wide.shape.rpartition('; ')[2]}.")
-        _columns(wide)
+    if not files:
+        page.caption(
+            "JSON, gettext PO, XLIFF, Android XML, Apple .strings and .xcstrings, ARB, Java properties or "
+            "YAML. A table has a column or a sheet for each language. Text files go by name: en.txt, de.txt."
+        )
+        return
+    given = remembered("translation-files", files, lambda: open_files(files))
+    if file := only_table(given):
+        upload = remembered("translation-table", file, lambda: Upload(file.path, all_bytes(file.source)))
+        if table := uploads.table_input(upload, "translations", read=whole_workbook):
+            _columns(table)
+    else:
+        _project(files)
+
+
+def _project(sources: Sequence[Source]) -> None:
+    """What was found in some files, before it is counted."""
+    found, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        encoding = uploads.choose_encoding(_ENCODING, help="Of the files that do not state their own.")
+    with found, page.errors_shown():
+        with st.spinner("Reading…"):
+            corpus = remembered(
+                "translations",
+                (sources, encoding),
+                lambda: read_corpus(open_files(sources, Choices(encoding))),
+            )
+        named = [
+            f"{one.name} ({sum(map(bool, corpus.texts[code])):,})" for code, one in corpus.languages.items()
+        ]
+        page.answer(f"{counted(corpus.length, corpus.unit)} in {counted(len(named), 'language')}")
+        page.caption(f"{listed(named, _MOST_NAMED)}. {corpus.caveat}".strip())
+        with controls:
+            labels = {code: _label(code, one) for code, one in corpus.languages.items()}
+            pivot = _choose_pivot(labels, corpus.default_pivot.code if corpus.default_pivot else None)
+            confirmed = _confirmed()
+        if confirmed:
+            _adopt(corpus, pivot)
+
+
+def _label(column: str, language: Language) -> str:
+    name = language.name
+    return column if name.partition(" (")[0].casefold() in column.casefold() else f"{column} · {name}"
+
+
+def _choose_pivot(labels: Mapping[str, str], default: str | None) -> str:
+    chosen = settings.unchosen(f"translation-pivot-{hash(tuple(labels))}")
+    return widgets.select("Compare with", chosen, labels, default)
 
 
 def _columns(table: Table) -> None:
     languages = translations.column_languages(table)
-
-    def label(column: str) -> str:
-        name = languages[column].name
-        return column if name.partition(" (")[0].casefold() in column.casefold() else f"{column} · {name}"
-
-    these = hash(table.columns)
+    labels = {column: _label(column, languages[column]) for column in table.columns}
     columns = widgets.picker(
         "Columns that hold translations",
-        settings.kept(f"translation-columns-{these}", tuple(translations.language_columns(table))),
-        {column: label(column) for column in table.columns},
+        settings.kept(
+            f"translation-columns-{hash(table.columns)}", tuple(translations.language_columns(table))
+        ),
+        labels,
         label_visibility="visible",
     )
     if others := [column for column in table.columns if column not in columns]:
@@ -170,11 +212,9 @@ def _columns(table: Table) -> None:
     if not columns:
         raise InputError("Choose the columns that hold translations.")
     english = [column for column in columns if languages[column].tag.split("-")[0] == "en"]
-    likeliest = {column: label(column) for column in [*english, *filter(names_source, columns), *columns]}
+    likeliest = next(iter([*english, *filter(names_source, columns)]), None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pivot = widgets.select(
-            "Compare with (the pivot)", settings.kept(f"translation-pivot-{these}", ""), likeliest
-        )
+        pivot = _choose_pivot({column: labels[column] for column in columns}, likeliest)
         confirmed = _confirmed()
     if confirmed:
         _adopt(translations.from_table(table, columns), pivot)
@@ -196,12 +236,16 @@ def _paste() -> None:
 
 
 def _folder() -> None:
-    path = widgets.line("A folder on this computer: FLORES, NTREX, or a text file for each language", _FOLDER)
-    encoding = uploads.choose_encoding(settings.kept("translation-encoding", "utf-8"))
+    path = widgets.line(
+        "The path of a project, of FLORES or NTREX, or of a text file for each language", _FOLDER
+    )
+    encoding = uploads.choose_encoding(_ENCODING)
     if _confirmed():
         if not path.strip():
             raise InputError("Type the folder’s path first.")
-        _adopt(translations.from_folder(Path(path.strip().strip('"')), encoding))
+        with st.spinner("Reading…"):
+            corpus = from_folder(Path(os.path.expanduser(path.strip().strip('"'))), encoding)  # noqa: PTH111
+        _adopt(corpus)
 
 
 def _confirmed() -> bool:
@@ -209,5 +253,6 @@ def _confirmed() -> bool:
 
 
 def _adopt(corpus: Corpus, pivot: str | None = None) -> None:
-    chosen.use_own(corpus, corpus.languages[pivot] if pivot else chosen.pivot_in(corpus))
+    usual = corpus.default_pivot or chosen.pivot_in(corpus)
+    chosen.use_own(corpus, corpus.languages[pivot] if pivot else usual)
     st.rerun()

@@ -81,7 +81,11 @@ def is_pinned(name: str) -> bool:
 
 def pivot_in(corpus: Corpus) -> Language:
     wanted = corpus.match(PIVOT.get())
-    return wanted if wanted and not wanted.fault else corpus.english or next(iter(corpus.languages.values()))
+    return (
+        wanted
+        if wanted and not wanted.fault
+        else corpus.default_pivot or next(iter(corpus.languages.values()))
+    )
 
 
 def preset_for(corpus: Corpus) -> str:

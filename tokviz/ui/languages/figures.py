@@ -30,7 +30,7 @@ def show(
         figure,
         key=key,
         title=title,
-        source=f"Counted on {found.corpus.description}. {left_out}".strip(),
+        source=" ".join(filter(None, [f"Counted on {found.corpus.description}.", found.baseline, left_out])),
         caption=" ".join(filter(None, [note, left_out, found.source, found.caveat])),
         footer=[footer, footnote(found)],
         bases={name: found.basis(name) for name in found.tokenizers},

@@ -6,23 +6,15 @@ from itertools import cycle
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.engines import Tokenizer
-from tokviz.files.translations import MAX_CELLS
 from tokviz.languages import conclusions
-from tokviz.languages.corpus import Corpus, declaration
 from tokviz.languages.premium import Premium, Premiums
-from tokviz.languages.tags import Language
-from tokviz.ui.common import charts, page, settings, tokenizers, widgets
-from tokviz.ui.common.languages import RANK_BY, matched, ranked_by
-from tokviz.ui.common.token_view import token_view
-from tokviz.ui.languages import figures
-from tokviz.view.panes import Pane
+from tokviz.ui.common import charts, page, settings
+from tokviz.ui.common.languages import RANK_BY, ranked_by
+from tokviz.ui.languages import figures, passage
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
-LANGUAGE = settings.text("passage", scope=settings.Scope.ADDRESS)
 _BAR = settings.kept("chosen-bar", "")
-SEGMENT = settings.number("segment", 1, 1, MAX_CELLS)
 
 
 def ranking(found: Premiums) -> None:
@@ -49,7 +41,7 @@ def ranking(found: Premiums) -> None:
             page.caption(conclusions.left_out(found, [name]))
     with side:
         figures.choose_among("Rank by", RANK_BY, found.tokenizers)
-        _passage(found, name)
+        passage.show(found, name)
 
 
 def _intervals(ranked: Sequence[Premium]) -> str:
@@ -62,7 +54,7 @@ def _follow(chosen: list[Premium]) -> None:
     """A bar stays selected, so only a new choice may move the passage."""
     tag = chosen[0].language.tag if chosen else ""
     if tag and tag != _BAR.get():
-        LANGUAGE.set(tag)
+        passage.LANGUAGE.set(tag)
     _BAR.set(tag)
 
 
@@ -108,52 +100,3 @@ def _bars(rows: Sequence[Premium]) -> dict[str, object]:
             "width": 3,
         },
     }
-
-
-def _passage(found: Premiums, name: str) -> None:
-    corpus = found.corpus if found.corpus.texts else declaration()
-    with st.container(horizontal=True, gap="small"):
-        language = _choose_language(found, name, corpus)
-        one_of = settings.number(SEGMENT.param, 1, 1, corpus.length)
-        if SEGMENT.get() > corpus.length:
-            SEGMENT.set(corpus.length)
-        number = widgets.number(corpus.unit.title(), one_of, width=130)
-    used, tokenizer = _tokenizer(name)
-    panes = []
-    for wanted in dict.fromkeys([language, found.pivot]):
-        own = _counterpart(wanted, corpus)
-        text = corpus.segment(own.code, number - 1, as_is=found.as_is) if own else ""
-        if own and text.strip():
-            panes.append(Pane(used, tokenizer.encode(text), title=wanted.name, lang=own.tag))
-        else:
-            what = f"{corpus.unit} {number} in " if own else ""
-            page.notice(f"There is no {what}{wanted.name} to show in {corpus.title}.")
-    if panes:
-        token_view(panes, key="passage", height=110, compare=False)
-    notes = [language.note]
-    if corpus is not found.corpus:
-        notes.append("An illustration from the Declaration: FLORES-200’s own text may not be re-hosted.")
-    if used != name:
-        notes.append(f"Cut by {used}, because {name} is not on this computer.")
-    page.caption(" ".join(filter(None, notes)))
-
-
-def _choose_language(found: Premiums, name: str, corpus: Corpus) -> Language:
-    """Until the user chooses, it is the costliest language that has a passage."""
-    by_tag = {one.tag: one for one in sorted(found.languages, key=lambda language: language.name)}
-    ranked = [row.language for row in found.ranked(name)] + list(found.languages)
-    usual = (one for one in ranked if one != found.pivot and _counterpart(one, corpus))
-    asked = matched(found.corpus, [LANGUAGE.get()])
-    chosen = asked[0] if asked and asked[0].tag in by_tag else next(usual, found.pivot)
-    options = {tag: language.name for tag, language in by_tag.items()}
-    return by_tag[widgets.select("Passage in (or choose a bar)", LANGUAGE, options, chosen.tag)]
-
-
-def _counterpart(language: Language, corpus: Corpus) -> Language | None:
-    return language if corpus.languages.get(language.code) is language else corpus.match(language.tag)
-
-
-def _tokenizer(name: str) -> tuple[str, Tokenizer]:
-    """Shipped counts need no vocabulary, but a passage does."""
-    slots = map(tokenizers.slot, (name, "llama3"))
-    return next((slot.name, slot.tokenizer) for slot in slots if slot.tokenizer)
