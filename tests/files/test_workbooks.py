@@ -169,11 +169,12 @@ def test_the_limit_holds_however_the_xml_is_written_and_only_for_the_sheet_that_
 ):
     data = written(workbook({"Log": [[7] * 11] * 91, "Full": [[7] * 10] * 100, "Data": [HEADER, *BODY]}), way)
     assert read(data, sheet="Data") == [HEADER, *BODY]
-    assert len(read(data, sheet="Full")) == 100
+    unchosen = open_table(Upload("a.xlsx", data))
+    assert (unchosen.chosen.sheet, unchosen.shape) == ("Full", "sheet “Log” is too large to read")
     for reader in ("stream_rows", "CalamineWorkbook"):  # it is refused before either starts
         monkeypatch.setattr(xlsx, reader, None)
     with pytest.raises(LimitError, match=r"“Log” of a\.xlsx has over the limit of 1,000 cells"):
-        read(data)
+        read(data, sheet="Log")
     with pytest.raises(LimitError, match="“Log”"):
         check_extent("a.xlsx", io.BytesIO(data))
 
@@ -196,6 +197,11 @@ def test_a_stray_cell_costs_nothing(way, address, more, said, no_rectangle):
     assert open_table(Upload("a.xlsx", data)).summary == f"Sheet “Data”, header in row 1{said}"
 
 
+def test_a_cover_is_not_read_in_place_of_a_sheet_that_is_too_large(low_limit):
+    with pytest.raises(LimitError, match="“Log”"):
+        read(workbook({"Cover": [["Our log"]], "Log": [[7] * 11] * 91}))
+
+
 def test_a_stray_cell_does_not_make_a_note_the_main_sheet_or_a_header_a_title():
     data = workbook({"Note": [["Ask Ana"]], "Data": [HEADER, *BODY * 2]})
     assert read(with_rows(data, stray("XFD1048576"))) == [HEADER, *BODY * 2]
@@ -209,6 +215,11 @@ def test_a_stray_cell_does_not_make_a_note_the_main_sheet_or_a_header_a_title():
 def test_formatted_but_empty_cells_are_nothing():
     blank = '<row r="1048576"><c r="XFD1048576" s="0"/></row>'
     assert read(with_rows(workbook({"Data": [HEADER, *BODY]}), blank)) == [HEADER, *BODY]
+
+
+def test_an_empty_cell_keeps_its_place_before_one_with_no_address():
+    row = '<row><c r="A2" s="0"/><c r="B2" s="0"/><c><v>7</v></c></row>'
+    assert read(with_rows(workbook({"Data": [HEADER]}), row)) == [HEADER, ["", "", "7"]]
 
 
 def test_a_table_far_from_the_corner_keeps_its_row_numbers():

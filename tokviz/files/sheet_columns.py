@@ -103,12 +103,13 @@ def read_sheet(given: Table) -> Sheet | None:
     keys = sorted(filter(is_key, others), key=_key_rank)
     if not keys and others[:1] == [table.columns[0]] and not describes_text(others[0]):
         keys = others[:1]
+    is_short = len(given.preview(len(table.columns))) < len(table.columns)
     return Sheet(
         table,
         {found[name]: place for place, name in enumerate(table.columns) if name in found},
         tuple(map(table.columns.index, keys)),
         own,
-        table is not given and len(given.preview(len(table.columns))) < len(table.columns),
+        table is not given and is_short and not any(map(is_key, given.columns)),
         0 if table is not given else table.chosen.header_row or 0,
     )
 

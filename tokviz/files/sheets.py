@@ -51,7 +51,7 @@ def whole_workbook(source: Source, choices: Choices = Choices()) -> Table:  # no
                 reasons[title] = "empty" if workbook.is_empty(title) else "unreadable; choose it to see why"
         groups = _groups(sheets)
         if not groups:
-            table = by_language(workbook.table(workbook.main_sheet(), choices))
+            table = by_language(workbook.main_table(choices))
             return _alone(table, {title: why.replace(_NO_TRANSLATIONS, "") for title, why in reasons.items()})
         for group in groups:
             if choices.header_row is None and _lacks_headers(group):

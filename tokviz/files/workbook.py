@@ -3,7 +3,7 @@
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import BinaryIO
@@ -37,7 +37,9 @@ Corner = tuple[int, int]
 
 def open_workbook(source: Source, choices: Choices) -> Table:
     with opened_workbook(source) as workbook:
-        return workbook.table(workbook.main_sheet() if choices.sheet is None else choices.sheet, choices)
+        return (
+            workbook.main_table(choices) if choices.sheet is None else workbook.table(choices.sheet, choices)
+        )
 
 
 @contextmanager
@@ -71,10 +73,24 @@ class Workbook:
     def visible(self) -> list[str]:
         return [sheet for sheet, is_visible in self._book.visible.items() if is_visible]
 
-    def main_sheet(self) -> str:
-        """The first visible sheet, passing over any that is small enough to be a cover or a note."""
-        if len(names := self.visible) < 2:
-            return (names or self.sheets)[0]
+    def main_table(self, choices: Choices) -> Table:
+        """Where the main sheet is too large, the next that has rows is read, and its summary says so."""
+        main = self._main_sheet(self.visible or self.sheets[:1])
+        try:
+            return self.table(main, choices)
+        except LimitError:
+            if others := [sheet for sheet in self.visible if sheet != main]:
+                with suppress(InputError):
+                    table = self.table(self._main_sheet(others), choices)
+                    if table.preview(1):
+                        notes = table.shape, f"sheet “{main}” is too large to read"
+                        return replace(table, shape="; ".join(filter(None, notes)))
+            raise
+
+    def _main_sheet(self, names: Sequence[str]) -> str:
+        """The first, passing over any that is small enough to be a cover or a note."""
+        if len(names) == 1:
+            return names[0]
         with _explained(self.name):
             sizes = self._book.sizes(names)
         least = _COVER_SHARE * max(sizes)

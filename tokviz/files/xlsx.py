@@ -27,6 +27,8 @@ _ATTRIBUTES = rb'(?: (?:s|t|cm|vm|ph)="\w*")*'
 _CELL = re.compile(
     rb'<c(?: r="([A-Z]{1,3})([1-9]\d{0,6})"%b>|(?! r="\w+"%b ?/>)[\s>])' % (_ATTRIBUTES, _ATTRIBUTES)
 )
+# An empty cell with a format, unless the next cell's place may depend on it.
+_BLANK = re.compile(rb'<c r="\w+"(?: s="\d+")?/>(?=<c r="|</row>)')
 _PREFIXED_CELL = re.compile(rb":c[\s>]")
 _VAST_COUNT = re.compile(rb"""uniqueCount\s*=\s*["']\+?\d{8}""")  # calamine makes room for as many
 _PADDING = b" \t\r\n\0"
@@ -95,7 +97,7 @@ class XlsxBook:
         check_sheet(self._name, sheet, size=self._unpacked + self._size(part))  # with those read before it
         self._unpacked += self._size(part)
         if not (self._is_usual and _USUAL_SHEET.fullmatch(part) and self._is_compact(part)):
-            rows = stream_rows(self._name, blocks(self._archive, part), self._lookups)
+            rows = stream_rows(self._name, _without_blanks(blocks(self._archive, part)), self._lookups)
             check_sheet(self._name, sheet, size=sum(sum(map(len, row.cells)) for row in rows))
             return rows
         values = self._calamine.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
@@ -156,9 +158,11 @@ class XlsxBook:
             count = 0
             for block in _whole_tags(blocks(self._archive, part)):
                 tight = block.translate(None, _PADDING)
-                for tag in tags:
-                    count += tight.count(b"/%b>" % tag) + tight.count(b"<%b/>" % tag)
-                    if b":%b" % tag in tight:
+                for tag in (tag for tag in tags if tag[:1] in tight):  # one byte is found much sooner
+                    count += tight.count(b"/%b>" % tag)
+                    if tag == b"si":  # an empty string takes room too
+                        count += tight.count(b"si/>")
+                    if b":" in tight and b":%b" % tag in tight:
                         count += _prefixed(tight, tag)
                 if count > MAX_SHEET_CELLS:
                     break
@@ -196,8 +200,8 @@ def _prefixed(tight: bytes, tag: bytes) -> int:
     """An opening tag ends as its closing one does, unless it has attributes. So those are counted apart."""
     ends = tight.count(b":%b>" % tag)
     if (usual := re.search(rb"</[\w.-]+:%b>" % tag, tight)) and 2 * (count := tight.count(usual[0])) >= ends:
-        return count + tight.count(b":%b/>" % tag)
-    return len(re.findall(rb"</[^<>]+:%b>|:%b/>" % (tag, tag), tight))
+        return count
+    return len(re.findall(rb"</[^<>]+:%b>" % tag, tight))
 
 
 def _whole_tags(data: Iterator[bytes]) -> Iterator[bytes]:
@@ -210,6 +214,14 @@ def _whole_tags(data: Iterator[bytes]) -> Iterator[bytes]:
             pending = []
         pending.append(mark + after)
     yield b"".join(pending)
+
+
+def _without_blanks(data: Iterator[bytes]) -> Iterator[bytes]:
+    """A formatted sheet may have millions, and the parser takes several times as long over each."""
+    is_usual = True
+    for block in data:
+        is_usual = is_usual and not _is_unusual(block)
+        yield _BLANK.sub(b"", block) if is_usual else block
 
 
 def _is_unusual(block: bytes) -> bool:
