@@ -4,6 +4,7 @@ import tokenizers
 
 from tests.support import MARKUP
 from tests.ui.visit import Visit
+from tokviz.languages.corpus import declaration
 
 
 def test_stepping_through_a_typed_corpus():
@@ -42,7 +43,39 @@ def test_each_refusal_names_its_cause_and_keeps_the_corpus():
 
     visit.set("Corpus", "upload").set("Vocabulary size", 300)
     visit.upload("Text files", ("latin.txt", "café".encode("cp1252")))
-    assert "latin.txt is not UTF-8" in visit.press("Train").said
+    assert "latin.txt is not UTF-8" in visit.said and "Nothing was trained" in visit.press("Train").said
     visit.press("Remove").upload("Text files", ("<i>x.txt", b"\xef\xbb\xbfone line\r\nand another\r\n"))
     visit.press("Train").wait_for("trained-1 is now one of your tokenizers")
     assert "&lt;i&gt;x.txt" in visit.charts[0]["data"][0]["name"]
+
+
+def test_the_download_knows_every_line_unless_some_are_left_out():
+    def unknown(visit):
+        return (
+            "[UNK]" in tokenizers.Tokenizer.from_buffer(visit.download("tokenizer.json")).encode("zyx").tokens
+        )
+
+    visit = Visit("train", train_tab="real", train_on="paste", pre_tokenizer="words", t="chars")
+    visit.type("one line\nzyx", "train_text").press("Train").wait_for(
+        "trained like trained-1, but without that text"
+    )
+    assert "It learnt from all of your text" in visit.said and not unknown(visit)
+    assert [code.value for code in visit.app.code] == ["zyx"]
+    visit.set("Leave every fifth line out", True).press("Train").wait_for("1 of your text's 2 passages")
+    assert unknown(visit) and "train_hold_out=1" in visit.data("address-bar")["query"]
+
+
+def test_articles_that_were_learnt_from_are_not_called_held_out():
+    text = "\n".join(declaration().segments(declaration().find("en").code))
+    visit = Visit("train", train_tab="real", train_on="paste", t="chars").type(text, "train_text")
+    visit.press("Train").wait_for("not held out: trained-1 learnt from some")
+    assert "held-out articles" not in visit.said
+
+
+def test_the_page_says_how_files_were_read_and_shows_what_was_extracted():
+    visit = Visit("train", train_tab="real", train_on="upload", t="chars")
+    visit.upload("Text files", ("menu.html", b"<h1>Fish &amp; chips</h1>"))
+    assert "HTML, UTF-8: 12 bytes of text" in visit.said
+    visit.upload("Text files", ("site/a.csv", b"id,text\n1,Tea"), ("site/logo.png", b"\x89PNG\0\0"))
+    assert "2 files read: 15 bytes of text; 1 skipped" in visit.said
+    assert [code.value for code in visit.app.code] == ["Fish & chips\nTea"]

@@ -4,6 +4,7 @@ In a mix of the UDHR's translations, every language holds out the same articles.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -16,6 +17,7 @@ from tokviz.text import well_formed
 
 MAX_BYTES = 2_000_000
 HOLD_OUT_EVERY = 5
+_QUOTATION = 60  # how many characters in a row are no coincidence
 _CLEAR_GAIN = 1.25  # how many times lower a premium must be for the fall to be worth a sentence
 
 # A line, or a part of a long one that ends before a space if it can. The trainers' work grows with the square
@@ -30,12 +32,17 @@ class TrainingCorpus(NamedTuple):
     held_out: list[str]
 
     @property
+    def passages(self) -> list[str]:
+        return [*self.training, *self.held_out]
+
+    @property
     def size(self) -> int:
-        return sum(len(passage.encode()) for passage in (*self.training, *self.held_out))
+        return sum(len(passage.encode()) for passage in self.passages)
 
 
 def from_text(text: str) -> TrainingCorpus:
-    r"""
+    r"""A passage that recurs is held out everywhere or nowhere, or it would not be unseen.
+
     >>> from_text("a\nb\nc\nd\ne\nf")
     TrainingCorpus(training=['a\n', 'b\n', 'c\n', 'd\n', 'f'], held_out=['e\n'])
     """
@@ -43,7 +50,12 @@ def from_text(text: str) -> TrainingCorpus:
     check_size(len(text.encode()))
     if not text.strip():
         raise InputError("The corpus is empty. Paste or upload some text to learn from.")
-    return TrainingCorpus(*hold_out([passage for passage in _PASSAGE.findall(text) if passage.strip()]))
+    passages = [passage for passage in _PASSAGE.findall(text) if passage.strip()]
+    unseen = set(hold_out(list(dict.fromkeys(map(str.strip, passages))))[1])
+    corpus = TrainingCorpus([], [])
+    for passage in passages:
+        (corpus.held_out if passage.strip() in unseen else corpus.training).append(passage)
+    return corpus
 
 
 def hold_out(items: Sequence[T]) -> tuple[list[T], list[T]]:
@@ -87,6 +99,22 @@ def held_out_premiums(tokenizers: Mapping[str, Tokenizer], tags: Iterable[str]) 
         texts=texts,
     )
     return premiums(unseen, tokenizers)
+
+
+def quotes_held_out(passages: Iterable[str], tags: Iterable[str]) -> bool:
+    """Whether a user's text has in it some of the articles that `held_out_premiums` measures."""
+    source, text = declaration(), _letters("".join(passages))
+    for tag in ("en", *tags):
+        for article in filter(None, map(_letters, hold_out(source.texts[source.find(tag).code])[1])):
+            starts = range(0, max(1, len(article) - _QUOTATION + 1), _QUOTATION)
+            if any(article[start : start + _QUOTATION] in text for start in starts):
+                return True
+    return False
+
+
+def _letters(text: str) -> str:
+    """Copies of one text differ in their line breaks, capitals and normal form."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def premium_verdict(measured: Premiums) -> str:

@@ -22,7 +22,7 @@ import psutil
 import tokviz
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm, Tokenizer
-from tokviz.errors import LimitError, TokvizError
+from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.training import recipes
 from tokviz.training.corpus import TrainingCorpus
 from tokviz.training.recipes import Recipe
@@ -59,26 +59,35 @@ class Progress(NamedTuple):
     """The finished tokenizer with part of its curve, if the rest will take a while."""
 
 
-def work(recipe: Recipe, corpus: TrainingCorpus) -> Iterator[Progress | Trained]:
+def work(recipe: Recipe, corpus: TrainingCorpus, whole: bool = False) -> Iterator[Progress | Trained]:
+    """With `whole`, the tokenizer learns from every passage, so the curve is that of a second one."""
     yield Progress(0.05, "Learning the vocabulary")
-    trained = recipes.train(recipe, corpus.training)
+    trained = recipes.train(recipe, corpus.passages if whole else corpus.training)
     file = trained.to_str().encode()
     if not corpus.held_out:
         yield Trained(file, [])
         return
-    whole = from_bytes("trained", file)
-    lost = whole.encode(" ".join(corpus.held_out)).lost  # the same at every size, as the alphabet is
+    early = Trained(file, []) if whole else None
+    if whole:
+        yield Progress(0.1, "Training again without the held-out text", early)
+        try:
+            trained = recipes.train(recipe, corpus.training)
+        except InputError:  # the normalizer may leave nothing of that part
+            yield Trained(file, [])
+            return
+    largest = from_bytes("trained", trained.to_str().encode())
+    lost = largest.encode(" ".join(corpus.held_out)).lost  # the same at every size, as the alphabet is
 
     def point(tokenizer: Tokenizer) -> Point:
         return Point(tokenizer.size, sum(map(len, tokenizer.batch_ids(corpus.held_out))), lost)
 
     # Unigram is trained afresh for each size above the alphabet, so it gets fewer, and is shown as they come.
     slow = recipe.algorithm is Algorithm.UNIGRAM
-    least, most, parts = len(recipes.alphabet(recipe, corpus.training)), whole.size, 3 if slow else 7
+    least, most, parts = len(recipes.alphabet(recipe, corpus.training)), largest.size, 3 if slow else 7
     sizes = sorted({round(least * (most / least) ** (n / parts)) for n in range(parts)} - {most})
-    curve = [point(whole)]
+    curve = [point(largest)]
     for size in sizes:
-        so_far = Trained(file, sorted(curve)) if slow and size > least else None
+        so_far = Trained(file, sorted(curve)) if slow and size > least else early
         yield Progress(
             len(curve) / (len(sizes) + 1), f"Measuring held-out text with {size:,} entries", so_far
         )
@@ -111,13 +120,16 @@ class Run:
     """It starts when it is made. `outcome` is None until it has ended.
 
     A `public` corpus holds nobody's own text, so a class that all ask for the same run can share one.
+    With `whole`, the tokenizer learns from the held-out passages too; the curve never does.
     """
 
-    def __init__(self, recipe: Recipe, corpus: TrainingCorpus, *, public: bool = False) -> None:
+    def __init__(
+        self, recipe: Recipe, corpus: TrainingCorpus, *, public: bool = False, whole: bool = False
+    ) -> None:
         if not _places.acquire(blocking=False):
             raise LimitError(f"{MAX_WAITING} runs are waiting, which is the limit. Try again in a minute.")
         self.recipe = recipe
-        self._public = public
+        self._public, self._whole = public and not whole, whole
         self.progress = Progress(0.0, "Waiting for a turn")
         self.outcome: Trained | TokvizError | None = None
         self._ended = threading.Event()
@@ -187,7 +199,7 @@ class Run:
         assert process.stdin and process.stdout
         with suppress(OSError, EOFError, pickle.UnpicklingError), process.stdout:
             with process.stdin:
-                pickle.dump((self.recipe, corpus), process.stdin)
+                pickle.dump((self.recipe, corpus, self._whole), process.stdin)
             while isinstance(news := pickle.load(process.stdout), Progress):
                 self.progress = news
             self._end(news)

@@ -1,27 +1,31 @@
 """Training on a corpus: the run's progress, and how the results do on text that they have not seen."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from tokviz.errors import TokvizError
 from tokviz.languages.premium import Premiums
-from tokviz.text import counted
-from tokviz.training.corpus import held_out_premiums, premium_verdict
+from tokviz.text import counted, listed
+from tokviz.training.corpus import HOLD_OUT_EVERY, held_out_premiums, premium_verdict, quotes_held_out
 from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run, Trained
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, training, widgets
 from tokviz.ui.common.internals import Container
+from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import draft, text_box
 from tokviz.ui.common.token_view import encoder, live_token_view
 from tokviz.ui.common.tokenizers import Slot
-from tokviz.ui.train import runs
+from tokviz.ui.train import material, runs
+from tokviz.ui.train.material import Material
 from tokviz.ui.train.runs import KEPT, History, Result, history, is_own
 
 _ALWAYS_MEASURED = ("es", "ru", "ar", "hi", "zh")
 _MOST_MEASURED = 9
+_MOST_SHOWN = 200
 
 _ASKED: settings.Setting[str | None] = settings.kept("train-asked", None)
 """From a press of Train until the run starts: the result that it may replace, or "" for none."""
@@ -30,7 +34,7 @@ _ASKED: settings.Setting[str | None] = settings.kept("train-asked", None)
 def show() -> None:
     past = history()
     past.collect()
-    read = runs.choose_corpus()
+    read = material.choose_corpus()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         recipe = runs.choose_recipe()
         st.button("Train", type="primary", icon=":material/play_arrow:", on_click=_ASKED.set, args=("",))
@@ -45,7 +49,7 @@ def show() -> None:
         if past.results:
             _keep(past, actions)
     if past.results:
-        _charts(past.results)
+        _charts(past.results, measuring=bool(past.run and past.taken))
         _try_out(
             [
                 Slot(one.tokenizer.name, "Your own", one.tokenizer, note=one.material.title)
@@ -54,9 +58,9 @@ def show() -> None:
         )
 
 
-def _start_if_asked(past: History, recipe: Recipe, read: runs.Reader) -> None:
+def _start_if_asked(past: History, recipe: Recipe, read: material.Reader) -> None:
     asked = _ASKED.get()
-    if asked is None and (past.started or runs.SOURCE.get() != "languages"):
+    if asked is None and (past.started or material.SOURCE.get() != "languages"):
         return
     past.problem = ""
     if widgets.is_refused(runs.SIZE):
@@ -66,7 +70,7 @@ def _start_if_asked(past: History, recipe: Recipe, read: runs.Reader) -> None:
         return
     else:
         try:
-            past.start(recipe, *read(), example=asked is None, replacing=asked or "")
+            past.start(recipe, read(), example=asked is None, replacing=asked or "")
         except TokvizError as error:
             past.problem = str(error)
     _ASKED.set(None)
@@ -102,26 +106,70 @@ def _keep(past: History, actions: Container) -> None:
             tokenizers.add_own(tokenizer)
             st.rerun()
     notes = [f"{tokenizer.name} is now one of your tokenizers on every page."] if is_own(result) else []
+    if not result.material.languages:
+        notes.append(_what_it_learnt(result))
     if tokenizer.size < result.recipe.size:
         notes.append(
             f"The corpus had nothing more to teach after {tokenizer.size:,} of the {result.recipe.size:,} "
             "entries that you asked for."
         )
-    if result.material.languages == ("en",) and runs.SOURCE.get() == "languages":
+    if result.material.languages == ("en",) and material.SOURCE.get() == "languages":
         notes.append("It has seen only English: add Hindi above and train again, to see the gap close.")
     if notes:
         page.notice(" ".join(notes))
 
 
-def _charts(kept: list[Result]) -> None:
+def _what_it_learnt(result: Result) -> str:
+    given, subject = result.material, "It" if is_own(result) else result.tokenizer.name
+    corpus = given.corpus
+    if not corpus.held_out:
+        return f"{subject} learnt from all of your text."
+    if given.whole:
+        return f"{subject} learnt from all of your text; for the curve alone, {_rule(given)} is held out."
+    return (
+        f"{subject} learnt from {len(corpus.training):,} of your text's {len(corpus.passages):,} passages: "
+        f"{_rule(given)} is held out."
+    )
+
+
+def _rule(given: Material) -> str:
+    distinct = len(set(map(str.strip, given.corpus.passages)))
+    return "every fifth passage" if distinct >= HOLD_OUT_EVERY else "the last passage"
+
+
+def _charts(kept: list[Result], *, measuring: bool) -> None:
     trained_on = [tag for result in reversed(kept) for tag in result.material.languages if tag != "en"]
     tags = list(dict.fromkeys([*trained_on[: _MOST_MEASURED - len(_ALWAYS_MEASURED)], *_ALWAYS_MEASURED]))
     measured = held_out_premiums({result.tokenizer.name: result.tokenizer for result in kept}, tags)
+    seen = remembered("train-seen", (kept, tags), lambda: _that_saw_articles(kept, tags))
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _premium_by_language(measured, {result.tokenizer.name: result.label for result in kept})
+        _premium_by_language(measured, {result.tokenizer.name: result.label for result in kept}, seen)
     with right:
-        _held_out_tokens(kept[-1])
+        if kept[-1].trained.curve:
+            _held_out_tokens(kept[-1])
+        elif not kept[-1].material.corpus.held_out:
+            page.notice(
+                "The corpus is a single passage, so none could be held out. Give it a few more lines."
+            )
+        elif not measuring:
+            page.notice("The held-out text was not measured.")
+    if kept[-1].material.corpus.held_out and not kept[-1].material.languages:
+        _held_out_text(kept[-1].material)
+
+
+def _that_saw_articles(kept: list[Result], tags: list[str]) -> list[str]:
+    own = (result for result in kept if not result.material.languages)
+    return [result.tokenizer.name for result in own if quotes_held_out(result.material.learnt, tags)]
+
+
+def _held_out_text(given: Material) -> None:
+    held_out, passages = given.corpus.held_out, given.corpus.passages
+    with st.expander(f"The held-out text: {len(held_out):,} of {len(passages):,} passages"):
+        part = f" These are the first {_MOST_SHOWN}." if len(held_out) > _MOST_SHOWN else ""
+        page.caption(f"A passage is a line, or a part of a long one. Its repeats are held out with it.{part}")
+        shown = "\n".join(passage.strip("\r\n") for passage in held_out[:_MOST_SHOWN])
+        st.code(shown, language=None, wrap_lines=True, height=min(220, 60 + 24 * len(held_out)))
 
 
 @st.fragment
@@ -133,9 +181,6 @@ def _try_out(slots: list[Slot]) -> None:
 
 def _held_out_tokens(result: Result) -> None:
     curve = result.trained.curve
-    if not curve:
-        page.notice("The corpus is a single passage, so none could be held out. Give it a few more lines.")
-        return
     first, last = curve[0], curve[-1]
     line = go.Scatter(
         x=[point.size for point in curve],
@@ -150,24 +195,31 @@ def _held_out_tokens(result: Result) -> None:
         title += f", against {first.tokens:,} with the alphabet alone"
     if last.lost:
         title += f"; {last.lost:.1%} of it is unknown or dropped"
+    source = f"With {result.tokenizer.name}."
+    if result.material.whole:
+        source = f"With a tokenizer trained like {result.tokenizer.name}, but without that text."
     charts.show(
         go.Figure(line, {"height": 300, **axes}),
         key="held-out",
         title=f"{title}.",
-        source=f"With {result.tokenizer.name}.",
+        source=source,
         footer=[result.label],
         rows=[point._asdict() for point in curve],
     )
 
 
-def _premium_by_language(measured: Premiums, labels: Mapping[str, str]) -> None:
+def _premium_by_language(measured: Premiums, labels: Mapping[str, str], seen: list[str]) -> None:
     # A premium also falls when English gets dearer, so say what English took.
     english = ", then ".join(f"{measured.get(name, measured.pivot).tokens:,}" for name in labels)
+    articles = f"{measured.corpus.length} held-out articles"
+    if seen:
+        articles = f"{measured.corpus.length} articles, not held out: {listed(seen)} learnt from some"
+        measured = replace(measured, corpus=replace(measured.corpus, title="a part of the Declaration"))
     charts.show(
         training.premium_bars(measured, labels),
         key="trained-premium",
         title=premium_verdict(measured),
-        source=f"{measured.corpus.length} held-out articles. English: {english} tokens.",
+        source=f"{articles}. English: {english} tokens.",
         footer=[measured.source],
         bases={name: measured.basis(name) for name in labels},
         rows=[

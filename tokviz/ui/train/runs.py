@@ -1,6 +1,5 @@
 """One visitor's training: the form that starts a run, the run under way, and the last few results."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -8,19 +7,16 @@ import streamlit as st
 
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm, Tokenizer
-from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files import read_lines
-from tokviz.text import listed
-from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, mix
+from tokviz.errors import LimitError, TokvizError
+from tokviz.training.corpus import TrainingCorpus
 from tokviz.training.recipes import MAX_SIZE, NORMALIZERS, PRE_TOKENIZERS, Recipe
 from tokviz.training.runs import Run, Trained
 from tokviz.training.steps import MAX_STEPS
-from tokviz.ui.common import settings, tokenizers, training, uploads, widgets
+from tokviz.ui.common import settings, tokenizers, widgets
 from tokviz.ui.common.session import session
-from tokviz.ui.common.text_box import text_box
+from tokviz.ui.train.material import Material
 
 ALGORITHMS = {"bpe": Algorithm.BPE, "wordpiece": Algorithm.WORDPIECE, "unigram": Algorithm.UNIGRAM}
-SOURCES = {"languages": "Languages", "paste": "Paste", "upload": "Upload"}
 _USUAL = Recipe()
 
 ALGORITHM = settings.choice("algorithm", ALGORITHMS)
@@ -30,37 +26,12 @@ LINES = settings.text(
 )
 STEP = settings.number("train_step", 2, 0, MAX_STEPS)
 
-SOURCE = settings.choice("train_on", SOURCES)
-LANGUAGES = settings.names("train_lang", ("en",))
-PASTED = settings.text("train_text")
-FILES = uploads.files_setting("train-files")
-ENCODING = settings.kept("train-encoding", "utf-8")
 SIZE = settings.number("vocab_size", _USUAL.size, 1, MAX_SIZE)
 NORMALIZER = settings.choice("normalizer", NORMALIZERS, _USUAL.normalizer)
 PRE_TOKENIZER = settings.choice("pre_tokenizer", PRE_TOKENIZERS, _USUAL.pre_tokenizer)
 SPLIT_DIGITS = settings.switch("split_digits")
 
 KEPT = 3
-
-
-@dataclass(frozen=True)
-class Material:
-    """A corpus as the page speaks of it."""
-
-    title: str
-    languages: tuple[str, ...] = ()
-
-
-Reader = Callable[[], tuple[TrainingCorpus, Material]]
-"""Reads the corpus. It is called only when a run starts, so that a half-filled form shows no error."""
-
-
-def choose_corpus() -> Reader:
-    kind, content = st.columns([1, 3])
-    with kind:
-        widgets.segments("Corpus", SOURCE, SOURCES)
-    with content:
-        return {"languages": _languages, "paste": _paste, "upload": _upload}[SOURCE.get()]()
 
 
 def choose_algorithm() -> Algorithm:
@@ -75,35 +46,6 @@ def choose_recipe() -> Recipe:
         pre_tokenizer = widgets.radio("Pre-tokenizer", PRE_TOKENIZER, PRE_TOKENIZERS)
         split_digits = widgets.toggle("Split numbers into single digits", SPLIT_DIGITS)
     return Recipe(algorithm, size, normalizer, pre_tokenizer, split_digits)
-
-
-def _languages() -> Reader:
-    names = training.choose_languages("Languages to train on", LANGUAGES)
-    title = listed(list(names.values())) if len(names) <= 3 else f"{len(names)} languages"
-    return lambda: (mix(list(names)), Material(title, tuple(names)))
-
-
-def _paste() -> Reader:
-    _box()
-    return lambda: (from_text(PASTED.get()), Material("pasted text"))
-
-
-@st.fragment
-def _box() -> None:
-    text_box(PASTED, "Corpus", placeholder=f"Paste up to {MAX_BYTES // 10**6} MB of text")
-
-
-def _upload() -> Reader:
-    files = uploads.held_files("Text files", FILES, most=MAX_BYTES)
-    encoding = uploads.choose_encoding(ENCODING, width=240)
-
-    def read() -> tuple[TrainingCorpus, Material]:
-        if not files:
-            raise InputError("The corpus is empty. Choose a text file first.")
-        text = "\n".join(line for file in files for line in read_lines(file, encoding))
-        return from_text(text), Material(listed([file.name for file in files], 2))
-
-    return read
 
 
 @dataclass(frozen=True)
@@ -128,7 +70,7 @@ class History:
     started: bool = False
     taken: Trained | None = None
     """What the results hold of the latest run."""
-    _material: Material = Material("")
+    _material: Material = Material("", TrainingCorpus([], []))  # noqa: RUF009 (it is frozen)
     _example: bool = False
     _count: int = 0
     _replaced: str = ""
@@ -136,7 +78,6 @@ class History:
     def start(
         self,
         recipe: Recipe,
-        corpus: TrainingCorpus,
         material: Material,
         *,
         example: bool = False,
@@ -149,7 +90,7 @@ class History:
         if self.run:
             self.run.stop()
         self.run, self.taken, self.problem, self.started = None, None, "", True
-        self.run = Run(recipe, corpus, public=bool(material.languages))
+        self.run = Run(recipe, material.corpus, public=bool(material.languages), whole=material.whole)
         self._material, self._example, self._replaced = material, example, replacing
 
     def collect(self) -> None:
