@@ -70,8 +70,8 @@ def test_each_kind_of_file_gives_its_text_and_a_zip_skips_what_it_cannot_read():
     assert found.text == "Fish & chips\nTea\nMilk\nSpeichern"
     assert found.read[1].reading.startswith("Column “text”")
     assert [(path, why[:9]) for path, why in found.skipped] == [
-        ("all.zip/latin.txt", "is not UT"),
-        ("all.zip/logo.png", "is binary"),
+        ("all.zip/latin.txt", "not UTF-8"),
+        ("all.zip/logo.png", "binary"),
     ]
     with pytest.raises(InputError, match=r"logo\.png is binary"):
         read_files([Upload("logo.png", files["logo.png"])])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Choices, File, Kind, Skipped, Source, open_files, read_lines
+from tokviz.files.documents import BinaryFileError
 from tokviz.files.sources import encoding_name, first_bytes
 from tokviz.files.table import text_column
 from tokviz.text import counted, well_formed
@@ -46,7 +47,8 @@ def read_files(sources: Iterable[Source], encoding: str = "utf-8") -> FilesText:
         except InputError as error:
             if not file.in_folder:
                 raise
-            skipped.append(Skipped(file.path, str(error).removeprefix(f"{file.path} ")))
+            reason = str(error).removeprefix(f"{file.path} ").removeprefix("is ")
+            skipped.append(Skipped(file.path, "binary" if isinstance(error, BinaryFileError) else reason))
             continue
         own = len(text.encode())
         if size + own > MAX_BYTES:
