@@ -96,7 +96,7 @@ def read_bundles(files: Sequence[File]) -> tuple[list[Bundle], list[str]]:
         bundles.setdefault(place.bundle, Bundle(place.bundle)).add(sides, place, posixpath.basename(path))
         entries += sum(len(side.texts) for side in sides if not side.is_source)
         check_size(f"With {path}, the project", 1, entries)
-    joined = _joined(list(bundles.values()))
+    joined = sorted(_joined(list(bundles.values())), key=lambda bundle: bundle.name)
     for bundle in joined:
         bundle.settle_source()
     return [bundle for bundle in joined if bundle.is_translated], damaged

@@ -12,6 +12,7 @@ Element = etree._Element
 _REFERENCE = re.compile(r"@(?:[*+]?[\w.]+:)?\w+/[\w.]+|@null|@empty|\?(?:[\w.]+:)?(?:attr/)?[a-z]\w+")
 _ANDROID_PIECE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.?)|(")|([ \t\r\n]+)|([^\\" \t\r\n]+)', re.DOTALL)
 _UNFINISHED = re.compile("new|initial|needs-.*")
+_LAYOUT = re.compile(r"\n[ \t][ \t\n]*")  # of the file, or of the template that it was extracted from
 _XCODE_PLURAL = re.compile(r":dict/|\|==\|")
 
 
@@ -112,7 +113,10 @@ def _side(unit: Element, side: str) -> str:
         if found is None:
             return ""
         texts.append(_inline(found, data))
-    return "".join(texts)
+    text = "".join(texts)
+    if unit.xpath("ancestor-or-self::*[@xml:space = 'preserve'] | .//*[@xml:space = 'preserve']"):
+        return text
+    return " ".join(filter(None, _LAYOUT.split(text)))
 
 
 def _inline(element: Element, data: Mapping[str | None, str]) -> str:
