@@ -114,7 +114,8 @@ def _unless_binary(source: Source, encoding: str) -> bytes:
     with opened(source) as stream:
         start = stream.read(_BINARY_WITHIN)
         is_binary = b"\0" in start and not _UTF16.match(start) and not _is_wide(encoding)
-        if not (is_binary or start.startswith((ZIP, OLE, PARQUET))) or _format(source, start):
+        is_binary = is_binary or start.startswith((ZIP, OLE, PARQUET))
+        if not is_binary or _format(source, start) in ("PDF", "Word"):
             return start + stream.read()
     name, suffix = source.name, suffix_of(source)
     if start.startswith(PARQUET) or suffix in _TABLES:

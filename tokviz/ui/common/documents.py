@@ -8,7 +8,7 @@ from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.files import Choices, File, Upload, open_files
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import counted
-from tokviz.ui.common import page, settings, uploads
+from tokviz.ui.common import page, settings, uploads, widgets
 from tokviz.ui.common.settings import Derived, Setting
 
 
@@ -23,10 +23,11 @@ class Extraction(NamedTuple):
 class _Opening(NamedTuple):
     """An encoding is chosen for one file, so that it cannot garble the next one unseen."""
 
-    problem: str = ""
-    undecoded: Upload | None = None
-    """The last file, if it was not UTF-8."""
+    upload: Upload | None = None
+    """It is held until it is read, and after that only if its encoding is in question."""
     encoding: str = "utf-8"
+    is_due: bool = False
+    problem: str = ""
 
 
 def one_file(upload: Upload, encoding: str) -> File:
@@ -41,32 +42,36 @@ def opener(box: Setting[str]) -> None:
     """A button for a file that replaces the text of a box."""
     opening = settings.kept(f"opening-{box.param}", _Opening())
 
-    def read(upload: Upload, encoding: str, undecoded: Upload | None = None) -> None:
-        try:
-            _put(one_file(upload, encoding), box)
-        except TokvizError as error:
-            opening.set(_Opening(str(error), upload if error.flags else undecoded, encoding))
-        else:
-            opening.set(_Opening("", undecoded, encoding))
-
     def take(files: list[Upload]) -> None:
         opening.set(_Opening())
         if files[1:]:
             raise InputError(f"That is {len(files)} files, and the box holds one text. Open one at a time.")
-        read(files[0], "utf-8")
+        opening.set(_Opening(files[0], is_due=True))
 
-    def read_again(encoding: str) -> None:
-        if upload := opening.get().undecoded:
-            read(upload, encoding, upload)
+    def choose(encoding: str) -> None:
+        opening.set(_Opening(opening.get().upload, encoding, is_due=True))
 
     with st.popover("Open", icon=":material/folder_open:", key=opening.param), st.container(width=340):
         uploads.uploader("A text file, or PDF, Word or HTML", take, key=f"open-{box.param}")
-        problem, undecoded, _ = opening.get()
+        upload, encoding, is_due, problem = opening.get()
+        if upload and is_due:  # in the run, since a callback cannot show that it is at work
+            with st.spinner("Extracting the text…"):
+                opening.set(_opened(upload, encoding, box))
+            st.rerun()
         if problem:
             page.notice(problem, "error")
-        if undecoded:
-            chosen = Derived(f"{opening.param}-encoding", lambda: opening.get().encoding, read_again)
-            uploads.choose_encoding(chosen)  # type: ignore[arg-type]
+        if upload:
+            chosen = Derived(f"{opening.param}-encoding", lambda: opening.get().encoding, choose)
+            widgets.select("Encoding", chosen, uploads.ENCODINGS)
+
+
+def _opened(upload: Upload, encoding: str, box: Setting[str]) -> _Opening:
+    held = None if encoding == "utf-8" else upload
+    try:
+        _put(one_file(upload, encoding), box)
+    except TokvizError as error:
+        return _Opening(upload if "--encoding" in error.flags else held, encoding, problem=str(error))
+    return _Opening(held, encoding)
 
 
 def _put(file: File, box: Setting[str]) -> None:
