@@ -5,10 +5,11 @@ ignored. Libraries that match whole paths differ from git where a pattern is neg
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from codecs import BOM_UTF8
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 from tokviz.errors import LimitError
 from tokviz.files.sources import Source, all_bytes, path_of
@@ -17,18 +18,63 @@ if TYPE_CHECKING:
     import regex
 
 _LINE = re.compile(rb"(?P<negated>!?)(?P<glob>(?:\\.|[^\\])+?)(?P<folder>/?) *")
-_A_FOLDER, _TO_LAST_NAME = rb"(?=(?s:.*)/\Z)", rb"(?:[^/]*+/(?!\Z))*+"
 _MOST_BYTES = 100_000
 _MOST_SECONDS = 2
 
 
-@dataclass(frozen=True)
+class _Line(NamedTuple):
+    regexes: list[bytes]
+    is_negated: bool
+    only_folders: bool
+    is_anchored: bool
+    """Whether it is held against the path from its file's folder, and not against a name alone."""
+
+
 class _IgnoreFile:
-    name: str
-    patterns: "regex.Pattern[bytes]"
-    """Its lines as alternatives, the last first. A negated one ends in the group `kept`."""
-    way: str = ""
-    """From its own folder to the one that is being listed."""
+    def __init__(self, source: Source) -> None:
+        self._name = path_of(source)
+        if len(data := all_bytes(source)) > _MOST_BYTES:
+            raise LimitError(f"{self._name} is over the limit of {_MOST_BYTES // 1000} kB. Shorten it.")
+        self._lines = list(filter(None, map(_parsed, data.removeprefix(BOM_UTF8).splitlines())))
+        self._patterns = {kind: self._joined(*kind) for kind in product((False, True), repeat=2)}
+
+    def _joined(self, is_folder: bool, is_anchored: bool) -> "regex.Pattern[bytes]":
+        """The lines as alternatives, the last first. Each ends in a group that has its number."""
+        import regex
+
+        alternatives = [
+            one + b"(?P<line%d>)" % number
+            for number, line in enumerate(self._lines)
+            if line.is_anchored == is_anchored and (is_folder or not line.only_folders)
+            for one in line.regexes
+        ]
+        return regex.compile(b"|".join(reversed(alternatives)) or b"(?!)")
+
+    def verdict(self, way: str, name: str, is_folder: bool) -> bool | None:
+        """Whether the last line that matches ignores it. `way` leads from this file's folder to its own."""
+        numbers = []
+        for is_anchored, subject in ((False, name), (True, way + name)):
+            pattern = self._patterns[is_folder, is_anchored]
+            try:
+                found = pattern.match(subject.encode(errors="surrogateescape"), timeout=_MOST_SECONDS)
+            except TimeoutError as error:
+                raise LimitError(f"{self._name} has a pattern with too many stars. Simplify it.") from error
+            if found and found.lastgroup:
+                numbers.append(int(found.lastgroup.removeprefix("line")))
+        return not self._lines[max(numbers)].is_negated if numbers else None
+
+
+def _parsed(line: bytes) -> _Line | None:
+    from wcmatch import glob
+
+    if line.startswith(b"#") or not (parts := _LINE.fullmatch(line)) or not line.strip(b"!/ "):
+        return None
+    pattern = parts["glob"]
+    pattern += b"/*" * pattern.endswith(b"/**")  # what is inside a folder, and not the folder
+    regexes, _ = glob.translate(
+        pattern.removeprefix(b"/"), flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+    )
+    return _Line(regexes, bool(parts["negated"]), bool(parts["folder"]), b"/" in pattern)
 
 
 @dataclass(frozen=True)
@@ -41,43 +87,20 @@ class Rules:
     (True, False, True)
     """
 
-    files: tuple[_IgnoreFile, ...] = ()
+    files: tuple[tuple[_IgnoreFile, str], ...] = ()
+    """Each with the way from its own folder to this one."""
 
-    def and_file(self, source: Source) -> Self:
-        import regex
+    def and_file(self, source: Source) -> "Rules":
+        return Rules(((_IgnoreFile(source), ""), *self.files))
 
-        if len(data := all_bytes(source)) > _MOST_BYTES:
-            raise LimitError(f"{path_of(source)} is over the limit of {_MOST_BYTES // 1000} kB. Shorten it.")
-        lines = reversed(data.removeprefix(b"\xef\xbb\xbf").splitlines())
-        patterns = regex.compile(b"|".join(part for line in lines for part in _regexes(line)) or b"(?!)")
-        return replace(self, files=(_IgnoreFile(path_of(source), patterns), *self.files))
-
-    def inside(self, folder: str) -> Self:
-        return replace(self, files=tuple(replace(file, way=f"{file.way}{folder}/") for file in self.files))
+    def inside(self, folder: str) -> "Rules":
+        return Rules(tuple((file, f"{way}{folder}/") for file, way in self.files))
 
     def ignores(self, name: str, *, is_folder: bool = False) -> bool:
-        for file in self.files:
-            path = (file.way + name + "/" * is_folder).encode(errors="surrogateescape")
-            try:
-                if found := file.patterns.match(path, timeout=_MOST_SECONDS):
-                    return found.lastgroup != "kept"
-            except TimeoutError as error:
-                raise LimitError(f"{file.name} has a pattern with too many stars. Simplify it.") from error
+        for file, way in self.files:
+            if (verdict := file.verdict(way, name, is_folder)) is not None:
+                return verdict
         return False
-
-
-def _regexes(line: bytes) -> Iterator[bytes]:
-    """For a path that ends in a slash if it is a folder's."""
-    from wcmatch import glob
-
-    if line.startswith(b"#") or not (parts := _LINE.fullmatch(line)) or not line.strip(b"!/ "):
-        return
-    pattern = parts["glob"]
-    before = _A_FOLDER * bool(parts["folder"]) + _TO_LAST_NAME * (b"/" not in pattern)
-    pattern += b"/*" * pattern.endswith(b"/**")  # what is inside a folder, and not the folder
-    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
-    for one in glob.translate(pattern.removeprefix(b"/"), flags=flags)[0]:
-        yield before + one.removeprefix(b"^") + b"(?P<kept>)" * bool(parts["negated"])
 
 
 def rules_above(folder: Path) -> Rules:
