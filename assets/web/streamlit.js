@@ -4,8 +4,7 @@ const CONNECTION = "data-test-connection-state";
 
 const app = () => document.querySelector(`[${CONNECTION}]`);
 
-export const isConnected = () =>
-	app()?.getAttribute(CONNECTION) === "CONNECTED";
+export const isConnected = () => app()?.getAttribute(CONNECTION) === "CONNECTED";
 
 /**
  * For as long as a component is on the page.
@@ -13,11 +12,11 @@ export const isConnected = () =>
  * @param {() => void} listener
  */
 export function onReconnect(root, listener) {
-	const observer = new MutationObserver(() => {
-		if (!root.isConnected) observer.disconnect();
-		else if (isConnected()) listener();
-	});
-	observer.observe(app() ?? root, { attributeFilter: [CONNECTION] });
+  const observer = new MutationObserver(() => {
+    if (!root.isConnected) observer.disconnect();
+    else if (isConnected()) listener();
+  });
+  observer.observe(app() ?? root, { attributeFilter: [CONNECTION] });
 }
 
 /**
@@ -25,14 +24,9 @@ export function onReconnect(root, listener) {
  * @param {HTMLElement} field
  */
 export function keepKeys(field) {
-	for (const type of ["keydown", "keypress", "keyup"]) {
-		field.addEventListener(
-			type,
-			(event) =>
-				/** @type {KeyboardEvent} */ (event).key === "Escape" ||
-				event.stopPropagation(),
-		);
-	}
+  for (const type of ["keydown", "keypress", "keyup"]) {
+    field.addEventListener(type, (event) => /** @type {KeyboardEvent} */ (event).key === "Escape" || event.stopPropagation());
+  }
 }
 
 /**
@@ -41,11 +35,8 @@ export function keepKeys(field) {
  * @param {string} label
  */
 export function pickerField(target, label) {
-	const fits =
-		target instanceof HTMLInputElement &&
-		target.closest("[data-testid=stMultiSelect]") &&
-		target.ariaLabel === label;
-	return fits ? target : null;
+  const fits = target instanceof HTMLInputElement && target.closest("[data-testid=stMultiSelect]") && target.ariaLabel === label;
+  return fits ? target : null;
 }
 
 /**
@@ -54,9 +45,9 @@ export function pickerField(target, label) {
  * @param {string} value
  */
 export function setBeforeStreamlitReads(field, value) {
-	const caret = field.selectionStart;
-	Reflect.set(HTMLInputElement.prototype, "value", value, field);
-	field.setSelectionRange(caret, caret);
+  const caret = field.selectionStart;
+  Reflect.set(HTMLInputElement.prototype, "value", value, field);
+  field.setSelectionRange(caret, caret);
 }
 
 /**
@@ -64,29 +55,21 @@ export function setBeforeStreamlitReads(field, value) {
  * @param {HTMLElement} root
  */
 export function uploaderBeside(root) {
-	const host = /** @type {ShadowRoot} */ (root.getRootNode()).host;
-	const zone = host
-		?.closest("[data-testid=stVerticalBlock]")
-		?.querySelector("[data-testid=stFileUploaderDropzone]");
-	const input = zone?.querySelector("input");
-	if (!zone || !input) return null;
-	return {
-		/** @param {EventTarget | null} target */
-		holds: (target) => target instanceof Node && zone.contains(target),
-		/** @param {DragEvent} drop one that Streamlit did not see, so that it still shows a drag */
-		endDrag: (drop) =>
-			drop.target?.dispatchEvent(
-				new DragEvent("drop", {
-					bubbles: true,
-					dataTransfer: new DataTransfer(),
-				}),
-			),
-		/** @param {File[]} files */
-		upload(files) {
-			const transfer = new DataTransfer();
-			for (const file of files) transfer.items.add(file);
-			input.files = transfer.files;
-			input.dispatchEvent(new Event("change", { bubbles: true }));
-		},
-	};
+  const host = /** @type {ShadowRoot} */ (root.getRootNode()).host;
+  const zone = host?.closest("[data-testid=stVerticalBlock]")?.querySelector("[data-testid=stFileUploaderDropzone]");
+  const input = zone?.querySelector("input");
+  if (!zone || !input) return null;
+  return {
+    /** @param {EventTarget | null} target */
+    holds: (target) => target instanceof Node && zone.contains(target),
+    /** @param {DragEvent} drop one that Streamlit did not see, so that it still shows a drag */
+    endDrag: (drop) => drop.target?.dispatchEvent(new DragEvent("drop", { bubbles: true, dataTransfer: new DataTransfer() })),
+    /** @param {File} file */
+    upload(file) {
+      const transfer = new DataTransfer();
+      transfer.items.add(file);
+      input.files = transfer.files;
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+    },
+  };
 }

@@ -111,3 +111,33 @@ def test_errors_are_one_line(run, flags, stdin, message):
     outcome = run("languages", "-t", "byt5", *flags, stdin=stdin)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (2, "", 1)
     assert message in outcome.err
+
+
+def test_notes_are_no_language_and_the_source_is_named_as_the_baseline(run):
+    table = "Key,Source,Notes (EN),de\nk1,Save it,Button,Speichern\nk2,Close,Menu,Fenster zu\n"
+    outcome = run("languages", "-t", "byt5", "--corpus", "-", stdin=table)
+    assert [(row["language"], row["pivot"], row["tokens"]) for row in rows(outcome)] == [
+        ("Source", "Source", "12"),
+        ("de", "Source", "19"),
+    ]
+    assert "Compared with “Source”. Not taken for languages: Key and Notes (EN)." in outcome.err
+    assert "“k2” in de (2.0×) and “k1” in de (1.3×)" in outcome.err
+
+
+def test_translation_files_give_their_strings_and_price_a_workload(run, tmp_path):
+    (tmp_path / "en.json").write_text('{"go": "Go", "stop": "Stop", "wait": "Wait"}')
+    (tmp_path / "de.json").write_text('{"go": "Los", "stop": "=Anhalten"}')
+    (tmp_path / "fr.json").write_text('{"wait": "Attendez"}')
+    files = sorted(tmp_path.iterdir())
+    found = rows(run("languages", "-t", "byt5", "--corpus", *files, "--strings", 2))
+    assert [(row["key"], row["language"], row["premium"], row["text"]) for row in found] == [
+        ("stop", "de", "2.25", "'=Anhalten"),
+        ("wait", "fr", "2.0", "Attendez"),
+    ]
+    priced = run("cost", "--offline", "-m", "openai/gpt-5", "-l", "de", "--corpus", tmp_path)
+    assert {row["corpus"] for row in rows(priced)} == {tmp_path.name} and "Compared with “en”" in priced.err
+
+
+def test_only_a_command_names_a_flag(run):
+    outcome = run("languages", "-t", "byt5", "--corpus", "-", stdin="en,de\nGreen,Grün".encode("cp1252"))
+    assert outcome.err.endswith("choose its encoding, such as cp1252 or utf-16. See --encoding.\n")

@@ -56,3 +56,27 @@ def test_pasted_translations_must_have_as_many_lines():
     visit.type("One\nTwo", "pasted-English").type("Eins", "pasted-German")
     assert "English has 2 lines and German has 1" in visit.press("Count these").said
     assert "your pasted text" in visit.type("Eins\nZwei", "pasted-German").press("Count these").said
+
+
+def test_a_projects_files_give_their_costliest_strings_by_key_and_price_a_conversation():
+    visit = Visit("languages", t="byt5")
+    visit.dialog = "Add translations"
+    files = {"en": {"a": "Go", MARKUP: "Stop", "c": "Wait"}, "de": {"a": "Los", MARKUP: "Anhalten", "c": ""}}
+    uploads = [(f"app/{code}.json", json.dumps(strings).encode()) for code, strings in files.items()]
+    said = visit.run().upload("Drop a", *uploads).said
+    assert "app/, 2 files" in said and "English (3) and German (2). Entries left out: 1 empty." in said
+    visit.press("Count these").dialog = ""
+    assert f"German takes {11 / 6:.2f}× the tokens of English" in visit.said
+    assert f"Key: {MARKUP}" in visit.said and not visit.misread()
+    rows = visit.rows("All strings (CSV)")
+    assert [(row["key"], row["premium"]) for row in rows] == [(MARKUP, "2.0"), ("a", "1.5")]
+    assert "Counted on app, 3 strings" in visit.go("cost").said
+
+
+def test_a_file_in_another_encoding_names_the_control_and_no_flag():
+    visit = Visit("languages", t="byt5")
+    visit.dialog = "Add translations"
+    files = ("m.properties", b"a=Green"), ("m_de.properties", "a=Grün".encode("cp1252"))
+    said = visit.run().upload("Drop a", *files).said
+    assert "choose its encoding" in said and "--" not in said
+    assert "1 string in 2 languages" in visit.set("Encoding", "cp1252").said

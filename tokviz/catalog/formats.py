@@ -214,8 +214,8 @@ def chosen_pattern(name: str, pattern: str | None) -> str:
     if pattern not in PATTERNS:
         raise InputError(
             f"{name} is a tiktoken file, which does not say how text is split before merging. "
-            f"Choose its pattern (--pattern): {', '.join(PATTERNS)}."
-        )
+            f"Choose its pattern: {', '.join(PATTERNS)}."
+        ).see("--pattern")
     return PATTERNS[pattern]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from tokviz.catalog import Entry, catalog, downloads, is_available, load, loading, ollama, resolve, templates
 from tokviz.catalog.formats import PATTERNS
 from tokviz.catalog.transfer import is_offline
-from tokviz.cli.common import complain, progress_bar
+from tokviz.cli.common import complain, explained, progress_bar
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, TokvizError
 from tokviz.text import inert, listed
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
                 _fetch(entry, options.update)
         except TokvizError as error:
             failed, works = True, entry is not None and _works(entry)
-            complain(f"{error} The tokenizer on disk still works." if works else str(error))
+            complain(f"{error} The tokenizer on disk still works." if works else explained(error))
             missing += [] if works else [name]
     if not options.names:
         shortfall = f"Not ready for offline use: without {listed(missing)}, the app runs on stand-ins."

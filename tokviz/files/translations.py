@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from tokviz.errors import InputError, LimitError
-from tokviz.files.language_names import describe, describes_text, identify, names_source
+from tokviz.files.language_names import describe, describe_all, describes_text, identify, names_source
 from tokviz.files.table import SAMPLE_ROWS, Table
 from tokviz.languages.corpus import Corpus
 from tokviz.languages.tags import Language, by_code, english_name, usual_region
@@ -41,7 +41,7 @@ def language_labels(columns: Columns) -> list[str]:
 
 def named_languages(columns: Columns) -> list[str]:
     return [
-        label for label, cells in columns.items() if describe(label, cells).parts and _is_text(label, cells)
+        label for label, one in describe_all(columns).items() if one.parts and _is_text(label, columns[label])
     ]
 
 
@@ -69,7 +69,7 @@ def language_columns(table: Table) -> list[str]:
 
 def column_languages(table: Table) -> dict[str, Language]:
     """What each column would be taken for, if it were chosen."""
-    return {name: describe(name, cells) for name, cells in sample(table).items()}
+    return describe_all(sample(table))
 
 
 def column_for(table: Table, name: str) -> str:
@@ -140,7 +140,7 @@ def corpus_of(name: str, unit: str, texts: Columns, languages: Sequence[Language
     length = len(next(iter(texts.values())))
     if not length:
         raise InputError(f"{name} has no translations in it. Add a {unit} of text for each language.")
-    found = languages or [describe(label, cells) for label, cells in texts.items()]
+    found = languages or list(describe_all(texts).values())
     variants = Counter(one.parts[0] for one in found if one.parts)
     found = [_plainly(one) if one.parts and variants[one.parts[0]] == 1 else one for one in found]
     times = Counter(language.name for language in found)

@@ -97,9 +97,9 @@ def reference_ids(tokenizer: Tokenizer, given: Sequence[range] = ()) -> tuple[in
     if not rows:
         raise InputError(
             f"{tokenizer.name} has no token that cannot occur in training, such as a byte that UTF-8 never "
-            "uses, so nothing shows what an untrained embedding looks like. Give reference IDs "
-            "(--reference): tokens that you know the model never saw, such as unused special tokens."
-        )
+            "uses, so nothing shows what an untrained embedding looks like. Give reference IDs: "
+            "tokens that you know the model never saw, such as unused special tokens."
+        ).see("--reference")
     return tuple(found.ids[sorted(rows)].tolist())
 
 

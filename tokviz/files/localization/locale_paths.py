@@ -45,7 +45,12 @@ def places(paths: Collection[str]) -> dict[str, Place]:
     languages: defaultdict[str, set[str]] = defaultdict(set)
     for own in options.values():
         for bundle, language in own:
-            languages[bundle].add(language)
+            if not _is_rare(language):
+                languages[bundle].add(language)
+    options = {
+        path: [(bundle, code) for bundle, code in own if not _is_rare(code) or len(languages[bundle]) > 1]
+        for path, own in options.items()
+    }
 
     def likelihood(option: tuple[str, str]) -> tuple[bool, bool, int]:
         together = languages[option[0]]
@@ -54,6 +59,12 @@ def places(paths: Collection[str]) -> dict[str, Place]:
 
     chosen = {path: max(own, key=likelihood) for path, own in options.items() if own}
     return {path: Place(*one, len(languages[one[0]]) > 1) for path, one in chosen.items()}
+
+
+@lru_cache(maxsize=4096)
+def _is_rare(code: str) -> bool:
+    """Nearly any three letters, such as `app`, are some language's code. One counts only among others."""
+    return bool(re.match("[A-Za-z]{3}([-_]|$)", code)) and not identify(code[:3])
 
 
 def _options(path: str) -> Iterator[tuple[str, str]]:
@@ -110,7 +121,7 @@ def _language(word: str) -> str | None:
 @lru_cache(maxsize=4096)
 def tag_for(word: str) -> str:
     """
-    >>> [tag_for(word) for word in ("zh_TW", "sr@latin", "de_formal", "iw", "German", "mul", "app")]
+    >>> [tag_for(word) for word in ("zh_TW", "sr@latin", "de_formal", "iw", "German", "mul", "menu")]
     ['zh-TW', 'sr-Latn', 'de', 'he', 'de', '', '']
     """
     if match := _CODE.fullmatch(word):
@@ -118,8 +129,6 @@ def tag_for(word: str) -> str:
     elif not word.isalpha():
         return ""
     if not (found := tags.parts(word) if match else identify(word)) or found[0] in ("mul", "zxx"):
-        return ""
-    if len(word) == 3 and not identify(word):  # nearly any three letters are some language's code
         return ""
     script = _SCRIPTS.get(((match and match["modifier"]) or "").lower(), found[1])
     return tags.tag_of(found[0], script, found[2])

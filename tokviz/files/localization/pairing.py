@@ -25,7 +25,7 @@ _WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 _ENGLISH = re.compile(r"the|of|to|and|is|are|your?|for|not|this|with|be|all|new|add|show|\w\w+(ing|ed)")
 _WORDS_TO_JUDGE_BY = 40
 _ENGLISH_SHARE = 0.06
-_MOST_NAMED = 3
+_MOST_NAMED = 2
 
 
 class _Sides(NamedTuple):

@@ -4,7 +4,9 @@ Streamlit's widget forgets its files when the user leaves the page, so it only t
 goes into a setting, and is listed from there.
 """
 
+import io
 import itertools
+import json
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
@@ -17,7 +19,7 @@ from rich import filesize
 from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.files import SEPARATORS, Choices, Document, Format, Table, Upload, open_table
 from tokviz.files.table import unique_names
-from tokviz.limits import MAX_FILE_BYTES
+from tokviz.limits import MAX_FILE_BYTES, MAX_FILES
 from tokviz.text import counted, inert
 from tokviz.ui.common import components, page, settings, widgets
 from tokviz.ui.common.internals import free_uploads, stored
@@ -54,8 +56,8 @@ _PREVIEW_CHARACTERS = 200
 _MOST_LISTED = 12
 _SHOWN_CHARACTERS = 50_000
 _UNSENT = (".git", ".hg", ".svn", ".venv", "node_modules", "__pycache__")
-MAX_UPLOADED_FILES = 1_000
-"""Of one folder. The browser sends each in a request of its own; a zip may hold more."""
+_FOLDER = "The folder’s files"
+"""The name of the one upload that `assets/web/folder_button.js` makes of a folder."""
 
 
 def uploader(
@@ -117,7 +119,7 @@ def held_files(
 
     def add(new: list[Upload]) -> None:
         held = {file.name: file for file in setting.get()}
-        for file in new:
+        for file in itertools.chain.from_iterable(map(_unbundled, new)):
             names = (numbered(file.name, number) for number in itertools.count(1))
             name = next(name for name in names if "/" in name or held.get(name, file).data == file.data)
             held[name] = replace(file, name=name)
@@ -131,9 +133,9 @@ def held_files(
     with st.container():
         uploader(label, add, key=setting.param, most=most)
         if folders:
-            rules = {"suffixes": suffixes and list(suffixes), "unsent": _UNSENT, "mostBytes": most}
-            rules["mostFiles"] = MAX_UPLOADED_FILES
-            components.mount("folder_button", rules, key=f"folder-{setting.param}")
+            rules = {"bundle": _FOLDER, "suffixes": suffixes and list(suffixes), "unsent": _UNSENT}
+            limits = {"mostFiles": MAX_FILES, "mostBytes": most}
+            components.mount("folder_button", {**rules, **limits}, key=f"folder-{setting.param}")
     sizes: dict[str, list[int]] = {}
     for file in setting.get():
         sizes.setdefault(_top(file), []).append(len(file.data))
@@ -143,6 +145,16 @@ def held_files(
     if rest := list(sizes)[_MOST_LISTED:]:
         removable(f"{len(rest):,} more", partial(remove, rest), key=f"{setting.param}/rest")
     return setting.get()
+
+
+def _unbundled(upload: Upload) -> list[Upload]:
+    if upload.name != _FOLDER:
+        return [upload]
+    stream = io.BytesIO(upload.data)
+    try:
+        return [Upload(str(path), stream.read(size)) for path, size in json.loads(stream.readline())]
+    except (ValueError, TypeError) as error:
+        raise InputError("The folder did not arrive whole. Choose it again.") from error
 
 
 def _top(file: Upload) -> str:

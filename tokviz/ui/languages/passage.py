@@ -14,6 +14,7 @@ from tokviz.languages.segments import costliest_segments, segment_records
 from tokviz.languages.tags import Language
 from tokviz.text import inert
 from tokviz.ui.common import page, settings, tokenizers, widgets
+from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import matched
 from tokviz.ui.common.token_view import token_view
 from tokviz.view.panes import Pane
@@ -22,9 +23,11 @@ LANGUAGE = settings.text("passage", scope=settings.Scope.ADDRESS)
 SEGMENT = settings.number("segment", 1, 1, MAX_CELLS)
 _ROW = settings.unchosen("chosen-string")
 _MOST_SEGMENTS = 50
+_SHOWN_CHARACTERS = 120
 
 
-def show(found: Premiums, name: str) -> None:
+def show(found: Premiums, name: str, room: Container | None = None) -> None:
+    """`room` is where the strings go, if there is a better place than below the passage."""
     corpus = found.corpus if found.corpus.texts else declaration()
     with st.container(horizontal=True, gap="small"):
         language = _choose_language(found, name, corpus)
@@ -32,7 +35,8 @@ def show(found: Premiums, name: str) -> None:
     used, tokenizer = _tokenizer(name)
     passage = st.container()
     if not corpus.is_bundled and used == name:
-        _costliest(found, name, tokenizer, language)
+        with room or st.container():
+            _costliest(found, name, tokenizer, language)
     if SEGMENT.get() > corpus.length:
         SEGMENT.set(corpus.length)
     with beside:
@@ -45,12 +49,15 @@ def _costliest(found: Premiums, name: str, tokenizer: Tokenizer, language: Langu
     """A table of the user's own segments. Choosing one shows it above."""
     if not (top := costliest_segments(found, name, tokenizer, _MOST_SEGMENTS, [language])):
         return
-    st.subheader(f"The {found.corpus.unit}s with the highest premium", anchor=False)
+    corpus = found.corpus
+    page.answer(f"The {language.name} {corpus.unit}s with the highest premium")
     rows = [
         {
-            "Key": inert(one.key),
+            "Key": inert(one.key[:_SHOWN_CHARACTERS]),
             "Premium": one.premium,
             "Tokens": f"{one.tokens:,} against {one.pivot_tokens:,}",
+            "Translation": inert(corpus.segment(language.code, one.place)[:_SHOWN_CHARACTERS]),
+            "Original": inert(corpus.segment(found.pivot.code, one.place)[:_SHOWN_CHARACTERS]),
         }
         for one in top
     ]
@@ -60,21 +67,21 @@ def _costliest(found: Premiums, name: str, tokenizer: Tokenizer, language: Langu
         row_height=28,
         height=min(len(rows), 6) * 28 + 38,
         column_config={
-            "Key": st.column_config.TextColumn(width=230),
+            **dict.fromkeys(("Key", "Translation", "Original"), st.column_config.TextColumn(width=145)),
             "Premium": st.column_config.NumberColumn(format="%.1f×"),
         },
         on_select="rerun",
         selection_mode="single-row-required",
-        key=f"costliest-{id(found.corpus)}-{found.pivot.tag}-{language.tag}-{name}-{found.as_is}",
+        key=f"costliest-{id(corpus)}-{found.pivot.tag}-{language.tag}-{name}-{found.as_is}",
         alt="The strings with the highest premium. Choose one to see its tokens.",
     )
     place = top[next(iter(chosen.selection.rows), 0)].place
-    if (id(found.corpus), place) != _ROW.get():  # only a new choice may move the passage
-        _ROW.set((id(found.corpus), place))
+    if (id(corpus), place) != _ROW.get():  # only a new choice may move the passage
+        _ROW.set((id(corpus), place))
         SEGMENT.set(place + 1)
-    everything = partial(costliest_segments, found, name, tokenizer, found.corpus.length, [language])
+    everything = partial(costliest_segments, found, name, tokenizer, corpus.length, [language])
     page.download(
-        f"All {found.corpus.unit}s (CSV)",
+        f"All {corpus.unit}s (CSV)",
         "tokviz-strings.csv",
         lambda: csv_file(segment_records(found, name, everything())),
     )
@@ -82,6 +89,8 @@ def _costliest(found: Premiums, name: str, tokenizer: Tokenizer, language: Langu
 
 def _show_segment(found: Premiums, corpus: Corpus, language: Language, number: int, name: str) -> None:
     used, tokenizer = _tokenizer(name)
+    if corpus.keys:
+        page.caption(f"Key: {corpus.keys[number - 1][:_SHOWN_CHARACTERS]}")
     panes = []
     for wanted in dict.fromkeys([language, found.pivot]):
         own = _counterpart(wanted, corpus)
@@ -93,7 +102,7 @@ def _show_segment(found: Premiums, corpus: Corpus, language: Language, number: i
             page.notice(f"There is no {what}{wanted.name} to show in {corpus.title}.")
     if panes:
         token_view(panes, key="passage", height=110, compare=False)
-    notes = [f"Key: {corpus.keys[number - 1][:200]}" if corpus.keys else "", language.note]
+    notes = [language.note]
     if corpus is not found.corpus:
         notes.append("An illustration from the Declaration: FLORES-200’s own text may not be re-hosted.")
     if used != name:

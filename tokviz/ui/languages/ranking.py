@@ -14,6 +14,7 @@ from tokviz.ui.languages import figures, passage
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
+_SHORT_CHART = 10
 _BAR = settings.kept("chosen-bar", "")
 
 
@@ -41,7 +42,7 @@ def ranking(found: Premiums) -> None:
             page.caption(conclusions.left_out(found, [name]))
     with side:
         figures.choose_among("Rank by", RANK_BY, found.tokenizers)
-        passage.show(found, name)
+        passage.show(found, name, chart if len(ranked) <= _SHORT_CHART else None)
 
 
 def _intervals(ranked: Sequence[Premium]) -> str:
