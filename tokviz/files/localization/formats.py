@@ -52,7 +52,7 @@ def read_strings(source: Source, encoding: str = "utf-8", language: str = "") ->
             f"{file.name} is over the limit of {MAX_BYTES // 10**6} MB for a translation file. Split it."
         )
     try:
-        return _READERS[suffix_of(source)](file)
+        return _READERS[suffix_of(source)](file) if file.data.strip() else []
     except RecursionError as error:
         raise file.too_deep() from error
     except (AttributeError, TypeError, ValueError) as error:

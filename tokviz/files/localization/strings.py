@@ -11,6 +11,7 @@ from tokviz.files.sources import decoded
 from tokviz.limits import MAX_DEPTH
 
 _CATEGORIES = ("zero", "one", "two", "few", "many", "other")
+_FENCED = re.compile(r"```\w*(.*)```\s*", re.DOTALL)  # as a chat gives a translation
 _ICU_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal|choice)\s*,")
 
 
@@ -51,7 +52,8 @@ class Resource(NamedTuple):
     def text(self) -> str:
         """These formats let a file mark itself as UTF-16, and Xcode saves many so."""
         marked = json.detect_encoding(self.data)
-        return decoded(self.name, self.data, self.encoding if marked == "utf-8" else marked)
+        text = decoded(self.name, self.data, self.encoding if marked == "utf-8" else marked)
+        return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
     def malformed(self, kind: str, cause: object) -> InputError:
         return InputError(f"{self.name} is not {kind}: {str(cause).rstrip('.')[:200]}. Mend it there.")

@@ -10,7 +10,10 @@ from tokviz.files.localization.strings import Omitted, Resource, Strings, Text, 
 
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_]\w+)*|[a-z]{3}(?:[-_][A-Z]\w+)+")
 _MESSAGE_FIELDS = ("message", "defaultMessage", "translation", "string")
-_LINE_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
+# A string, which stays; or a comment or a last comma, which browsers and editors allow in these files.
+_BEYOND_JSON = re.compile(
+    r"""("(?:\\.|[^"\\])*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)|,(?=(?:\s|//[^\n]*+)*+[]}])""", re.DOTALL
+)
 _INTERFACE_KEY = re.compile(r"(?:\w{3}-\w{2}-\w{3}|\d+)\.[a-z][\w.\[\]]+")
 # The library follows nested brackets until the stack overflows. Here they belong only inside quotation marks.
 _HIDE_BRACKETS, _SHOW_BRACKETS = str.maketrans("({", "\ufdd0\ufdd1"), str.maketrans("\ufdd0\ufdd1", "({")
@@ -79,7 +82,7 @@ def read_apple(file: Resource) -> list[Strings]:
 
 def _json_of(file: Resource) -> Any:
     try:
-        return json.loads(_LINE_COMMENT.sub("", file.text), strict=False)  # browsers allow such comments
+        return json.loads(_BEYOND_JSON.sub(r"\1", file.text), strict=False)
     except ValueError as error:
         raise file.malformed("JSON", error) from error
 
