@@ -24,6 +24,7 @@ NAMES = (
     "vocabulary",
     "audit",
     "count",
+    "workbooks",
 )
 
 

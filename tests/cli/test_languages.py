@@ -140,4 +140,4 @@ def test_translation_files_give_their_strings_and_price_a_workload(run, tmp_path
 
 def test_only_a_command_names_a_flag(run):
     outcome = run("languages", "-t", "byt5", "--corpus", "-", stdin="en,de\nGreen,Grün".encode("cp1252"))
-    assert outcome.err.endswith("choose its encoding, such as cp1252 or utf-16. See --encoding.\n")
+    assert outcome.err.endswith("choose its encoding, such as Windows-1252 or UTF-16. See --encoding.\n")

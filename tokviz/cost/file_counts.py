@@ -13,7 +13,6 @@ from tokviz.cost import prices
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
 from tokviz.files import File, Files, Skipped
-from tokviz.files.documents import BinaryFileError
 from tokviz.files.sources import Member
 from tokviz.tokenization import Basis
 
@@ -103,7 +102,7 @@ def count_files(
     return FileCounts(
         tokenizers,
         sorted(counted, key=lambda file: ([-count for count in file.counts.values()], file.path)),
-        sorted([*files.skipped, *(Skipped(file.path, _reason(file, error)) for file, error in failed)]),
+        sorted([*files.skipped, *(file.skipped(error) for file, error in failed)]),
         files.ignored,
         sorted(file.path for file, error in failed if isinstance(error, LimitError)),
     )
@@ -129,6 +128,8 @@ def _count_batch(tokenizers: Mapping[str, Tokenizer], markup: bool, files: list[
     outcomes: list[_Outcome] = []
     for file in files:
         try:
+            if file.in_folder and file.path.lower().endswith(".gz"):
+                raise InputError("compressed. Name it by itself to count what it holds.")
             text, reading, extracted = file.document(markup=markup)
             if len(text) > MAX_FILE_CHARACTERS:
                 raise LimitError(f"over the limit of {MAX_FILE_CHARACTERS:,} characters a file. Split it.")
@@ -137,13 +138,6 @@ def _count_batch(tokenizers: Mapping[str, Tokenizer], markup: bool, files: list[
         except InputError as error:  # a new one, since a traceback would hold on to the file's bytes
             outcomes.append((file, type(error)(str(error))))
     return outcomes
-
-
-def _reason(file: File, error: InputError) -> str:
-    """The message, less the name that stands beside it."""
-    if isinstance(error, BinaryFileError):
-        return "binary"
-    return str(error).removeprefix(f"{file.source.name} ").removeprefix("is ")
 
 
 def context_windows(name: str, tokenizer: Tokenizer) -> list[Window]:

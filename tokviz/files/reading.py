@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tokviz.errors import InputError
 from tokviz.files.delimited import open_delimited
-from tokviz.files.documents import Document, is_document, read_document
+from tokviz.files.documents import BinaryFileError, Document, is_document, read_document
 from tokviz.files.folders import Skipped, list_files
 from tokviz.files.localization.formats import is_translation_file, open_strings
 from tokviz.files.records import open_records
@@ -65,6 +65,13 @@ class File:
     def table(self) -> Table:
         """A translation file's has the columns `key` and `text`."""
         return (open_strings if self.kind is Kind.STRINGS else open_table)(self.source, self.choices)
+
+    def skipped(self, error: InputError) -> Skipped:
+        """Why it could not be read, for a list in which its path stands beside the reason."""
+        if isinstance(error, BinaryFileError):
+            return Skipped(self.path, "binary")
+        name = self.path if str(error).startswith(self.path) else self.source.name
+        return Skipped(self.path, str(error).removeprefix(f"{name} ").removeprefix("is "))
 
     def texts(self) -> Iterator[str]:
         """A translation file's strings, the cells of a table's text column, or else the one document."""

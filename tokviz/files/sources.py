@@ -143,7 +143,7 @@ def _decoding(name: str, encoding: str, offset: Callable[[UnicodeDecodeError], i
             where = f": byte 0x{error.object[error.start]:02X} at offset {offset(error):,}"
         raise InputError(
             f"{name} is not {encoding_name(encoding)}{where}. "
-            "Save it as UTF-8, or choose its encoding, such as cp1252 or utf-16."
+            "Save it as UTF-8, or choose its encoding, such as Windows-1252 or UTF-16."
         ).see("--encoding") from error
     except (LookupError, ValueError) as error:
         raise InputError(

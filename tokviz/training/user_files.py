@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Choices, File, Kind, Skipped, Source, open_files, read_lines
-from tokviz.files.documents import BinaryFileError
 from tokviz.files.sources import encoding_name, first_bytes
 from tokviz.files.table import text_column
 from tokviz.text import counted, well_formed
@@ -47,8 +46,7 @@ def read_files(sources: Iterable[Source], encoding: str = "utf-8") -> FilesText:
         except InputError as error:
             if not file.in_folder:
                 raise
-            reason = str(error).removeprefix(f"{file.path} ").removeprefix("is ")
-            skipped.append(Skipped(file.path, "binary" if isinstance(error, BinaryFileError) else reason))
+            skipped.append(file.skipped(error))
             continue
         own = len(text.encode())
         if size + own > MAX_BYTES:
