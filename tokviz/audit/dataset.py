@@ -76,7 +76,8 @@ def from_table(
 
     def texts() -> Iterator[Entry]:
         for number, cells in table.select([at, *by]):
-            yield number, counted_text(cells[0]), cells[1] if by else None
+            text = cells[0]
+            yield number, counted_text(text) if isinstance(text, ListCell) else text, cells[1] if by else None
 
     def chats() -> Iterator[Entry]:
         seen: Seen = []

@@ -26,6 +26,7 @@ from tokviz.audit.figures import (
 )
 from tokviz.audit.framing import Counted
 from tokviz.audit.robustness import NOISES, robustness
+from tokviz.audit.rows import RowLocation
 from tokviz.audit.run import Audit
 from tokviz.errors import TokvizError
 from tokviz.exports import FORMAT
@@ -174,15 +175,13 @@ def _identity(audit: Audit, name: str) -> Mapping[str, str]:
 
 def _rows(audit: Audit, indices: Sequence[int], ids: Mapping[int, str], **counts: str) -> list[Record]:
     """`counts` gives each field of tokens the name of its tokenizer."""
-    return [
-        {
-            **audit.rows.place(index)._asdict(),
-            **({"id": ids[index]} if ids else {}),
-            "characters": int(audit.rows.characters[index]),
-            **{field: int(audit.tallies[name].tokens[index]) for field, name in counts.items()},
-        }
-        for index in indices
-    ]
+    places = list(map(audit.rows.place, indices))
+    columns = {field: [place[at] for place in places] for at, field in enumerate(RowLocation._fields)}
+    if ids:
+        columns["id"] = [ids[index] for index in indices]
+    columns["characters"] = audit.rows.characters[list(indices)].tolist()
+    columns |= {field: audit.tallies[name].tokens[list(indices)].tolist() for field, name in counts.items()}
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
 def _migration(audit: Audit, move: Migration, ids: Mapping[int, str]) -> Record:
@@ -217,7 +216,7 @@ def html_report(audit: Audit, limit: int, seed: int, moves: Sequence[Move]) -> s
         limit=limit,
         seed=seed,
         overall=overall,
-        verdict=sentences.verdict({audit.label(name): found for name, found in overall.items()}),
+        verdict=sentences.headline(audit, overall),
         names=list(map(audit.label, names)),
         lines=figure_lines(audit, limit),
         by_group=[

@@ -1,8 +1,8 @@
 """The rows, read in chunks. Each is remembered by its number, group and length only."""
 
+import heapq
 from array import array
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -188,13 +188,14 @@ def _group_key(label: str) -> str:
 
 
 def largest_groups(parts: Sequence[Part]) -> set[str]:
-    sizes = Counter(
-        _group_key(part.name if group is None else group)
-        for part in parts
-        for _, text, group in readable_entries(part)
-        if text and not text.isspace()
-    )
-    return {key for key, _ in sizes.most_common(MAX_GROUPS)}
+    """By rows and then, as with a group for each file, by characters."""
+    sizes: dict[str, tuple[int, int]] = {}
+    for part in parts:
+        for _, text, group in readable_entries(part):
+            if text and not text.isspace():
+                rows, characters = sizes.get(key := _group_key(part.name if group is None else group), (0, 0))
+                sizes[key] = rows + 1, characters + len(text)
+    return set(heapq.nlargest(MAX_GROUPS, sizes, sizes.__getitem__))
 
 
 def has_strings(texts: Sequence[str]) -> bool:

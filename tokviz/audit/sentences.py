@@ -1,10 +1,11 @@
 """An audit's conclusions, each in one sentence: the same on the page, in the report and in the terminal."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 
 from tokviz.audit.figures import MEASURES, Figures, Migration, assistant_share
+from tokviz.audit.framing import Counted
 from tokviz.audit.robustness import NOISES, Effect
 from tokviz.audit.rows import Rows
 from tokviz.audit.run import Audit
@@ -15,6 +16,7 @@ from tokviz.text import counted, listed
 from tokviz.tokenization import LOSS_TO_WARN
 
 _MOST_NAMED = 3
+_MOST_READINGS = 20
 
 
 def verdict(overall: Mapping[str, Figures]) -> str:
@@ -34,6 +36,16 @@ def verdict(overall: Mapping[str, Figures]) -> str:
     return sentence + (f"; {lossy} of the text." if lossy else ".")
 
 
+def headline(audit: Audit, overall: Mapping[str, Figures]) -> str:
+    """The verdict. A count of conversations without a template is not ranked against one with it."""
+    framed = [
+        name
+        for name, tally in audit.tallies.items()
+        if tally.framing and tally.framing.kind is not Counted.TEXT
+    ]
+    return verdict({audit.label(name): overall[name] for name in framed or overall})
+
+
 def readings(rows: Rows) -> list[str]:
     """How each file is read. A folder's files that are read alike share a line."""
     parts = rows.counted_parts
@@ -44,7 +56,9 @@ def readings(rows: Rows) -> list[str]:
         else f"{part.name}: {part.reading}."
         for part in parts
     )
-    return list(dict.fromkeys(lines))
+    distinct = list(dict.fromkeys(lines))
+    more = [f"The JSON says how each of the {len(parts):,} files is read."] * (len(distinct) > _MOST_READINGS)
+    return distinct[:_MOST_READINGS] + more
 
 
 def blank(rows: Rows) -> str:
@@ -82,7 +96,7 @@ def framing_warnings(audit: Audit) -> list[str]:
     if ruled := [name for name, frame in frames.items() if isinstance(frame, Rule)]:
         notes.append(
             f"No chat template is published for {listed(ruled)}, so the tokens around the messages are an "
-            "estimate, by a rule fitted to the API’s counts."
+            "estimate, by a rule that follows the API’s counts."
         )
     bare = {name: frame for name, frame in frames.items() if isinstance(frame, TokvizError)}
     if lacking := [name for name, error in bare.items() if not isinstance(error, UnavailableError)]:
@@ -175,7 +189,7 @@ def losses(groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:
     return f"Lost text takes few tokens, which flatters a count: {'; '.join(clauses)}." if clauses else ""
 
 
-def migration(move: Migration, overall: Mapping[str, Figures]) -> str:
+def migration(move: Migration, overall: Mapping[str, Figures], label: Callable[[str], str] = str) -> str:
     total = move.total
     change = "leaves the total as it is"
     if total.after != total.before:
@@ -185,7 +199,7 @@ def migration(move: Migration, overall: Mapping[str, Figures]) -> str:
     lossy = [name for name in dict.fromkeys([move.old, move.new]) if overall[name].lost > LOSS_TO_WARN]
     warning = listed([f"{name} loses {overall[name].lost:.0%}" for name in lossy])
     return (
-        f"Moving from {move.old} to {move.new} {change}, and {rows} newly "
+        f"Moving from {label(move.old)} to {label(move.new)} {change}, and {rows} newly "
         f"{'pass' if total.newly_over > 1 else 'passes'} {counted(move.limit, 'token')}."
     ) + (f" But {warning} of the text." if lossy else "")
 

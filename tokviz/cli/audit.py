@@ -102,6 +102,13 @@ def run(options: argparse.Namespace) -> int:
             raise frame  # a check must not pass because a download failed
     with progress_bar("Auditing") as progress:
         done = audit(parts, tokenizers, progress, frames=frames, skipped=skipped)
+    # The files come first, since a pipe into `head` ends the command as it prints.
+    if options.html:
+        page = report.html_report(done, limit, options.seed, report.moves_from_first(done))
+        with _written(options.html, "utf-8") as file:
+            file.write(page)
+    if options.rows:
+        _write_rows(options.rows, done, limit)
     if options.json:
         print(to_json(report.full_record(done, limit, options.seed, report.moves_from_first(done))))
     elif options.csv:
@@ -113,12 +120,6 @@ def run(options: argparse.Namespace) -> int:
         _print_summary(done, limit, options.seed)
     for warning in sentences.framing_warnings(done) if options.json or options.csv else []:
         complain(warning)
-    if options.html:
-        page = report.html_report(done, limit, options.seed, report.moves_from_first(done))
-        with _written(options.html, "utf-8") as file:
-            file.write(page)
-    if options.rows:
-        _write_rows(options.rows, done, limit)
     failing = [name for name, tally in done.tallies.items() if tally.tokens.max() > limit]
     if options.fail_over is None or not failing:
         return 0
@@ -193,7 +194,7 @@ def _print_summary(done: Audit, limit: int, seed: int) -> None:
     for note in (*sentences.readings(done.rows), sentences.blank(done.rows), *sentences.left_out(done.rows)):
         print(inert(note), end="\n" * bool(note))
 
-    verdict = sentences.verdict({done.label(name): found for name, found in overall.items()})
+    verdict = sentences.headline(done, overall)
     _heading(f"{verdict} {sentences.conversations(done)}".rstrip())
     for warning in sentences.framing_warnings(done):
         print(inert(warning), end="\n\n")
@@ -211,7 +212,7 @@ def _print_summary(done: Audit, limit: int, seed: int) -> None:
     for name in overall:
         print(inert(_longest_rows(done, name, limit)))
     for old, new in report.moves_from_first(done):
-        print(inert(sentences.migration(migrate(done, old, new, limit), overall)))
+        print(inert(sentences.migration(migrate(done, old, new, limit), overall, done.label)))
     print()
     print_table(["Fragmented", "Rows", "Words (tokens)"], [_fragmented(done, name) for name in overall])
 

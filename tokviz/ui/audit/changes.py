@@ -97,7 +97,7 @@ def migration(work: data.Work, done: Audit) -> None:
     old, new = chosen_move(done)
     pair = Audit(done.rows, {name: done.tallies[name] for name in (old, new)})
     move = migrate(pair, old, new, data.LIMIT.get())
-    heading = charts.conclusion(title := sentences.migration(move, data.overall(pair)))
+    heading = charts.conclusion(title := sentences.migration(move, data.overall(pair), pair.label))
     pickers, chart = st.columns([1, 4])
     with pickers:
         labels = {name: tokenizers.label(name) for name in done.tallies}

@@ -1,8 +1,9 @@
 """The rows and words worth a look, as lists in which choosing one opens it in the token view."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from tokviz.audit import sentences
 from tokviz.audit.cells import Chat, Strings
 from tokviz.audit.figures import most_fragmented, over_limit
+from tokviz.audit.framing import Counted
 from tokviz.audit.run import Audit
 from tokviz.audit.tally import Tally, Word
 from tokviz.chat import Conversation
@@ -78,7 +80,7 @@ def show_rows(work: data.Work, done: Audit, indices: list[int], names: Sequence[
     }
     index = indices[_choose(work, done, indices, columns, key)]
     panes = [
-        _limited(_as_counted(pane, texts[index], done.tallies[pane.name]))
+        _limited(_as_counted(pane, texts[index], done.tallies[pane.name], index))
         for pane in _panes(done, texts[index])
     ]
     _draw(done, index, texts[index], panes, key)
@@ -100,31 +102,29 @@ def _page_of(indices: list[int], key: str) -> list[int]:
             f"Rows {start + 1:,} to {min(start + _PAGE, len(indices)):,} of {len(indices):,}, longest first. "
             "Export has every row’s counts."
         )
-        st.caption(f"Page, of {pages:,}", width="content")
+        st.caption("Page", width="content")
         widgets.optional_count("Page", number, min_value=1, label_visibility="collapsed", width=150)
     return indices[start : start + _PAGE]
 
 
-def _as_counted(pane: Pane, text: str, tally: Tally) -> Pane:
+def _as_counted(pane: Pane, text: str, tally: Tally, index: int) -> Pane:
     """A conversation in its template, and a list as its strings' own tokens."""
     if not isinstance(text, Strings) or pane.result is None:
         return pane
-    frame = tally.framing and tally.framing.frame
-    caveat = ""
-    if isinstance(text, Chat):
-        caveat = "The messages’ text alone."
-        if isinstance(frame, ChatFormat) and isinstance(text.conversation, Conversation):
-            try:
-                return replace(pane, result=frame.sequence(text.conversation))
-            except InputError as error:
-                caveat += f" {error}"
+    if isinstance(text, Chat) and (framing := tally.framing):
+        if framing.counted[index] == Counted.TEMPLATE:
+            form, chat = cast(ChatFormat, framing.frame), cast(Conversation, text.conversation)
+            with suppress(InputError):  # it may be too long to draw
+                return replace(pane, result=form.sequence(chat), note="In its chat template.")
+        framed = f"; about {framing.tokens[index]:,} in all" * bool(
+            framing.counted[index] == Counted.ESTIMATE
+        )
+        pane = replace(pane, note=f"The messages’ text alone{framed}.")
     if not tally.tokenizer.has_vocabulary:  # its IDs hold for one text only
         return replace(
-            pane, caveat=f"{caveat} Drawn as one text, with line breaks that are not counted.".lstrip()
+            pane, caveat=f"{pane.caveat} The audit leaves out the line breaks between the texts.".lstrip()
         )
-    return replace(
-        pane, result=_end_to_end(tally.tokenizer.batch_encode(text.pieces)), caveat=caveat or pane.caveat
-    )
+    return replace(pane, result=_end_to_end(tally.tokenizer.batch_encode(text.pieces)))
 
 
 def _end_to_end(results: Sequence[Tokenization]) -> Tokenization:

@@ -31,11 +31,11 @@ def overview(work: data.Work, done: Audit) -> None:
     with picker:
         group = _choose_group(done)
     found = data.overall(done, group)
-    verdict = sentences.verdict({done.label(name): each for name, each in found.items()})
+    verdict = sentences.headline(done, found)
     with sentence:
         heading = charts.conclusion(verdict)
-        if share := sentences.conversations(done, group):
-            page.caption(share)
+    if share := sentences.conversations(done, group):
+        page.caption(share)
     bins = histogram(done, group)
     rows = [
         {"tokenizer": name, "tokens": label, "rows": count, **tally.tokenizer.identity}

@@ -120,22 +120,20 @@ def _text_parts(files: list[File]) -> list[Part]:
 def _folder_parts(
     files: Files, is_dataset: bool, question: object, has_encoding: bool
 ) -> tuple[list[Part], list[Skipped]]:
-    about, rows, grouping, encodings = st.columns([2, 1, 1, 1], vertical_alignment="center")
-    with rows:
+    about, controls = st.container(), st.container(horizontal=True, gap="small")
+    with controls:
         units = {str(unit): label for unit, label in _UNITS.items()} | {_TABLES: "A row of its tables"}
         unit = widgets.select(
             "In the folder, one row is", _FOLDER_UNIT, units, _TABLES if is_dataset else Unit.FILE
         )
-    if not has_encoding:
-        with encodings:
+        if not has_encoding:
             uploads.choose_encoding(ENCODING)
     question = question, unit
     found = remembered("audit-folder", question, lambda: inputs.sort_files(files, as_tables=unit == _TABLES))
-    with about:
-        size = counted(len(found.shards), "table") if unit == _TABLES else counted(len(files.files), "file")
-        page.caption(f"{files.name}: {size}")
     if unit != _TABLES:
-        with grouping:
+        with about:
+            page.caption(f"{files.name}: {counted(len(files.files), 'file')}.")
+        with controls:
             by = widgets.select(
                 "Group files by", _FILE_GROUP, _FILE_GROUPS, inputs.default_grouping(found.documents)
             )
@@ -144,12 +142,11 @@ def _folder_parts(
     if not tables:
         page.notice(f"There is no table in {files.name}. Choose “Each file”.", "error")
         return [], found.skipped
-    summary, pickers = st.columns([4, 1])
-    with pickers:
+    with controls:
         columns = _choose_columns(tables[0], "shards")
     parts = remembered(
         "audit-shard-parts", (question, columns), lambda: inputs.from_shards(files.name, tables, *columns)
     )
-    with summary:
-        page.caption(f"{parts[0].name}: {parts[0].reading}.")
+    with about:
+        page.caption(f"{files.name}: {counted(len(tables), 'table')}. {parts[0].name}: {parts[0].reading}.")
     return parts, found.skipped + unread
