@@ -13,6 +13,8 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import tokviz
 from benchmarks.figures import Figure
@@ -26,6 +28,7 @@ from tokviz.engines.tiktoken_engine import TiktokenTokenizer
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 from tokviz.files import open_table
 from tokviz.languages.corpus import declaration
+from tokviz.limits import MAX_FILE_BYTES
 
 _LANGUAGES = ("en", "en", "en", "en", "de", "es", "fr", "ru", "hi", "ar", "ja")
 _ROWS_A_CALL = 2_000
@@ -43,6 +46,39 @@ def measure() -> Iterator[Figure]:
         (usual_time, usual_peak), (time_taken, peak) = _command(small), _command(large)
         yield Figure("`tokviz audit` on 50 MB", time_taken, "s", usual_time, "itself on 5 MB", 12)
         yield Figure("`tokviz audit` on 50 MB, peak memory", peak, "MB", usual_peak, "itself on 5 MB", 1.2)
+        yield from parquet(Path(folder))
+
+
+def parquet(folder: Path) -> Iterator[Figure]:
+    path = _write_parquet(folder)
+    work, (time_taken, peak) = (
+        f"`tokviz audit` on {path.stat().st_size / 1e6:.0f} MB of Parquet",
+        _command(path),
+    )
+    yield Figure(work, time_taken, "s")
+    yield Figure(f"{work}, peak memory", peak, "MB", target=1_000)
+
+
+def _write_parquet(folder: Path) -> Path:
+    """One row group, the hardest to stream. A row is passages of the Declaration, in one of its languages."""
+    corpus, chance = declaration(), random.Random(0)
+    texts = {code: corpus.text(code) for code in corpus.languages}
+    usual = [corpus.find(tag).code for tag in _LANGUAGES]
+    codes = [*texts, *usual * (len(texts) // len(usual))]
+
+    def passage(text: str) -> str:
+        start = chance.randrange(len(text))
+        return text[start : start + 200]
+
+    def write(rows: int) -> int:
+        groups = chance.choices(codes, k=rows)
+        cells = [" ".join(passage(texts[code]) for _ in range(chance.randint(1, 9))) for code in groups]
+        pq.write_table(pa.table({"id": range(rows), "group": groups, "text": cells}), path, rows)
+        return path.stat().st_size
+
+    path = folder / "large.parquet"
+    write(int(0.98 * MAX_FILE_BYTES * 20_000 / write(20_000)))
+    return path
 
 
 def _write(folder: Path, megabytes: int) -> Path:
