@@ -6,8 +6,9 @@ import pytest
 import xlsxwriter
 
 from tokviz.errors import InputError
-from tokviz.files import Choices, Upload, translations, workbook
+from tokviz.files import Choices, Upload, translations
 from tokviz.files.sheets import whole_workbook
+from tokviz.files.workbook import opening
 
 KEYS = ["file.save", "cart.empty", "help"]
 EN = ["Save your changes", "Your cart is empty.", "How can we help?"]
@@ -48,8 +49,8 @@ PLATFORMS = {
 
 
 def test_platforms_are_stacked_by_language_and_the_rest_is_named(monkeypatch):
-    opened, real = [], workbook._open_book
-    monkeypatch.setattr(workbook, "_open_book", lambda *given: opened.append(1) or real(*given))
+    opened, real = [], opening._open_book
+    monkeypatch.setattr(opening, "_open_book", lambda *given: opened.append(1) or real(*given))
     table = whole(PLATFORMS, hidden=["Old"])
     assert texts(table) == {"en": EN, "de": DE, "hi": [HI[0], "", HI[2]]}
     assert [row.cells[0] for row in table.rows()] == ["iOS / file.save", "Android / cart.empty", "Web / help"]

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files import Choices, Upload, open_table, worksheet, xlsx
-from tokviz.files.workbook import cell_text, check_extent
+from tokviz.files import Choices, Upload, open_table
+from tokviz.files.workbook import cell_text, check_extent, worksheet, xlsx
 
 FIXTURES = Path(__file__).parent / "fixtures"
 HEADER = ["key", "en", "de"]

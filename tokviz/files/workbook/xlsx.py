@@ -15,8 +15,8 @@ from urllib.parse import unquote
 from python_calamine import CalamineWorkbook
 
 from tokviz.errors import InputError, LimitError
-from tokviz.files.worksheet import MAX_SHEET_CELLS, SparseRow, blocks, cell_text, check_sheet, parse
-from tokviz.files.xlsx_cells import Lookups, column_index, date_styles, shared_strings, stream_rows
+from tokviz.files.workbook.worksheet import MAX_SHEET_CELLS, SparseRow, blocks, cell_text, check_sheet, parse
+from tokviz.files.workbook.xlsx_cells import Lookups, column_index, date_styles, shared_strings, stream_rows
 from tokviz.limits import MAX_UNPACKED_BYTES, check_file
 
 _SMALL_RECTANGLE = 100_000

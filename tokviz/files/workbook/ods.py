@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tokviz.errors import InputError, LimitError
-from tokviz.files.worksheet import MAX_SHEET_CELLS, SparseRow, blocks, cell_text, check_sheet, parse
+from tokviz.files.workbook.worksheet import MAX_SHEET_CELLS, SparseRow, blocks, cell_text, check_sheet, parse
 from tokviz.limits import MAX_UNPACKED_BYTES
 
 _OFFICE, _TABLE, _TEXT, _STYLE, _DRAWING = (

@@ -11,14 +11,12 @@ from typing import BinaryIO
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files.ods import OdsBook
 from tokviz.files.sources import OLE, Source, opened
 from tokviz.files.table import SAMPLE_ROWS, Choices, Format, Row, Table, find_name, quoted_names, read_grid
-from tokviz.files.worksheet import MAX_SHEET_CELLS, Book, SparseRow, blocks, cell_text, check_sheet
-from tokviz.files.xlsx import XlsxBook
+from tokviz.files.workbook.ods import OdsBook
+from tokviz.files.workbook.worksheet import MAX_SHEET_CELLS, Book, SparseRow, blocks, check_sheet
+from tokviz.files.workbook.xlsx import XlsxBook
 from tokviz.text import counted
-
-__all__ = ["Corner", "Workbook", "cell_text", "check_extent", "open_workbook", "opened_workbook"]
 
 _COVER_SHARE = 0.2
 _STRAY_GAP = 26
@@ -166,7 +164,7 @@ def _left_out(strays: Sequence[Corner]) -> str:
 def _open_book(name: str, stream: BinaryIO) -> Book:
     stream.seek(0)
     if stream.read(len(OLE)) == OLE:
-        from tokviz.files.xls import XlsBook
+        from tokviz.files.workbook.xls import XlsBook
 
         book: Book = XlsBook(name, OLE + stream.read())
     else:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tokviz.files.worksheet import SparseRow, cell_text, date_text, parse
+from tokviz.files.workbook.worksheet import SparseRow, cell_text, date_text, parse
 
 _BUILT_IN_DATES = {str(number): "d" for number in (*range(14, 23), 45, 47)} | {"46": "[h]"}
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]')

@@ -7,7 +7,7 @@ import xlrd
 from xlrd.compdoc import CompDoc
 
 from tokviz.errors import InputError
-from tokviz.files.worksheet import SparseRow, cell_text, check_sheet, date_text
+from tokviz.files.workbook.worksheet import SparseRow, cell_text, check_sheet, date_text
 
 _PASSWORD = "has a password. Save a copy without one"
 _OTHER_STREAMS = {

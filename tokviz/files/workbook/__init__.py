@@ -1,0 +1,6 @@
+"""Excel and OpenDocument workbooks. `open_workbook` gives one sheet as a table, and `opened_workbook` any."""
+
+from tokviz.files.workbook.opening import Corner, Workbook, check_extent, open_workbook, opened_workbook
+from tokviz.files.workbook.worksheet import cell_text
+
+__all__ = ["Corner", "Workbook", "cell_text", "check_extent", "open_workbook", "opened_workbook"]
