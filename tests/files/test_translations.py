@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tests.support import texts
 from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.files import Upload, open_table, translations
-from tokviz.files.language_names import identify
 from tokviz.files.corpora import from_files, from_folder
+from tokviz.files.language_names import identify
 from tokviz.languages.checks import gaps
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tokviz.audit.dataset import Entry, Part, Unit, from_table, from_text, split_text
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Document, File, Files, Kind, Skipped, Table, Upload
+from tokviz.files.reading import skipped_for
 from tokviz.files.sources import Member, first_bytes, suffix_of
 from tokviz.limits import MAX_CHARACTERS
 
@@ -51,7 +52,7 @@ def sort_files(files: Files, *, as_tables: bool | None = None) -> Inputs:
         [one for one, kind in zip(given, are_tables, strict=True) if kind is wanted]
         for wanted in (True, False)
     )
-    skipped = [*files.skipped, *(Skipped(path, "a .gitignore leaves it out") for path in files.ignored)]
+    skipped = files.left_out
     data = [file for file in found if not _ABOUT_A_DATASET.fullmatch(PurePosixPath(file.path).name)]
     shards = [] if as_tables is False else [file for file in data if _is_shard(file)]
     if as_tables and found and not shards:
@@ -79,12 +80,6 @@ def _size(files: Iterable[File]) -> int:
         len(one.data) if isinstance(one, Upload) else one.size
         for one in sources
         if isinstance(one, Upload | Member)
-    )
-
-
-def skipped_for(path: str, error: InputError) -> Skipped:
-    return Skipped(
-        path, str(error).removeprefix(f"{path} ").removeprefix("is ").partition(". ")[0].rstrip(".")
     )
 
 

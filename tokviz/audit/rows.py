@@ -12,10 +12,10 @@ import unicodedata2
 
 from tokviz.audit.cells import Strings, pieces_of
 from tokviz.audit.dataset import Entry, Part, readable_entries, texts_at
-from tokviz.audit.inputs import skipped_for
 from tokviz.audit.tally import MAX_GROUPS
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Skipped
+from tokviz.files.reading import skipped_for
 from tokviz.files.table import folded
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import Ints, counted, well_formed
@@ -149,10 +149,9 @@ class Rows:
 
     def _no_text(self) -> InputError:
         if self.skipped and not self.blank:
-            path, reason = self.skipped[-1]
             return InputError(
-                f"There is no text to audit: {counted(len(self.skipped), 'file')} skipped, such as {path} "
-                f"({reason}). Choose other files."
+                f"There is no text to audit: {counted(len(self.skipped), 'file')} skipped, such as "
+                f"{self.skipped[-1].briefly}. Choose other files."
             )
         read = "; ".join(f"{part.name} ({part.reading})" for part in self.parts[:3]) or "an empty folder"
         return InputError(f"There is no text to audit in {read}. Choose another column or file.")

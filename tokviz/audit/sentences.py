@@ -69,7 +69,7 @@ def left_out(rows: Rows) -> list[str]:
     """The files that are not counted, and the groups that are not counted apart."""
     notes = []
     if rows.skipped:
-        files = listed([f"{path} ({reason})" for path, reason in rows.skipped], _MOST_NAMED)
+        files = listed([file.briefly for file in rows.skipped], _MOST_NAMED)
         notes.append(f"Skipped {counted(len(rows.skipped), 'file')}: {files}.")
     if rows.pool is not None:
         pooled = counted(int((rows.groups == rows.pool).sum()), "row")

@@ -19,7 +19,7 @@ from tokviz.chat.formats import origin_of, stand_in_for, stand_in_format
 from tokviz.chat.gap import Gap, not_explained
 from tokviz.chat.messages import image_sizes
 from tokviz.chat.rules import Rule
-from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, table_source
+from tokviz.cli.common import add_input, add_tokenizers, complain, load_tokenizers, one_file, table_source
 from tokviz.cli.encode import print_tokens
 from tokviz.errors import InputError, TokvizError
 from tokviz.exports import result_record, to_json
@@ -52,12 +52,7 @@ def read_request(file: str, options: argparse.Namespace) -> Conversation:
 
 
 def read_decoded(file: str, encoding: str) -> str:
-    from tokviz.files import Choices, open_files
-
-    files = open_files([table_source(file)], Choices(encoding))
-    if len(files.files) != 1:
-        raise InputError(f"{files.name} holds {counted(len(files.files), 'file')}. Give one of them.")
-    return files.files[0].document(markup=True).text
+    return one_file(table_source(file), encoding).document(markup=True).text
 
 
 def run(options: argparse.Namespace) -> None:

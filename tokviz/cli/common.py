@@ -18,7 +18,7 @@ from tokviz.text import counted, decode_utf8, inert, listed
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from tokviz.files import Choices, Source, Table
+    from tokviz.files import Choices, File, Source, Table
 
 
 def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -52,20 +52,26 @@ def read_bytes(file: str) -> bytes:
     return data
 
 
-def read_text(file: str, encoding: str = "utf-8", *, markup: bool = True) -> str:
-    """PDF and Word are extracted, and without `markup` so is HTML. Other UTF-8 is as it is, NULs and all."""
-    from tokviz.files import Choices, Upload, open_files
-    from tokviz.files.documents import is_document
-    from tokviz.files.sources import all_bytes
+def one_file(source: "Source", encoding: str) -> "File":
+    from tokviz.files import Choices, open_files
 
-    is_piped_page = file == "-" and not markup  # only a suffix tells HTML from text
-    source = Upload("input.html", read_bytes(file)) if is_piped_page else table_source(file)
     files = open_files([source], Choices(encoding))
     if len(files.files) != 1:
         raise InputError(
             f"{files.name} holds {counted(len(files.files), 'file')}. Give one, or use `tokviz count`."
         )
-    (one,) = files.files
+    return files.files[0]
+
+
+def read_text(file: str, encoding: str = "utf-8", *, markup: bool = True) -> str:
+    """PDF and Word are extracted, and without `markup` so is HTML. Other UTF-8 is as it is, NULs and all."""
+    from tokviz.files import Upload
+    from tokviz.files.documents import is_document
+    from tokviz.files.sources import all_bytes
+
+    is_piped_page = file == "-" and not markup  # only a suffix tells HTML from text
+    source = Upload("input.html", read_bytes(file)) if is_piped_page else table_source(file)
+    one = one_file(source, encoding)
     if encoding == "utf-8" and not is_document(one.source, markup=markup):
         return decode_utf8(all_bytes(one.source), one.path)
     text, reading, extracted = one.document(markup=markup)

@@ -13,6 +13,7 @@ from tokviz.cost import prices
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
 from tokviz.files import File, Files, Skipped
+from tokviz.files.reading import skipped_for
 from tokviz.files.sources import Member
 from tokviz.tokenization import Basis
 
@@ -102,7 +103,7 @@ def count_files(
     return FileCounts(
         tokenizers,
         sorted(counted, key=lambda file: ([-count for count in file.counts.values()], file.path)),
-        sorted([*files.skipped, *(file.skipped(error) for file, error in failed)]),
+        sorted([*files.skipped, *(skipped_for(file.path, error) for file, error in failed)]),
         files.ignored,
         sorted(file.path for file, error in failed if isinstance(error, LimitError)),
     )

@@ -32,6 +32,11 @@ class Skipped(NamedTuple):
     path: str
     reason: str
 
+    @property
+    def briefly(self) -> str:
+        """The path and the cause, without the remedy, to stand in a sentence."""
+        return f"{self.path} ({self.reason.partition('. ')[0].rstrip('.')})"
+
 
 @dataclass(frozen=True)
 class _OnDisk(Member):

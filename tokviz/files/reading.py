@@ -66,13 +66,6 @@ class File:
         """A translation file's has the columns `key` and `text`."""
         return (open_strings if self.kind is Kind.STRINGS else open_table)(self.source, self.choices)
 
-    def skipped(self, error: InputError) -> Skipped:
-        """Why it could not be read, for a list in which its path stands beside the reason."""
-        if isinstance(error, BinaryFileError):
-            return Skipped(self.path, "binary")
-        name = self.path if str(error).startswith(self.path) else self.source.name
-        return Skipped(self.path, str(error).removeprefix(f"{name} ").removeprefix("is "))
-
     def texts(self) -> Iterator[str]:
         """A translation file's strings, the cells of a table's text column, or else the one document."""
         if self.kind in (Kind.TEXT, Kind.DOCUMENT):
@@ -90,6 +83,18 @@ class Files(NamedTuple):
     """What a folder holds that is no file to read, such as a link."""
     ignored: list[str]
     """The files and folders that a `.gitignore` leaves out."""
+
+    @property
+    def left_out(self) -> list[Skipped]:
+        return [*self.skipped, *(Skipped(path, "left out by .gitignore") for path in self.ignored)]
+
+
+def skipped_for(path: str, error: InputError) -> Skipped:
+    """Why a file could not be read, for a list in which its path stands beside the reason."""
+    if isinstance(error, BinaryFileError):
+        return Skipped(path, "binary")
+    name = path if str(error).startswith(path) else PurePosixPath(path).name
+    return Skipped(path, str(error).removeprefix(f"{name} ").removeprefix("is "))
 
 
 def open_files(sources: Iterable[Source], choices: Choices = Choices()) -> Files:  # noqa: B008

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Choices, File, Kind, Skipped, Source, open_files, read_lines
+from tokviz.files.reading import skipped_for
 from tokviz.files.sources import encoding_name, first_bytes
 from tokviz.files.table import text_column
 from tokviz.text import counted, well_formed
@@ -38,7 +39,7 @@ def read_files(sources: Iterable[Source], encoding: str = "utf-8") -> FilesText:
     given = open_files(sources, Choices(encoding))
     texts: list[str] = []
     read, size = list[FileRead](), 0
-    skipped = [*given.skipped, *(Skipped(path, "left out by .gitignore") for path in given.ignored)]
+    skipped = given.left_out
     for file in given.files:
         try:
             reading, pieces = _opened(file)
@@ -46,7 +47,7 @@ def read_files(sources: Iterable[Source], encoding: str = "utf-8") -> FilesText:
         except InputError as error:
             if not file.in_folder:
                 raise
-            skipped.append(file.skipped(error))
+            skipped.append(skipped_for(file.path, error))
             continue
         own = len(text.encode())
         if size + own > MAX_BYTES:
