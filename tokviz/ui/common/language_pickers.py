@@ -192,8 +192,9 @@ def _label(column: str, language: Language) -> str:
 
 
 def _choose_pivot(labels: Mapping[str, str], default: str | None) -> str:
-    chosen = settings.unchosen(f"translation-pivot-{hash(tuple(labels))}")
-    return widgets.select("Compare with", chosen, labels, default)
+    setting = settings.unchosen(f"translation-pivot-{hash(tuple(labels))}")
+    pivot: str = widgets.select("Compare with", setting, labels, default)
+    return pivot
 
 
 def _columns(table: Table) -> None:
