@@ -61,8 +61,8 @@ def test_platforms_are_stacked_by_language_and_the_rest_is_named(monkeypatch):
         [1],
     )
     assert table.summary == (
-        "Sheets “iOS”, “Android” and “Web”, stacked; not counted: “Read me”, “Progress” and “Vendors” "
-        "(no translations), “Sheet3” (empty), “Old” (hidden)"
+        "Sheets “iOS”, “Android” and “Web”, stacked, without the column “Notes (EN)”; "
+        "not counted: “Read me”, “Progress” and “Vendors” (no translations), “Sheet3” (empty), “Old” (hidden)"
     )
 
 
@@ -110,9 +110,11 @@ def test_languages_are_joined(way, en, de, hi):
         "German",
         "Hindi",
     ]
-    assert (
-        table.summary
-        == f"Sheets “en”, “German” and “hi”, joined by {way}; not counted: “Notes” (no translations)"
+    notes = "".join(
+        f", without the column “{name}”" for name in en[0] + de[0] if name in ("Comment", "Notes")
+    )
+    assert table.summary == (
+        f"Sheets “en”, “German” and “hi”, joined by {way}{notes}; not counted: “Notes” (no translations)"
     )
 
 

@@ -37,6 +37,8 @@ class Sheet:
     """It has a row for each language, as a list of translators has too."""
     top: int = 0
     """The number of the row above its first."""
+    unused: tuple[str, ...] = ()
+    """The columns that hold something, but neither keys nor translations."""
 
     @property
     def title(self) -> str:
@@ -111,6 +113,7 @@ def read_sheet(given: Table) -> Sheet | None:
         own,
         table is not given and is_short and not any(map(is_key, given.columns)),
         0 if table is not given else table.chosen.header_row or 0,
+        tuple(name for name in others if name not in keys),
     )
 
 

@@ -141,6 +141,8 @@ def _together(name: str, groups: list[list[Sheet]], reasons: dict[str, str], cho
     others = _not_counted({title: why for title, why in reasons.items() if title not in titles})
     how = " and ".join(dict.fromkeys([*sorted(set(ways) - {"stacked"}), *["stacked"] * (len(groups) > 1)]))
     what = f"Sheets {quoted_names(titles)}, {how}" if how else f"Sheet {quoted_names(titles)}"
+    if unused := list(dict.fromkeys(column for sheet in sheets for column in sheet.unused)):
+        what += f", without the column{'s' * (len(unused) > 1)} {quoted_names(unused)}"
     return _Joined(
         f"{name} ({counted(len(titles), 'sheet') if how else f'sheet “{titles[0]}”'})",
         Format.WORKBOOK,
