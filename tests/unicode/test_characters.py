@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from tests.support import texts
 from tokviz.unicode.characters import describe, label, name, read_back, spelled_out
@@ -35,6 +35,7 @@ def test_characters_without_names_say_what_they_are():
 
 
 @given(texts)
+@example("⇥\t↵\n⟨CR⟩\r⟨U+2003⟩⟨b⟩")
 def test_spelling_out_hides_nothing_and_can_be_read_back(text):
     shown = spelled_out(text, len(text))
     assert not any(unicodedata.category(char) in ("Cc", "Cf", "Zl", "Zp", "Co") for char in shown)

@@ -67,7 +67,8 @@ _MARKS = {
     "\t": "⇥",
 }
 _UNMARKED = {mark: char for char, mark in _MARKS.items()}
-_MARK = regex.compile(r"⟨U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟩|⟨\w+⟩|[↵⇥]")
+_MARK = regex.compile(r"⟨U\+((?:10|[0-9A-F])?[0-9A-F]{4})⟩|⟨[A-Z]{2}[A-Z\d]*⟩|[↵⇥]")
+_TO_SPELL = regex.compile(f"{UNSEEN.pattern}|(?={_MARK.pattern}).")  # a real ↵ must not pass for a line feed
 
 
 class Character(NamedTuple):
@@ -138,7 +139,7 @@ def spelled_out(text: str, most: int = 60) -> str:
     >>> spelled_out("pay\\u200bpal\\n")
     'pay⟨ZWSP⟩pal↵'
     """
-    shown = UNSEEN.sub(lambda match: _MARKS.get(match[0]) or f"⟨{code(match[0])}⟩", text[:most])
+    shown = _TO_SPELL.sub(lambda match: _MARKS.get(match[0]) or f"⟨{code(match[0])}⟩", text[:most])
     return shown + "…" * (len(text) > most)
 
 
