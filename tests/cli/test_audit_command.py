@@ -217,7 +217,7 @@ def test_a_folder_is_a_file_to_a_row(run, tmp_path, zipped):
         ("/a.md", "(top folder)", 8),
         ("/data.csv", "(top folder)", 4),
     ]
-    assert [one["reason"][:9] for one in found["skipped"]] == ["binary, n", "not UTF-8"]
+    assert [one["reason"][:9] for one in found["skipped"]] == ["binary", "not UTF-8"]
     by_type = run("audit", "-t", "chars", path, "--group", "type").out
     assert "3 files: one row a file, grouped by type" in by_type and "Skipped 2 files" in by_type
 
