@@ -222,6 +222,14 @@ def test_a_folder_is_a_file_to_a_row(run, tmp_path, zipped):
     assert "3 files: one row a file, grouped by type" in by_type and "Skipped 2 files" in by_type
 
 
+def test_a_rare_reason_for_skipping_is_named_before_the_usual_one(run, file, tmp_path):
+    for name in "abcde":
+        file(FOLDER["site/logo.png"], f"{name}.png")
+    file(FOLDER["site/old.txt"], "z.txt")
+    file("Fish", "fish.md")
+    assert "z.txt (not UTF-8" in run("audit", "-t", "chars", tmp_path).out
+
+
 def test_a_folder_of_shards_is_a_dataset(run, file, tmp_path):
     file("# About\n" * 50, "README.md")
     file(lines({"text": "one"}, {"text": "two"}), "train-0.jsonl")

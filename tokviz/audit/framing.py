@@ -1,7 +1,7 @@
 """Conversations in each model's chat template: what that adds to their text, and which rows it refuses."""
 
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -32,14 +32,20 @@ class Counted(IntEnum):
     """The row cannot be put in the template, so it is counted as its text alone."""
 
 
-def frames_of(tokenizers: Mapping[str, Tokenizer]) -> dict[str, Frame]:
-    """By their names as a command takes them. A missing template is downloaded."""
+def _downloaded(name: str, tokenizer: Tokenizer) -> ChatFormat | Rule:
+    return chat_format(tokenizer, origin_of(name), model=name)
+
+
+def frames_of(
+    tokenizers: Mapping[str, Tokenizer], format_of: Callable[[str, Tokenizer], Frame] = _downloaded
+) -> dict[str, Frame]:
+    """By default, names are as a command takes them, and a missing template is downloaded."""
     frames: dict[str, Frame] = {}
     for name, tokenizer in tokenizers.items():
         try:
-            frames[name] = chat_format(tokenizer, origin_of(name), model=name)
+            frames[name] = format_of(name, tokenizer)
         except TokvizError as error:
-            frames[name] = error
+            frames[name] = error.with_traceback(None)
     return frames
 
 

@@ -69,7 +69,9 @@ def left_out(rows: Rows) -> list[str]:
     """The files that are not counted, and the groups that are not counted apart."""
     notes = []
     if rows.skipped:
-        files = listed([file.briefly for file in rows.skipped], _MOST_NAMED)
+        alike = Counter(reason for _, reason in rows.skipped)  # a locked PDF must not hide among pictures
+        rarest_first = sorted(rows.skipped, key=lambda file: alike[file.reason])
+        files = listed([file.briefly for file in rarest_first], _MOST_NAMED)
         notes.append(f"Skipped {counted(len(rows.skipped), 'file')}: {files}.")
     if rows.pool is not None:
         pooled = counted(int((rows.groups == rows.pool).sum()), "row")

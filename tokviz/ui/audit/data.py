@@ -10,15 +10,15 @@ import streamlit as st
 from tokviz.audit import dataset, sentences
 from tokviz.audit.dataset import Part
 from tokviz.audit.figures import DEFAULT_LIMIT, Figures, figures
-from tokviz.audit.framing import Frame
+from tokviz.audit.framing import Frame, frames_of
 from tokviz.audit.report import ids_of
 from tokviz.audit.run import Audit, audit
 from tokviz.engines import Tokenizer
 from tokviz.files import Skipped
 from tokviz.limits import MAX_TOKENIZERS
 from tokviz.text import counted
-from tokviz.ui.audit import own_files, templates
-from tokviz.ui.common import page, settings, uploads, widgets
+from tokviz.ui.audit import own_files
+from tokviz.ui.common import page, settings, templates, uploads, widgets
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import forget, remembered
 
@@ -48,7 +48,7 @@ class Work:
         tallies = dict(self._done.tallies) if self._done else {}
         with st.container():  # drawn on every run, or the tabs below would shift and lose their state
             has_chats = any(part.has_conversations for part in self.parts)
-            frames = templates.frames(tokenizers) if has_chats else {}
+            frames = frames_of(tokenizers, templates.format_of) if has_chats else {}
             place = st.empty()
         missing = {
             name: tokenizer
