@@ -238,3 +238,37 @@ def test_a_folder_of_shards_is_a_dataset(run, file, tmp_path):
     found = run("audit", "-t", "byt5", tmp_path, "--json").json()
     assert (found["rows"], found["results"][0]["tokens"], len(found["skipped"])) == (4, 15, 2)
     assert run("audit", "-t", "byt5", tmp_path, "--each", "file", "--json").json()["rows"] == 3
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ((lines({"text": "one"}) * 9, "a.jsonl"), ('{"text": "two"}\n{"text": "thr', "b.jsonl")),
+        ((lines({"text": "one"}) * 9, "a.jsonl"), (b"PAR1\x15 cut short", "b.parquet")),
+        (("one", "a.md"), ("long " * 400_001, "b.md")),
+    ],
+    ids=["cut off", "damaged", "too long"],
+)
+def test_a_check_does_not_pass_without_some_of_the_rows(run, file, tmp_path, good, bad):
+    file(*good)
+    file(b"\x89PNG\0\0", ".logo.png")
+    assert run("audit", "-t", "chars", tmp_path, "--fail-over", 9).status == 0
+    file(*bad)
+    status, _, err = run("audit", "-t", "chars", tmp_path, "--fail-over", 9)
+    assert status == 2 and bad[1] in err
+    assert run("audit", "-t", "chars", tmp_path, "--limit", 9).status == 0
+
+
+def test_text_in_other_columns_is_named_and_can_be_counted(run, file):
+    record = {"instruction": "Name a fish.", "input": "", "output": "A pike is a fish.", "level": "easy"}
+    path = file(lines(record, record | {"input": "Be brief."}), "alpaca.jsonl")
+    assert "“instruction” and “input” is not counted unless you choose “instruction + input + output”" in (
+        run("audit", "-t", "chars", path).out
+    )
+    found = run("audit", "-t", "chars", path, "--column", "instruction+input+output", "--json").json()
+    assert found["results"][0]["tokens"] == 2 * (12 + 17) + 9
+
+
+def test_numbers_are_not_taken_for_the_text(run, file):
+    path = file(lines({"question": "Why?", "embedding": [0.25, -1e-5] * 9}), "a.jsonl")
+    assert run("audit", "-t", "chars", path, "--json").json()["results"][0]["tokens"] == 4

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -173,3 +176,22 @@ def test_encode_extracts_documents_but_keeps_html_as_written(run, project):
     assert text("--no-markup", "menu.html") == text("--no-markup", stdin=PAGE) == "Fish & chips"
     assert text("--encoding", "cp1252", "latin.txt") == "café"
     assert "tokviz count" in run("encode", "-t", "chars", ".").err
+
+
+@pytest.mark.parametrize(("start", "status"), [(b"\0", 0), (b"PK\x03\x04", 0), (b"text " * 2_000, 2)])
+def test_a_file_over_the_limit_blocks_the_check_unless_it_is_binary(run, tmp_path, start, status):
+    (tmp_path / "a.txt").write_text("Fish")
+    with (tmp_path / "model.bin").open("wb") as large:
+        large.write(start)
+        large.truncate(101_000_000)
+    assert run("count", "-t", "chars", tmp_path, "--fail-over", 4).status == status
+
+
+@pytest.mark.parametrize("command", ["count", "audit"])
+def test_a_check_fails_even_if_nobody_reads_its_output(tmp_path, command):
+    (tmp_path / "a.txt").write_text("Fish")
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = [sys.executable, "-m", "tokviz", command, "-t", "chars", tmp_path, "--fail-over", "3"]
+    assert subprocess.run(arguments, stdout=writing, check=False).returncode == 1
+    os.close(writing)

@@ -10,7 +10,7 @@ import pytest
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Upload, open_table, parquet
-from tokviz.files.table import strings_in
+from tokviz.files.list_cells import strings_in
 
 RECORDS = [
     {"id": 1, "text": "café", "meta": {"lang": "fr", "seen": {"ok": True}}, "turns": ["a", None]},

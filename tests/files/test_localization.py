@@ -458,3 +458,26 @@ def test_any_content_gives_strings_or_a_clear_error(suffix, content, opening):
 def test_json_gives_back_what_was_written(strings):
     whole = {key: text.encode(errors="ignore").decode() + "." for key, text in strings.items()}
     assert sides("de.json", whole) == [whole]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "en.yaml",
+            "a: {other: Save, hash: x}\nb: {one: A, other: Bs}",
+            {"a": "Save", "b": PLURAL},
+        ),
+        ("en.json", {"a": {"other": "Save"}}, {"a": "Save"}),
+        ("en.json", {"a": {"other": "Else", "food": "Food"}}, {"a.other": "Else", "a.food": "Food"}),
+        ("ja.yml", "ja: {files: {other: ファイル}}", {"files": PLURAL}),
+        ("messages.json", {"locale": "en", "translations": {"a": "Save"}}, {"a": "Save"}),
+    ],
+)
+def test_what_hugo_and_angular_put_around_a_text(name, content, expected):
+    assert sides(name, content) == [expected]
+
+
+def test_a_format_that_is_not_read_is_named():
+    with pytest.raises(InputError, match=r"\.resx files are not read"):
+        project({"Strings.resx": "<root/>", "Strings.de.resx": "<root/>"})

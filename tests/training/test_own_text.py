@@ -86,3 +86,9 @@ def test_the_limit_is_on_the_text_and_reading_stops_there():
     for data in (line * 3_000 + b"\xff", b"x" * (MAX_BYTES + 1)):
         with pytest.raises(LimitError, match=r"With a\.md, the text passes"):
             read_files([Upload("a.md", data), Upload("c.md", b"\xff")])
+
+
+def test_lists_and_conversations_give_their_texts_without_the_syntax():
+    chats = b'{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}'
+    files = [Upload("a.jsonl", chats), Upload("b.jsonl", b'{"turns": ["one", "two"]}')]
+    assert read_files(files).text == "Hi\nHello\none\ntwo"

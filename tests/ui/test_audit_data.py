@@ -108,3 +108,17 @@ def test_the_counted_sheet_is_named_under_the_chart():
     book.save(saved := io.BytesIO())
     visit = Visit("audit", t="chars").upload(FILES, ("a.xlsx", saved.getvalue()))
     assert "a.xlsx, sheet “Web”, 1 row" in visit.said
+
+
+def test_a_prompt_and_its_completion_can_be_counted_together():
+    visit = Visit("audit", t="chars").upload(FILES, ("a.csv", b"prompt,completion\nName a fish.,A pike."))
+    assert "1 row takes 12 tokens" in visit.said and "“completion” is not counted" in visit.said
+    visit.set("Text column", "prompt + completion")
+    assert "1 row takes 19 tokens" in visit.said and "not counted" not in visit.said
+
+
+def test_the_highest_of_some_groups_is_not_called_the_highest_of_all():
+    rows = "".join(f"g{at},{'a' * (at + 1)}\n" for at in range(30))
+    visit = Visit("audit", t="chars", audit_tab="groups", group_figure="max")
+    visit.upload(FILES, ("a.csv", f"group,text\n{rows}".encode()))
+    assert "in the 24 largest groups: highest for “g23”" in visit.said

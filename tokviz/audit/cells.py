@@ -3,14 +3,14 @@
 import ast
 import json
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from tokviz.chat.bodies import Seen
 from tokviz.chat.messages import Conversation
 from tokviz.chat.tuning import is_turn, read_example
 from tokviz.errors import InputError
-from tokviz.files.table import ListCell, strings_in
+from tokviz.files.list_cells import ListCell, message_texts, strings_in
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import well_formed
 
@@ -101,7 +101,7 @@ def read_chat(cell: str, beside: Mapping[str, str], seen: Seen) -> str:
     try:
         conversation = read_example(_record(turns, beside), seen)
     except InputError as error:
-        chat = Chat(list(_contents(turns or ())) or pieces_of(counted_text(cell)))
+        chat = Chat(list(message_texts(turns or ())) or pieces_of(counted_text(cell)))
         chat.conversation = error.with_traceback(None)
         return chat
     said = [
@@ -140,11 +140,3 @@ def _value(cell: str) -> Any:
         return json.loads(cell)
     except (ValueError, RecursionError):
         return as_list(cell) or cell
-
-
-def _contents(turns: Iterable[Any]) -> Iterator[str]:
-    for turn in turns:
-        content = turn.get("content", turn.get("value")) if isinstance(turn, dict) else turn
-        for part in content if isinstance(content, list) else [content]:
-            if isinstance(text := part.get("text") if isinstance(part, dict) else part, str):
-                yield text

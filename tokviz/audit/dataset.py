@@ -1,7 +1,6 @@
 """What is audited: rows of text, each with a number and a group, from tables or text files."""
 
 import io
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,21 +8,28 @@ from enum import StrEnum
 from functools import cache
 from itertools import groupby, islice
 
-from tokviz.audit.cells import Strings, as_list, columns_beside, counted_text, holds_conversations, read_chat
+from tokviz.audit.cells import (
+    Strings,
+    as_list,
+    columns_beside,
+    counted_text,
+    holds_conversations,
+    pieces_of,
+    read_chat,
+)
+from tokviz.audit.columns import all_prose, default_column, default_id_column, other_prose, places_of
 from tokviz.chat.bodies import Seen
 from tokviz.errors import InputError
 from tokviz.files import Format, Row, Source, Table, open_table, read_lines
+from tokviz.files.list_cells import ListCell, strings_in
 from tokviz.files.reading import is_table as is_table
 from tokviz.files.sources import count_lines, encoding_name, raw_lines
-from tokviz.files.table import SAMPLE_ROWS, ListCell, folded, named_column, quoted_names, strings_in
+from tokviz.files.table import SAMPLE_ROWS, named_column, quoted_names
 from tokviz.files.table import text_column as text_column
 from tokviz.paths import asset
 from tokviz.text import well_formed
 
 _GROUP_NAMES = ("group", "language", "lang", "locale", "category")
-_CHAT_NAMES = ("messages", "conversations", "conversation", "contents", "completion", "chosen")
-_ID_NAMES = ("id", "_id", "uid", "uuid", "custom_id", "key", "idx", "index")
-_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
 
 Entry = tuple[int, str, str | None]
 """A row's number in its file, its text and its group; with none, the file is its group."""
@@ -52,6 +58,8 @@ class Part:
     """The sheet that is counted, of a workbook with several."""
     column: str = ""
     has_conversations: bool = False
+    has_remarks: bool = False
+    """`reading` says more than which columns were chosen."""
     id_column: str = ""
     ids: Callable[[], Iterator[Row]] | None = field(default=None, repr=False)
     """The rows again, each with its ID as the one cell."""
@@ -64,14 +72,18 @@ class Part:
 def from_table(
     table: Table, column: str | None = None, group: str | None = None, id_column: str | None = None
 ) -> Part:
-    """The text's column and the IDs' are found unless they are given. An `id_column` of "" is none."""
+    """The text's column and the IDs' are found unless they are given. An `id_column` of "" is none.
+
+    A `column` such as "prompt + completion" counts the cells of each.
+    """
     top = table.preview(SAMPLE_ROWS)
-    at = table.column(default_column(table, top) if column is None else column)
+    at, *more = places = places_of(table, default_column(table, top) if column is None else column)
+    column = " + ".join(table.columns[place] for place in places)
     by = [] if group is None else [table.column(group)]
-    id_column = default_id_column(table, top, table.columns[at]) if id_column is None else id_column
+    id_column = default_id_column(table, top, column) if id_column is None else id_column
     ids = [table.column(id_column)] if id_column else []
-    cells = [row.cells[at] for row in top]
-    is_chat = holds_conversations(cells)
+    cells = [row.cells[place] for row in top for place in places]
+    is_chat = not more and holds_conversations(cells)
     beside = columns_beside(table.columns, at) if is_chat else {}
 
     def texts() -> Iterator[Entry]:
@@ -79,26 +91,36 @@ def from_table(
             text = cells[0]
             yield number, counted_text(text) if isinstance(text, ListCell) else text, cells[1] if by else None
 
+    def sums() -> Iterator[Entry]:
+        for number, cells in table.select([*places, *by]):
+            pieces = (piece for cell in cells[: len(places)] for piece in pieces_of(counted_text(cell)))
+            yield number, Strings(pieces), cells[-1] if by else None
+
     def chats() -> Iterator[Entry]:
         seen: Seen = []
         for number, cells in table.select([at, *beside, *by]):
             fields = dict(zip(beside.values(), cells[1:], strict=False))
             yield number, read_chat(cells[0], fields, seen), cells[-1] if by else None
 
-    reading = f"{table.summary}; {'conversations' if is_chat else 'text'} from “{table.columns[at]}”"
+    reading = f"{table.summary}; {'conversations' if is_chat else 'text'} from “{column}”"
     if others := [table.columns[place] for place, name in beside.items() if name != "prompt"]:
         reading += f" with {quoted_names(others)}"
     reading += "".join(f", grouped by “{table.columns[place]}”" for place in by)
-    reading += "" if is_chat else _about_lists(cells)
+    remarks = "" if is_chat else _about_lists(cells)
+    if unread := [table.columns[place] for place in other_prose(table, top, [*places, *beside, *by, *ids])]:
+        remarks += f"; the text in {quoted_names(unread)} is not counted"
+        remarks += f" unless you choose “{whole}”" if (whole := all_prose(table, top, places)) else ""
+    reading += remarks
     reading += "; the header reads like data" * table.header_in_doubt
     return Part(
         table.name,
         reading,
-        chats if is_chat else texts,
+        chats if is_chat else sums if more else texts,
         table.rough_length,
         sheet=table.chosen.sheet or "" if table.format is Format.WORKBOOK and table.sheets[1:] else "",
-        column=table.columns[at],
+        column=column,
         has_conversations=is_chat,
+        has_remarks=is_chat or bool(remarks),
         id_column=table.columns[ids[0]] if ids else "",
         ids=(lambda: table.select(ids)) if ids else None,
     )
@@ -111,26 +133,6 @@ def _about_lists(cells: Sequence[str]) -> str:
     if not lists and 2 * sum(as_list(cell) is not None for cell in cells) > len(cells):
         about += "; its cells look like lists but are text, so brackets and quotes are counted"
     return about
-
-
-def default_column(table: Table, top: Sequence[Row]) -> str:
-    """Conversations come first: a dataset often repeats their opening under `prompt`."""
-    for wanted in _CHAT_NAMES:
-        for at, name in enumerate(table.columns):
-            cells = [row.cells[at] for row in top] if folded(name).rpartition(".")[2] == wanted else []
-            if holds_conversations(cells) and 2 * sum(map(bool, cells)) >= len(cells):
-                return name
-    return text_column(table)
-
-
-def default_id_column(table: Table, top: Sequence[Row], text: str) -> str:
-    """The one called ID or the like. One such as `order_id` will do if the first rows repeat none."""
-    if (named := named_column(table, _ID_NAMES)) not in (None, text):
-        return named or ""
-    for at, name in enumerate(table.columns):
-        if name != text and _ENDS_IN_ID.search(name) and len({row.cells[at] for row in top}) == len(top):
-            return name
-    return ""
 
 
 def from_text(source: Source, unit: Unit = Unit.LINE, encoding: str = "utf-8") -> Part:

@@ -52,6 +52,8 @@ class Rows:
         self.parts = parts
         self.skipped = list(skipped)
         """The files of a folder that are not counted."""
+        self.too_large: list[Skipped] = []
+        """Those of them that are past a limit."""
         self.pool: int | None = None
         """The group that stands for all those that did not fit."""
         self._kept_groups = kept_groups
@@ -145,6 +147,7 @@ class Rows:
             if not part.folder:
                 raise
             self.skipped.append(skipped_for(part.name, error))
+            self.too_large += self.skipped[-1:] * isinstance(error, LimitError)
             return iter(())
 
     def _no_text(self) -> InputError:

@@ -162,9 +162,10 @@ def fragmented_words(name: str, found: Figures, words: Sequence[Word]) -> str:
     return f"{name} splits {share} of the words, the worst into {words[0].tokens:,} tokens."
 
 
-def extremes(key: str, groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:
-    """Where one figure is highest, among groups and tokenizers."""
+def extremes(key: str, groups: Sequence[tuple[str, Mapping[str, Figures]]], out_of: int = 0) -> str:
+    """Where one figure is highest, among groups and tokenizers. These may be the largest `out_of` more."""
     measure = MEASURES[key]
+    label = measure.label + f" in the {len(groups)} largest groups" * (out_of > len(groups))
     values = [
         (getattr(found, key), group, name)
         for group, by_name in groups
@@ -175,8 +176,8 @@ def extremes(key: str, groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> s
         return f"{measure.label} does not apply to these rows and tokenizers."
     value, group, name = max(values, key=itemgetter(0))
     if all(other == value for other, *_ in values):
-        return f"{measure.label}: {measure.show(value)} in every group."
-    return f"{measure.label}: highest for “{group}” with {name}, at {measure.show(value)}."
+        return f"{label}: {measure.show(value)} in every group."
+    return f"{label}: highest for “{group}” with {name}, at {measure.show(value)}."
 
 
 def losses(groups: Sequence[tuple[str, Mapping[str, Figures]]]) -> str:

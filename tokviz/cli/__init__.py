@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from tokviz.cli import serve
-from tokviz.cli.common import complain, explained
+from tokviz.cli.common import complain, explained, until_reader_leaves
 from tokviz.errors import InputError, TokvizError
 
 _COMMANDS = {
@@ -66,14 +66,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if "offline" in outline:  # before the command's imports, since the Hub's client reads it on import
             os.environ["HF_HUB_OFFLINE"] = "1"
         options = build_parser(outline.command).parse_args(arguments)
-        status = options.run(options) or 0
-        sys.stdout.flush()
+        with until_reader_leaves():
+            return options.run(options) or 0
     except TokvizError as error:
         complain(explained(error))
         return 2
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return 130
-    return status
+    return 0

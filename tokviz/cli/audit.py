@@ -35,6 +35,7 @@ from tokviz.cli.common import (
     progress_bar,
     table_choices,
     table_source,
+    until_reader_leaves,
 )
 from tokviz.errors import InputError, UnavailableError
 from tokviz.exports import to_csv, to_json
@@ -59,7 +60,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a table, dataset, text, document, translation file, folder or zip; - for standard input",
     )
     parser.add_argument(
-        "--column", metavar="NAME", help="default: the conversations, the column called text, or the fullest"
+        "--column",
+        metavar="NAME",
+        help="one, or a sum such as prompt+completion (default: conversations, text, or the fullest)",
     )
     parser.add_argument(
         "--group",
@@ -94,21 +97,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     limit = next(n for n in (options.fail_over, options.limit, DEFAULT_LIMIT) if n is not None)
     _check_outputs(options)
-    parts, skipped = _parts(options)
+    parts, skipped, unread = _parts(options)
     tokenizers = load_tokenizers(options)
     frames = frames_of(tokenizers) if any(part.has_conversations for part in parts) else {}
     for frame in frames.values():
         if isinstance(frame, UnavailableError) and options.fail_over is not None:
             raise frame  # a check must not pass because a download failed
     with progress_bar("Auditing") as progress:
-        done = audit(parts, tokenizers, progress, frames=frames, skipped=skipped)
-    # The files come first, since a pipe into `head` ends the command as it prints.
+        done = audit(parts, tokenizers, progress, frames=frames, skipped=skipped + unread)
     if options.html:
         page = report.html_report(done, limit, options.seed, report.moves_from_first(done))
         with _written(options.html, "utf-8") as file:
             file.write(page)
     if options.rows:
         _write_rows(options.rows, done, limit)
+    with until_reader_leaves():
+        _print(done, limit, options)
+    for warning in sentences.framing_warnings(done) if options.json or options.csv else []:
+        complain(warning)
+    return 0 if options.fail_over is None else _status(done, limit, [*unread, *done.rows.too_large])
+
+
+def _print(done: Audit, limit: int, options: argparse.Namespace) -> None:
     if options.json:
         print(to_json(report.full_record(done, limit, options.seed, report.moves_from_first(done))))
     elif options.csv:
@@ -118,14 +128,16 @@ def run(options: argparse.Namespace) -> int:
         print(to_csv(report.figure_rows(done, limit), terminal=True), end="")
     else:
         _print_summary(done, limit, options.seed)
-    for warning in sentences.framing_warnings(done) if options.json or options.csv else []:
-        complain(warning)
+
+
+def _status(done: Audit, limit: int, unchecked: list[Skipped]) -> int:
     failing = [name for name, tally in done.tallies.items() if tally.tokens.max() > limit]
-    if options.fail_over is None or not failing:
-        return 0
     for name in failing:
         complain(_longest_rows(done, name, limit))
-    return 1
+    if unchecked and not failing:
+        files = listed([file.briefly for file in unchecked], _LISTED)
+        raise InputError(f"The check lacks the rows of {files}. Mend such files, or leave them out.")
+    return int(bool(failing))
 
 
 def _count(value: str) -> int:
@@ -144,7 +156,8 @@ def _check_outputs(options: argparse.Namespace) -> None:
         taken |= {path.resolve(): what.lower()} if path else {}
 
 
-def _parts(options: argparse.Namespace) -> tuple[list[Part], list[Skipped]]:
+def _parts(options: argparse.Namespace) -> tuple[list[Part], list[Skipped], list[Skipped]]:
+    """With the files that are passed over, and a dataset's tables that cannot be read."""
     choices, unit = table_choices(options), options.each and Unit(options.each)
     files = open_files(map(table_source, options.files), choices)
     in_folder = all(file.in_folder for file in files.files)
@@ -168,7 +181,7 @@ def _parts(options: argparse.Namespace) -> tuple[list[Part], list[Skipped]]:
     ]
     shards, unread = inputs.open_shards(found.shards, table)
     parts = inputs.told_apart(parts, given) + inputs.from_shards(files.name, shards, *columns)
-    return parts + inputs.from_folder(files.name, found.documents, unit, by), found.skipped + unread
+    return parts + inputs.from_folder(files.name, found.documents, unit, by), found.skipped, unread
 
 
 @contextmanager

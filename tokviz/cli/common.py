@@ -1,6 +1,7 @@
 """What the commands share: the `-t` option, reading the input and its tables, and printing."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -78,6 +79,16 @@ def read_text(file: str, encoding: str = "utf-8", *, markup: bool = True) -> str
     if extracted:
         complain(f"The text was extracted: {reading}.")
     return text
+
+
+@contextmanager
+def until_reader_leaves() -> Iterator[None]:
+    """A reader such as `head` may have seen enough. What follows, such as a check, still runs."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(message: str) -> None:

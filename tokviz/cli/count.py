@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from tokviz.cli.common import add_tokenizers, complain, load_tokenizers, progress_bar, table_source
+from tokviz.cli.common import (
+    add_tokenizers,
+    complain,
+    load_tokenizers,
+    progress_bar,
+    table_source,
+    until_reader_leaves,
+)
 from tokviz.cost.file_counts import FileCounts, Window, context_windows, count_files
 from tokviz.errors import InputError
 from tokviz.exports import to_json
@@ -37,10 +44,11 @@ def run(options: argparse.Namespace) -> int:
     tokenizers = load_tokenizers(options)
     with progress_bar("Counting") as progress:
         found = count_files(files, tokenizers, markup=options.markup, progress=progress)
-    if options.json:
-        print(to_json(found.record()))
-    else:
-        _print_report(found)
+    with until_reader_leaves():
+        if options.json:
+            print(to_json(found.record()))
+        else:
+            _print_report(found)
     if found.skipped and not found.files:
         path, reason = found.skipped[0]
         raise InputError(f"No file could be counted. {path}: {reason.removesuffix('.')}.")

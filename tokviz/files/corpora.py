@@ -23,7 +23,8 @@ _NTREX = re.compile(r"newstest2019-(?:src|ref)(?P<again>-\d)?\.(?P<code>[\w-]+)\
 _NTREX_SOURCE = "newstest2019-src.eng.txt"
 _TABLES = set(TABLE_SUFFIXES) - {"txt", "json"}
 # Their lines hold keys and syntax, which would be counted as text and pull every premium towards 1.
-_KEYED = {*_TABLES, *formats.SUFFIXES, "resx", "ftl", "ts", "js", "php", "ini", "toml", "mo", "stringsdict"}
+_NOT_READ = {"resx", "ftl", "ts", "js", "php", "ini", "toml", "mo", "stringsdict"}
+_KEYED = {*_TABLES, *formats.SUFFIXES, *_NOT_READ}
 SUFFIXES = (*TABLE_SUFFIXES, *formats.SUFFIXES, "dev", "devtest", "gitignore")
 """Of the files in a folder that can matter here."""
 
@@ -75,6 +76,9 @@ def _no_translations(given: Files) -> InputError:
     advice = "Name them like en.json and de.json, or give the folder or zip whose paths name the languages."
     if not names:
         has, advice = "an empty folder", "Choose another."
+    elif (suffixes := {suffix_of(file.source) for file in given.files}) <= _NOT_READ:
+        kinds = listed([f".{suffix}" for suffix in sorted(suffixes)])
+        advice = f"Translations in {kinds} files are not read. Export them as XLIFF, PO or JSON."
     elif len(names) == 1:
         advice = "Add the file of another language, or give the folder or a zip of them all."
     elif sum(suffix_of(file.source) in _TABLES for file in given.files) > len(names) / 2:

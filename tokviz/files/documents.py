@@ -20,6 +20,7 @@ from tokviz.files.sources import (
     ZIP,
     Source,
     all_bytes,
+    check_stored_size,
     decoded,
     encoding_name,
     first_bytes,
@@ -105,17 +106,18 @@ def _format(source: Source, start: bytes) -> str:
 def _holds_word_text(source: Source) -> bool:
     try:
         return any(map(_WORD_TEXT.fullmatch, zipfile.ZipFile(io.BytesIO(all_bytes(source))).namelist()))
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, LimitError):
         return False
 
 
 def _unless_binary(source: Source, encoding: str) -> bytes:
     """The file's bytes. A film is known by its start, and is read no further."""
-    with opened(source) as stream:
+    with opened(source, any_size=True) as stream:
         start = stream.read(_BINARY_WITHIN)
         is_binary = b"\0" in start and not _UTF16.match(start) and not _is_wide(encoding)
         is_binary = is_binary or start.startswith((ZIP, OLE, PARQUET))
         if not is_binary or _format(source, start) in ("PDF", "Word"):
+            check_stored_size(source)
             return start + stream.read()
     name, suffix = source.name, suffix_of(source)
     if start.startswith(PARQUET) or suffix in _TABLES:

@@ -13,6 +13,7 @@ from tokviz.errors import InputError
 from tokviz.files.delimited import open_delimited
 from tokviz.files.documents import BinaryFileError, Document, is_document, read_document
 from tokviz.files.folders import Skipped, list_files
+from tokviz.files.list_cells import texts_in
 from tokviz.files.localization.formats import is_translation_file, open_strings
 from tokviz.files.records import open_records
 from tokviz.files.sources import OLE, PARQUET, ZIP, Source, first_bytes, path_of, read_lines, suffix_of
@@ -67,12 +68,12 @@ class File:
         return (open_strings if self.kind is Kind.STRINGS else open_table)(self.source, self.choices)
 
     def texts(self) -> Iterator[str]:
-        """A translation file's strings, the cells of a table's text column, or else the one document."""
+        """A translation file's strings, the texts in a table's text column, or else the one document."""
         if self.kind in (Kind.TEXT, Kind.DOCUMENT):
             return iter([self.document().text])
         table = self.table()
         at = table.column(text_column(table))
-        return (row.cells[at] for row in table.rows() if row.cells[at].strip())
+        return (text for _, (cell,) in table.select([at]) for text in texts_in(cell) if text.strip())
 
 
 class Files(NamedTuple):

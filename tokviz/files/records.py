@@ -11,8 +11,9 @@ from itertools import chain, islice
 from typing import Any
 
 from tokviz.errors import InputError, LimitError
+from tokviz.files.list_cells import ListCell
 from tokviz.files.sources import Source, suffix_of, table_lines
-from tokviz.files.table import Choices, Format, ListCell, Row, Table, filled_rows, folded, unique_names
+from tokviz.files.table import Choices, Format, Row, Table, filled_rows, folded, unique_names
 
 _MAX_COLUMNS = 2_000
 _MOST_FIELDS = 20

@@ -23,6 +23,7 @@ _FENCE = re.compile(r"```\w*\s*")
 _NOT_TEXT = {
     (GZIP, b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "compressed in a way that is not read. Unpack it",
     (PARQUET,): "a Parquet table, not a text. Audit it",
+    (b"ARROW1\0", b"\xff\xff\xff\xff"): "in Arrow's format, which is not read. Save it as Parquet",
     (PDF,): "a PDF, which has no rows or columns. Open it as a document",
 }
 
@@ -62,8 +63,10 @@ def suffix_of(source: Source) -> str:
 
 
 @contextmanager
-def opened(source: Source) -> Iterator[BinaryIO]:
+def opened(source: Source, *, any_size: bool = False) -> Iterator[BinaryIO]:
     try:
+        if not any_size:
+            check_stored_size(source)
         with _stored(source) as stream:
             is_gzip = stream.read(2) == GZIP
             stream.seek(0)
@@ -74,15 +77,17 @@ def opened(source: Source) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot read {path_of(source)}: {error.strerror}. Check the path.") from error
 
 
+def check_stored_size(source: Source) -> None:
+    if isinstance(source, Path):
+        check_file(source.name, source.stat().st_size)
+    else:
+        check_file(source.name, len(source.data) if isinstance(source, Upload) else source.size)
+
+
 def _stored(source: Source) -> IO[bytes]:
-    if isinstance(source, Upload):
-        check_file(source.name, len(source.data))
-        return io.BytesIO(source.data)
-    if isinstance(source, Member):
-        check_file(source.name, source.size)
-        return source.open()
-    check_file(source.name, source.stat().st_size)
-    return source.open("rb")
+    if isinstance(source, Path):
+        return source.open("rb")
+    return io.BytesIO(source.data) if isinstance(source, Upload) else source.open()
 
 
 class _Gunzipped(gzip.GzipFile):

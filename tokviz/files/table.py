@@ -1,13 +1,12 @@
 """A table, whatever the file's format, and how its header is found among rows of cells."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import islice, pairwise
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tokviz.errors import InputError
 from tokviz.files.sources import encoding_name
@@ -23,9 +22,10 @@ _MOST_TITLES = 20
 _LONGEST_NAME = 80
 _NAME = re.compile(r"[^\W\d][\w-]*(?: [\w-]+)?")
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ TZ-]*")
+_NUMBERS = re.compile(r"[-+\d\s.,e\[\]]*")
 _ASIDE = re.compile(r"\([^()]*\)")
 # Five words, or the end of a sentence of two, or a long run in a script that has no spaces.
-_SENTENCE = re.compile(r"(?:\S+\s+){4}\S|\s\S+[.?!]$|[。？！।؟]$|[\u0e00-\u0eff\u3040-\u9fff]{9}")
+SENTENCE = re.compile(r"(?:\S+\s+){4}\S|\s\S+[.?!]$|[。？！।؟]$|[\u0e00-\u0eff\u3040-\u9fff]{9}")
 
 
 class Format(Enum):
@@ -49,32 +49,6 @@ class Choices:
     """Counted from 1, as in a spreadsheet. 0 means that there is no header."""
     quotes: bool | None = None
     """Whether quotation marks enclose cells, rather than being part of them."""
-
-
-class ListCell(str):
-    """A cell that holds a list, spelled as JSON. Text that merely looks like one is a plain `str`."""
-
-    __slots__ = ()
-
-
-def strings_in(cell: str) -> list[str] | None:
-    """The strings of a cell that is a list of nothing else, however nested. Nulls are left out.
-
-    >>> strings_in(ListCell('["a", null, ["b"]]')), strings_in(ListCell("[1]")), strings_in('["a"]')
-    (['a', 'b'], None, None)
-    """
-    if not isinstance(cell, ListCell):
-        return None
-    strings: list[str] = []
-    waiting: list[Any] = [json.loads(cell)]
-    while waiting:
-        if isinstance(item := waiting.pop(), str):
-            strings.append(item)
-        elif isinstance(item, list):
-            waiting += reversed(item)
-        elif item is not None:
-            return None
-    return strings
 
 
 class Row(NamedTuple):
@@ -155,8 +129,12 @@ def text_column(table: Table) -> str:
     if named := named_column(table, TEXT_NAMES):
         return named
     rows = table.preview(SAMPLE_ROWS)
-    sizes = [sum(len(row.cells[index]) for row in rows) for index in range(len(table.columns))]
-    return table.columns[sizes.index(max(sizes))]
+
+    def size(at: int) -> tuple[bool, int]:
+        cells = [row.cells[at] for row in rows]
+        return not all(map(_NUMBERS.fullmatch, cells)), sum(map(len, cells))  # an embedding is no text
+
+    return table.columns[max(range(len(table.columns)), key=size)]
 
 
 def named_column(table: Table, names: Sequence[str]) -> str | None:
@@ -275,7 +253,7 @@ def _reads_as_data(header: Row, body: Sequence[Row]) -> bool:
     others = [row for row in body if row.cells != header.cells]  # joined files repeat their header
     for index in _filled(header):
         name = header.cells[index].strip()
-        if len(name) > _LONGEST_NAME or _NUMBER.fullmatch(name) or _SENTENCE.search(_ASIDE.sub("", name)):
+        if len(name) > _LONGEST_NAME or _NUMBER.fullmatch(name) or SENTENCE.search(_ASIDE.sub("", name)):
             return True
         if any(header.cells[index] in row.cells[index : index + 1] for row in others):
             return True

@@ -99,6 +99,15 @@ def leaves(file: Resource, tree: Any, path: str = "", depth: int = 0) -> Iterato
                 yield from leaves(file, value, inner, depth + 1)
 
 
+def without_lone_other(tree: dict[str, Any]) -> dict[str, Any]:
+    """go-i18n, and so Hugo, writes every text under `other`. It is plural only beside another form."""
+    known = {*_CATEGORIES, "description", "hash"}
+    if not all(isinstance(entry, dict) and {"other"} <= entry.keys() <= known for entry in tree.values()):
+        return tree
+    forms = {key: {name: entry[name] for name in _CATEGORIES if name in entry} for key, entry in tree.items()}
+    return {key: entry["other"] if len(entry) == 1 else entry for key, entry in forms.items()}
+
+
 def _is_plural_form(key: str, siblings: Mapping[str, Any]) -> bool:
     """i18next's `item_one` and `item_other`, or its older `item` and `item_plural`. Not a lone `step_one`."""
     stem, _, form = key.rpartition("_")

@@ -6,7 +6,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from tokviz.errors import InputError
-from tokviz.files.localization.strings import Omitted, Resource, Strings, Text, leaves, strings
+from tokviz.files.localization.strings import (
+    Omitted,
+    Resource,
+    Strings,
+    Text,
+    leaves,
+    strings,
+    without_lone_other,
+)
 
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_]\w+)*|[a-z]{3}(?:[-_][A-Z]\w+)+")
 _MESSAGE_FIELDS = ("message", "defaultMessage", "translation", "string")
@@ -88,7 +96,7 @@ def _json_of(file: Resource) -> Any:
 
 
 def read_json(file: Resource) -> list[Strings]:
-    """Nested or flat, i18next's, a browser extension's, FormatJS's, go-i18n's or Flutter's ARB."""
+    """Nested or flat, i18next's, a browser extension's, Angular's, FormatJS's, go-i18n's or Flutter's ARB."""
     tree = _json_of(file)
     if isinstance(tree, list) and all(isinstance(one, dict) and "id" in one for one in tree):
         tree = {str(one["id"]): one for one in tree}
@@ -96,12 +104,14 @@ def read_json(file: Resource) -> list[Strings]:
             return []
     if not isinstance(tree, dict):
         return []
+    if tree.keys() == {"locale", "translations"}:
+        return [strings(leaves(file, tree["translations"]), tree["locale"])]
     messages = {key: value for key, value in tree.items() if not key.startswith(("@", "$schema"))}
     if field := _message_field(messages):
         messages = {key: value[field] for key, value in messages.items()}
     elif languages := _by_locale(file, messages):
         return languages
-    return [strings(leaves(file, messages), tree.get("@@locale"))]
+    return [strings(leaves(file, without_lone_other(messages)), tree.get("@@locale"))]
 
 
 def _message_field(tree: Mapping[str, Any]) -> str | None:
@@ -115,7 +125,7 @@ def read_yaml(file: Resource) -> list[Strings]:
 
     if not isinstance(tree := load_tree(file), dict):
         return []
-    return _by_locale(file, tree) or [strings(leaves(file, tree))]
+    return _by_locale(file, tree) or [strings(leaves(file, without_lone_other(tree)))]
 
 
 def _by_locale(file: Resource, tree: Mapping[str, Any]) -> list[Strings]:

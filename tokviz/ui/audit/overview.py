@@ -84,7 +84,7 @@ def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
     if limit < bins.starts[-1]:
         figure.add_vline(limit + 0.5, line={"color": charts.NEUTRAL, "width": 1.5, "dash": "dash"})
     figure.update_xaxes(title=f"Tokens per row (the last bar is {bins.labels[-1]})", row=len(found), col=1)
-    figure.update_yaxes(title="Rows", nticks=3)
+    figure.update_yaxes(title="Rows", nticks=3, dtick=1 if max(map(max, bins.rows.values())) < 3 else None)
     return figure.update_layout(height=max(260, 60 + 68 * len(found)), showlegend=False, bargap=0.06)
 
 
@@ -117,7 +117,7 @@ def groups(work: data.Work, done: Audit) -> None:
     largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:MOST_BARS].tolist()
     found = [(names[group], data.overall(done, group)) for group in largest]
     with sentence:
-        heading = charts.conclusion(title := sentences.extremes(key, found))
+        heading = charts.conclusion(title := sentences.extremes(key, found, len(names)))
     values = {name: [getattr(each[name], key) for _, each in found] for name in done.tallies}
     if all(value is None for column in values.values() for value in column):
         return

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 import streamlit as st
 
 from tokviz.audit import dataset, inputs
+from tokviz.audit.columns import all_prose, default_column, default_id_column
 from tokviz.audit.dataset import Part, Unit
 from tokviz.audit.inputs import FileGroup
 from tokviz.errors import LimitError
@@ -77,20 +78,21 @@ def _read(upload: Upload, choices: Choices) -> Table:
 
 def _explain(part: Part, table: Table) -> None:
     """What the table's own caption and the controls do not say."""
-    about = part.reading.removeprefix(f"{table.summary}; ")
-    if part.has_conversations or "list" in about.rpartition("”")[2]:
+    if part.has_remarks:
+        about = part.reading.removeprefix(f"{table.summary}; ")
         page.caption(f"{about[0].upper()}{about[1:]}.")
 
 
 def _choose_columns(table: Table, key: str) -> _Columns:
     text, by, own = (settings.unchosen(f"audit-{name}-{table.name}") for name in ("column", "group", "id"))
     top = remembered(f"audit-top-{key}", table, lambda: table.preview(SAMPLE_ROWS))
-    usual = remembered(f"audit-usual-{key}", table, lambda: dataset.default_column(table, top))
+    usual = remembered(f"audit-usual-{key}", table, lambda: default_column(table, top))
     names = {name: name for name in table.columns}
-    column = widgets.select("Text column", text, names, usual)
+    whole = remembered(f"audit-whole-{key}", table, lambda: all_prose(table, top, [table.column(usual)]))
+    column = widgets.select("Text column", text, names | {whole: whole} if whole else names, usual)
     with st.container(horizontal=True, gap="small", wrap=False):
         group = widgets.select("Group by", by, {"": "No groups"} | names, dataset.group_column(table))
-        found = dataset.default_id_column(table, top, column)
+        found = default_id_column(table, top, column)
         return _Columns(column, group or None, widgets.select("ID column", own, {"": "None"} | names, found))
 
 
