@@ -56,6 +56,7 @@ def report(name: str) -> None:
 
 if __name__ == "__main__":
     os.environ["TIKTOKEN_CACHE_DIR"] = str(TEST_CACHE)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile tokviz anew
     names = sys.argv[1:] or NAMES
     if len(names) == 1:
         report(names[0])

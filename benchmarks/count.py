@@ -28,7 +28,7 @@ def measure() -> Iterator[Figure]:
         Path(folder, ".gitignore").write_text(_IGNORED, encoding="utf-8")
         texts = list(islice(_copy_sources(Path(folder)), _FILES))
         megabytes = sum(len(text.encode()) for text in texts) / 10**6
-        for name, rounds in (("o200k", 3), ("llama3", 3), ("gpt2", 1)):
+        for name, rounds in (("o200k", 5), ("llama3", 5), ("gpt2", 1)):
             command = [sys.executable, "-m", "tokviz", "count", "-t", name, folder]
             bare, whole = in_turns(
                 partial(_encode_in_batches, tokviz.load(name), texts),

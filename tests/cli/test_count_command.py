@@ -107,7 +107,7 @@ def test_a_long_file_is_counted_or_else_fails_the_check(run, tmp_path, count, mo
     (tmp_path / "long.txt").write_text(text := "Some words here. " * 130_000)
     (tmp_path / "short.txt").write_text("")
     assert run("count", "-t", "o200k", "--json", tmp_path).json()["totals"] == {"o200k": count(text)}
-    monkeypatch.setattr("tokviz.cost.file_counts.MAX_FILE_CHARACTERS", 1_000)
+    monkeypatch.setattr("tokviz.count.MAX_FILE_CHARACTERS", 1_000)
     status, out, err = run("count", "-t", "o200k", "--json", tmp_path, "--fail-over", 5)
     assert status == 2 and "cannot be checked" in err
     assert "limit of 1,000 characters" in json.loads(out)["skipped"][0]["reason"]
@@ -195,3 +195,13 @@ def test_a_check_fails_even_if_nobody_reads_its_output(tmp_path, command):
     arguments = [sys.executable, "-m", "tokviz", command, "-t", "chars", tmp_path, "--fail-over", "3"]
     assert subprocess.run(arguments, stdout=writing, check=False).returncode == 1
     os.close(writing)
+
+
+def test_threads_with_their_own_copies_count_alike(run, tmp_path, count, monkeypatch):
+    monkeypatch.setattr("tokviz.count._BYTES_WORTH_A_COPY", 1)
+    texts = [f"Größe {number} <|endoftext|> " * 12_000 for number in range(4)]
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.txt").write_text(text, encoding="utf-8")
+    assert run("count", "-t", "o200k", "--json", tmp_path).json()["totals"] == {
+        "o200k": sum(map(count, texts))
+    }

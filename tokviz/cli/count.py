@@ -13,7 +13,7 @@ from tokviz.cli.common import (
     table_source,
     until_reader_leaves,
 )
-from tokviz.cost.file_counts import FileCounts, Window, context_windows, count_files
+from tokviz.count import FileCounts, Window, count_files
 from tokviz.errors import InputError
 from tokviz.exports import to_json
 from tokviz.files import Choices, Files, Source, Upload, open_files
@@ -124,7 +124,7 @@ def _print_report(found: FileCounts) -> None:
     if found.files:
         print("\nContext windows, which must hold the request's framing and the reply too:")
         for name, total in totals.items():
-            _print_windows(_marked(found, name), total, context_windows(name, found.tokenizers[name]))
+            _print_windows(_marked(found, name), total, found.windows[name])
 
 
 def _print_left_out(found: FileCounts) -> None:

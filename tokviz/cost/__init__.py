@@ -1,8 +1,7 @@
 """From tokens to money, and to what fits.
 
 A `Scenario` prices a `Workload` with a `model` in each language, from sizes or from a conversation that
-`count_turns` has counted. `price_log` does the same for logged traffic. `truncate` applies a token limit,
-and `file_counts.count_files` gives the tokens of files and the context windows that they fit.
+`count_turns` has counted. `price_log` does the same for logged traffic. `truncate` applies a token limit.
 """
 
 from tokviz.cost.context import truncate

@@ -150,6 +150,10 @@ class Tokenizer(ABC):
     def batch_ids(self, texts: Sequence[str]) -> list[Ints]:
         return [self.ids(text) for text in texts]
 
+    def for_another_thread(self) -> "Tokenizer":
+        """One that gives the same IDs. It is a copy, which takes time, where sharing slows threads down."""
+        return self
+
     def decode(self, ids: Iterable[int]) -> str:
         """The text of some IDs, special tokens included. Bytes that are not UTF-8 come out in hex."""
         checked = _whole_numbers(ids)

@@ -1,5 +1,6 @@
 """Byte-level BPE on `tiktoken`: OpenAI's encodings, Llama 3 and 4, Tekken, and `.tiktoken` files."""
 
+import copy
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
@@ -55,6 +56,17 @@ class TiktokenTokenizer(Tokenizer):
     def has(self, token_id: int) -> bool:
         # Whisper's file has an entry of no bytes.
         return super().has(token_id) and (bool(self._lengths[token_id]) or self.ranks.get(b"") == token_id)
+
+    def for_another_thread(self) -> Tokenizer:
+        """Two threads on one encoding take up to twice as long as on one each."""
+        twin = copy.copy(self)
+        twin.encoding = tiktoken.Encoding(
+            self.name,
+            pat_str=self.pattern,
+            mergeable_ranks=self.ranks,
+            special_tokens=dict(self.special_tokens),
+        )
+        return twin
 
     def split_patterns(self) -> list[str]:
         return [self.pattern]

@@ -1,15 +1,16 @@
 """The tokens of many files under several tokenizers, and the context windows that their total fits."""
 
+import itertools
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from typing import Any, NamedTuple
 
 from tokviz.catalog.entries import named, of_model
-from tokviz.cost import prices
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
 from tokviz.files import File, Files, Skipped
@@ -24,6 +25,7 @@ PLAIN_SIZES = (8_000, 32_000, 128_000, 200_000, 1_000_000)
 _FOR_SPEECH = re.compile("realtime|audio|live")
 _BATCH_BYTES = 250_000
 _LEAST_FILE_BYTES = 1_000
+_BYTES_WORTH_A_COPY = 20_000_000
 
 
 class FileCount(NamedTuple):
@@ -48,6 +50,7 @@ class FileCounts:
     ignored: list[str]
     too_large: list[str]
     """Those of the skipped files that are past a limit, and so may hold any number of tokens."""
+    windows: dict[str, list[Window]]
 
     @property
     def totals(self) -> dict[str, int]:
@@ -64,9 +67,9 @@ class FileCounts:
             "contexts": {
                 name: [
                     {"tokens": size, "model": model or None, "fits": totals[name] <= size}
-                    for size, model in context_windows(name, tokenizer)
+                    for size, model in windows
                 ]
-                for name, tokenizer in self.tokenizers.items()
+                for name, windows in self.windows.items()
             },
         }
 
@@ -90,10 +93,23 @@ def count_files(
     >>> [file.path for file in found.files], found.totals, found.skipped
     (['b.py', 'a.html'], {'chars': 7}, [Skipped(path='c.png', reason='binary')])
     """
+    copies, turns = sum(map(_size, files.files)) // _BYTES_WORTH_A_COPY, itertools.count()
+
+    @cache
+    def of_thread(thread: int) -> Mapping[str, Tokenizer]:
+        is_own = 0 < next(turns) <= copies
+        return {name: one.for_another_thread() for name, one in tokenizers.items()} if is_own else tokenizers
+
+    def count_batch(batch: list[File]) -> list[_Outcome]:
+        return _count_batch(of_thread(threading.get_ident()), markup, batch)
+
     outcomes: list[_Outcome] = []
     pool = ThreadPoolExecutor(os.cpu_count())  # the libraries encode without the interpreter's lock
     try:
-        for batch in pool.map(partial(_count_batch, tokenizers, markup), _batches(files.files)):
+        batches = pool.map(count_batch, _batches(files.files))
+        # Meanwhile, since the price list is slow to load.
+        windows = {name: context_windows(name, tokenizer) for name, tokenizer in tokenizers.items()}
+        for batch in batches:
             outcomes += batch
             progress(len(outcomes), len(files.files))
     finally:
@@ -106,19 +122,20 @@ def count_files(
         sorted([*files.skipped, *(skipped_for(file.path, error) for file, error in failed)]),
         files.ignored,
         sorted(file.path for file, error in failed if isinstance(error, LimitError)),
+        windows,
     )
+
+
+def _size(file: File) -> int:
+    return max(file.source.size, _LEAST_FILE_BYTES) if isinstance(file.source, Member) else _BATCH_BYTES
 
 
 def _batches(files: Sequence[File]) -> Iterator[list[File]]:
     """The largest first, so that no core is left alone with one at the end."""
-
-    def size(file: File) -> int:
-        return max(file.source.size, _LEAST_FILE_BYTES) if isinstance(file.source, Member) else _BATCH_BYTES
-
     batch, held = [], 0
-    for file in sorted(files, key=size, reverse=True):
+    for file in sorted(files, key=_size, reverse=True):
         batch.append(file)
-        if (held := held + size(file)) >= _BATCH_BYTES:
+        if (held := held + _size(file)) >= _BATCH_BYTES:
             yield batch
             batch, held = [], 0
     if batch:
@@ -146,6 +163,8 @@ def context_windows(name: str, tokenizer: Tokenizer) -> list[Window]:
 
     Hosts give one model different windows, so the models are those of one host: the publisher, if it is one.
     """
+    from tokviz.cost import prices
+
     served = {
         key: (size, its.basis)
         for key, size in prices.context_sizes().items()
