@@ -5,6 +5,7 @@ import random
 import shutil
 import struct
 import subprocess
+import sys
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -215,3 +216,13 @@ def test_a_gzip_is_read_as_what_it_holds(monkeypatch):
     monkeypatch.setattr("tokviz.files.sources.MAX_FILE_BYTES", 10**6)
     with pytest.raises(LimitError, match="unpacks to over the limit of 1 MB"):
         texts(Upload("a.txt.gz", gzip.compress(b"a" * 600_000) * 2))
+
+
+def test_no_readers_library_loads_before_it_is_used():
+    libraries = (
+        "polib javaproperties openstep_plist lxml mammoth pypdfium2 w3lib wcmatch xlrd python_calamine"
+    )
+    code = "import sys, tokviz.files.corpora, tokviz.ui.compare, tokviz.cli.count; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "tokviz.files.reading" in loaded
+    assert not {*libraries.split(), "pyarrow.parquet"} & set(loaded)
