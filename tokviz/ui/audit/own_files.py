@@ -59,7 +59,7 @@ def parts_of(held: Sequence[Upload]) -> tuple[list[Part], list[Skipped]]:
 
 def _table_part(file: File, place: int) -> Part | None:
     upload = cast(Upload, file.source)
-    preview, pickers = st.columns([4, 1])
+    preview, pickers = st.columns([3, 1])
     with preview:
         table = uploads.table_input(upload, f"audit-{place}", encoding=file.choices.encoding, read=_read)
     if table is None:
