@@ -42,6 +42,7 @@ def test_every_character_is_spelled_alike():
     # Whether a newer character is assigned depends on each side's version of Unicode.
     assigned = (chr(point) for point in [*range(0xE001), *range(0xF900, 0x10000), 0x1F98A, 0xE0041])
     pieces = [char for char in assigned if unicodedata.category(char) not in ("Cn", "Cs")]
+    pieces += ["⟨CR⟩", "⟨U+2003⟩", "⟨b⟩"]
     assert [
         pair for pair in zip(drawn(pieces), map(written, pieces), strict=True) if pair[0] != pair[1]
     ] == []

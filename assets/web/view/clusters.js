@@ -13,13 +13,15 @@ const segmenter = new Intl.Segmenter("en", { granularity: "grapheme" });
 const HIDDEN = "[\\p{Default_Ignorable_Code_Point}\\p{Cc}\\p{Zl}\\p{Zp}\\p{Noncharacter_Code_Point}\\ufff9-\\ufffc]";
 const IS_HIDDEN = new RegExp(HIDDEN, "u");
 /** As in `tokviz/unicode/characters.py`, but a character that is newer than the browser is left to the font. */
-const UNSEEN = new RegExp(`${HIDDEN}|[\\p{Zs}\\p{Cf}\\p{Co}\\u2800]`, "gu");
+const TO_SPELL = new RegExp(`${HIDDEN}|[\\p{Zs}\\p{Cf}\\p{Co}\\u2800↵⇥]|⟨(?=(?:U\\+[\\dA-F]{4,6}|[A-Z]{2}[A-Z\\d]*)⟩)`, "gu");
 const EMOJI = /^(?:\p{RGI_Emoji}|\p{Emoji}[\ufe0e\ufe0f]\u20e3?|(?:\p{Extended_Pictographic}[\p{EMod}\ufe0f]?\u200d)+\p{Extended_Pictographic})/v;
 /** Scripts whose shaping a drawn label would interrupt. */
 const SHAPED = /[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]$/;
 
 /** @type {Record<string, string>} */
 const PLAIN_MARKS = { " ": "space", "\t": "tab", "\n": "newline" };
+/** @type {Record<string, string>} */
+const SIGNS = { " ": "·", "\t": "⇥", "\n": "↵" };
 /** @type {Record<number, string>} */
 const NAMES = {
   0: "NUL", 7: "BEL", 8: "BS", 11: "VT", 12: "FF", 13: "CR", 27: "ESC", 127: "DEL", 133: "NEL", 160: "NBSP",
@@ -41,8 +43,7 @@ const nameOf = (character) => NAMES[character.codePointAt(0) ?? 0] ?? codePoint(
  * @param {string} piece
  */
 export function spelledOut(piece) {
-  const plain = piece.replaceAll(" ", "·").replaceAll("\n", "↵").replaceAll("\t", "⇥");
-  return plain.replace(UNSEEN, (character) => `⟨${nameOf(character)}⟩`);
+  return piece.replace(TO_SPELL, (character) => SIGNS[character] ?? `⟨${nameOf(character)}⟩`);
 }
 
 /**
