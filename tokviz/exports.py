@@ -42,7 +42,7 @@ def to_csv(rows: Rows, columns: Sequence[str] = (), *, terminal: bool = False) -
     The columns are the first row's unless given. `terminal` also escapes control characters.
     """
     out = io.StringIO()
-    _write_csv(out, rows, columns, terminal)
+    write_csv(out, rows, columns, terminal=terminal)
     return out.getvalue()
 
 
@@ -50,11 +50,12 @@ def csv_file(rows: Rows, columns: Sequence[str] = ()) -> bytes:
     """A CSV download, with the byte-order mark that Excel needs in order to read UTF-8."""
     data = io.BytesIO()
     with io.TextIOWrapper(data, "utf-8-sig", "backslashreplace", newline="", write_through=True) as out:
-        _write_csv(out, rows, columns, terminal=False)
+        write_csv(out, rows, columns)
         return data.getvalue()
 
 
-def _write_csv(out: TextIO, rows: Rows, columns: Sequence[str], terminal: bool) -> None:
+def write_csv(out: TextIO, rows: Rows, columns: Sequence[str], *, terminal: bool = False) -> None:
+    """With `columns`, no more than one row is held at a time."""
     if not columns:
         rows = list(rows)
         columns = list(rows[0]) if rows else []

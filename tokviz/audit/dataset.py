@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
@@ -193,6 +192,9 @@ def texts_at(parts: Sequence[Part], indices: Iterable[int]) -> dict[int, str]:
 
 def readable_entries(part: Part) -> Iterator[Entry]:
     """None, of a folder's file that cannot be read."""
-    with suppress(*[InputError] * bool(part.folder)):
+    try:
         return part.entries()
-    return iter(())
+    except InputError:
+        if not part.folder:
+            raise
+        return iter(())

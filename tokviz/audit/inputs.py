@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from tokviz.audit.dataset import Entry, Part, Unit, from_table, from_text, split_text
 from tokviz.errors import InputError, LimitError
-from tokviz.files import Document, File, Files, Kind, Skipped, Table, Upload
+from tokviz.files import Document, File, Files, Kind, Skipped, Table
 from tokviz.files.reading import skipped_for
-from tokviz.files.sources import Member, first_bytes, suffix_of
+from tokviz.files.sources import first_bytes, size_of, suffix_of
 from tokviz.limits import MAX_CHARACTERS
 
 _SHARDS = ("parquet", "jsonl", "ndjson", "csv", "tsv", "xlsx", "xls", "ods")
@@ -75,12 +75,7 @@ def _is_shard(file: File) -> bool:
 
 
 def _size(files: Iterable[File]) -> int:
-    sources = (file.source for file in files)
-    return sum(
-        len(one.data) if isinstance(one, Upload) else one.size
-        for one in sources
-        if isinstance(one, Upload | Member)
-    )
+    return sum(size_of(file.source) for file in files)
 
 
 def open_shards(

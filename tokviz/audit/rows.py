@@ -82,6 +82,11 @@ class Rows:
         """The openings of some rows, drawn evenly from the whole file, and the same on every run."""
         return [well_formed(text)[0] for _, text in self._reservoir]
 
+    def fullest_groups(self, most: int) -> list[int]:
+        """Their places in `group_names`, by their number of rows."""
+        places: list[int] = np.argsort(-np.bincount(self.groups), kind="stable")[:most].tolist()
+        return places
+
     def place(self, index: int) -> RowLocation:
         part = self.parts[bisect_right(self._part_ends, index)]
         return RowLocation(part.name, self._numbers[index], self.group_names[self._groups[index]])
@@ -146,8 +151,9 @@ class Rows:
         except InputError as error:
             if not part.folder:
                 raise
-            self.skipped.append(skipped_for(part.name, error))
-            self.too_large += self.skipped[-1:] * isinstance(error, LimitError)
+            self.skipped.append(skipped := skipped_for(part.name, error))
+            if isinstance(error, LimitError):
+                self.too_large.append(skipped)
             return iter(())
 
     def _no_text(self) -> InputError:

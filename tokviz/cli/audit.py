@@ -3,11 +3,8 @@
 import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
-
-import numpy as np
 
 from tokviz.audit import inputs, report, sentences
 from tokviz.audit.dataset import Part, Unit, from_table
@@ -38,7 +35,7 @@ from tokviz.cli.common import (
     until_reader_leaves,
 )
 from tokviz.errors import InputError, UnavailableError
-from tokviz.exports import to_csv, to_json
+from tokviz.exports import to_csv, to_json, write_csv
 from tokviz.files import Choices, File, Kind, Skipped, Table, open_files
 from tokviz.files.sources import suffix_of
 from tokviz.text import inert, listed
@@ -48,7 +45,6 @@ _LISTED = 3
 _ROWS_NAMED = 5
 _WORD_CHARACTERS = 24
 _MOST_GROUPS = 100
-_ROWS_A_WRITE = 5_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -110,7 +106,8 @@ def run(options: argparse.Namespace) -> int:
         with _written(options.html, "utf-8") as file:
             file.write(page)
     if options.rows:
-        _write_rows(options.rows, done, limit)
+        with _written(options.rows, "utf-8-sig") as file:  # Excel needs the mark in order to read UTF-8
+            write_csv(file, report.row_records(done, limit), report.row_columns(done))
     with until_reader_leaves():
         _print(done, limit, options)
     for warning in sentences.framing_warnings(done) if options.json or options.csv else []:
@@ -193,15 +190,6 @@ def _written(path: Path, encoding: str) -> Iterator[TextIO]:
         raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
 
 
-def _write_rows(path: Path, done: Audit, limit: int) -> None:
-    """Some rows at a time, with the byte-order mark that Excel needs in order to read UTF-8."""
-    records, columns = report.row_records(done, limit), report.row_columns(done)
-    with _written(path, "utf-8-sig") as file:
-        file.write(header := to_csv([], columns))
-        while some := list(islice(records, _ROWS_A_WRITE)):
-            file.write(to_csv(some, columns).removeprefix(header))
-
-
 def _print_summary(done: Audit, limit: int, seed: int) -> None:
     overall = {name: figures(done, name, limit) for name in done.tallies}
     for note in (*sentences.readings(done.rows), sentences.blank(done.rows), *sentences.left_out(done.rows)):
@@ -252,8 +240,7 @@ def _heading(sentence: str) -> None:
 def _print_groups(done: Audit, limit: int) -> None:
     lines = []
     names = done.rows.group_names
-    largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:_MOST_GROUPS].tolist()
-    for group in largest if len(names) > _MOST_GROUPS else range(len(names)):
+    for group in done.rows.fullest_groups(_MOST_GROUPS) if len(names) > _MOST_GROUPS else range(len(names)):
         found = [figures(done, name, limit, group) for name in done.tallies]
         cells = [_group_cell(each, found[0]) for each in found]
         lines.append([names[group], f"{found[0].rows:,}", *cells])

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from tokviz.catalog import load
 from tokviz.catalog.formats import PATTERNS
 from tokviz.engines import Tokenizer
-from tokviz.errors import InputError, TokvizError
+from tokviz.errors import TokvizError
 from tokviz.limits import MAX_FILE_BYTES, check_file
 from tokviz.paths import read_file
-from tokviz.text import counted, decode_utf8, inert, listed
+from tokviz.text import decode_utf8, inert, listed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -54,14 +54,9 @@ def read_bytes(file: str) -> bytes:
 
 
 def one_file(source: "Source", encoding: str) -> "File":
-    from tokviz.files import Choices, open_files
+    from tokviz.files.reading import open_one
 
-    files = open_files([source], Choices(encoding))
-    if len(files.files) != 1:
-        raise InputError(
-            f"{files.name} holds {counted(len(files.files), 'file')}. Give one, or use `tokviz count`."
-        )
-    return files.files[0]
+    return open_one(source, encoding, "Give one, or use `tokviz count`.")
 
 
 def read_text(file: str, encoding: str = "utf-8", *, markup: bool = True) -> str:

@@ -22,8 +22,8 @@ _FLORES = re.compile(r"(?P<code>[a-z]{3}(?:_\w+)?)\.(?P<split>dev|devtest)")
 _NTREX = re.compile(r"newstest2019-(?:src|ref)(?P<again>-\d)?\.(?P<code>[\w-]+)\.txt")
 _NTREX_SOURCE = "newstest2019-src.eng.txt"
 _TABLES = set(TABLE_SUFFIXES) - {"txt", "json"}
-# Their lines hold keys and syntax, which would be counted as text and pull every premium towards 1.
 _NOT_READ = {"resx", "ftl", "ts", "js", "php", "ini", "toml", "mo", "stringsdict"}
+# Their lines hold keys and syntax, which would be counted as text and pull every premium towards 1.
 _KEYED = {*_TABLES, *formats.SUFFIXES, *_NOT_READ}
 SUFFIXES = (*TABLE_SUFFIXES, *formats.SUFFIXES, "dev", "devtest", "gitignore")
 """Of the files in a folder that can matter here."""

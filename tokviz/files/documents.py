@@ -17,16 +17,18 @@ from tokviz.files.sources import (
     OLE,
     PARQUET,
     PDF,
+    WORKBOOKS,
     ZIP,
     Source,
     all_bytes,
-    check_stored_size,
     decoded,
     encoding_name,
     first_bytes,
     opened,
+    size_of,
     suffix_of,
 )
+from tokviz.limits import check_file
 from tokviz.text import counted, well_formed
 
 MAX_PAGES = 5_000
@@ -44,10 +46,9 @@ _WORD_XML = re.compile(r"word/(document\d*|footnotes|endnotes|comments|styles|nu
 _LINK_BACK = re.compile(r' <a href="#(foot|end)note-ref-[^"]*">↑</a>')
 """What Mammoth adds to each note."""
 _RTF = b"{\\rtf"
-_TABLES = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 _OTHER_DOCUMENTS = ("odt", "odp", "pptx", "ppt", "pages", "epub")
 _UTF16 = re.compile(rb"\xff\xfe(?!\0\0)|\xfe\xff|(?:[\t-~]\0){8}|(?:\0[\t-~]){8}")
-_BINARY_WITHIN = 8_000
+BINARY_WITHIN = 8_000
 """Git calls a file binary if it has a NUL among this many bytes."""
 
 _workers = threading.BoundedSemaphore(2)
@@ -98,7 +99,7 @@ def _format(source: Source, start: bytes) -> str:
         return "PDF"
     if suffix in _WORD or (suffix == "doc" and start.startswith((OLE, _RTF))):
         return "Word"
-    if start.startswith(ZIP) and suffix not in _TABLES and _holds_word_text(source):
+    if start.startswith(ZIP) and suffix not in WORKBOOKS and _holds_word_text(source):
         return "Word"
     return "HTML" if suffix in _HTML else ""
 
@@ -113,14 +114,14 @@ def _holds_word_text(source: Source) -> bool:
 def _unless_binary(source: Source, encoding: str) -> bytes:
     """The file's bytes. A film is known by its start, and is read no further."""
     with opened(source, any_size=True) as stream:
-        start = stream.read(_BINARY_WITHIN)
+        start = stream.read(BINARY_WITHIN)
         is_binary = b"\0" in start and not _UTF16.match(start) and not _is_wide(encoding)
         is_binary = is_binary or start.startswith((ZIP, OLE, PARQUET))
         if not is_binary or _format(source, start) in ("PDF", "Word"):
-            check_stored_size(source)
+            check_file(source.name, size_of(source))
             return start + stream.read()
     name, suffix = source.name, suffix_of(source)
-    if start.startswith(PARQUET) or suffix in _TABLES:
+    if start.startswith(PARQUET) or suffix in WORKBOOKS:
         raise InputError(f"{name} is a table, not one text. Audit it.")
     if suffix in _OTHER_DOCUMENTS:
         raise InputError(f"{name} is in a format that is not read. Save it as PDF.")
@@ -150,7 +151,7 @@ def _plain(name: str, data: bytes, encoding: str) -> str:
             f"{name} is UTF-16, not {encoding_name(encoding)}. Save it as UTF-8, or choose its encoding."
         ).see("--encoding")
     text = decoded(name, data, encoding)
-    if "\0" in text[:_BINARY_WITHIN]:
+    if "\0" in text[:BINARY_WITHIN]:
         raise _binary(name)
     return text
 

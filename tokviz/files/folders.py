@@ -17,7 +17,17 @@ from typing import IO, Any, NamedTuple
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files.gitignore import Rules, rules_above
-from tokviz.files.sources import ZIP, Member, Source, Upload, all_bytes, first_bytes, path_of, suffix_of
+from tokviz.files.sources import (
+    ZIP,
+    Member,
+    Source,
+    Upload,
+    all_bytes,
+    damaged_archive,
+    first_bytes,
+    path_of,
+    suffix_of,
+)
 from tokviz.limits import MAX_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES
 
 _LITTER = re.compile(r"\.git|\.hg|\.svn|__MACOSX|\.DS_Store|\._.*")
@@ -162,17 +172,13 @@ def _archive(source: Source) -> Iterator[tuple[str, Member | Skipped]] | None:
         return None  # whoever reads it is told, and may go on with the other files
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         if is_named_zip:
-            raise _damaged(source.name) from error
+            raise damaged_archive(source) from error
         return None
     if not is_named_zip and any(map(_OFFICE_PART.fullmatch, archive.namelist())):
         return None
     if sum(member.compress_size for member in archive.infolist()) > len(data):  # its members overlap
-        raise _damaged(source.name)
+        raise damaged_archive(source)
     return _members(path_of(source), archive)
-
-
-def _damaged(name: str) -> InputError:
-    return InputError(f"{name} is damaged or cut short. Pack or download it again.")
 
 
 def _members(name: str, archive: zipfile.ZipFile) -> Iterator[tuple[str, Member | Skipped]]:

@@ -16,13 +16,23 @@ from tokviz.files.folders import Skipped, list_files
 from tokviz.files.list_cells import texts_in
 from tokviz.files.localization.formats import is_translation_file, open_strings
 from tokviz.files.records import open_records
-from tokviz.files.sources import OLE, PARQUET, ZIP, Source, first_bytes, path_of, read_lines, suffix_of
+from tokviz.files.sources import (
+    OLE,
+    PARQUET,
+    WORKBOOKS,
+    ZIP,
+    Source,
+    first_bytes,
+    path_of,
+    read_lines,
+    suffix_of,
+)
 from tokviz.files.table import TEXT_NAMES, Choices, Format, Table, named_column, text_column
+from tokviz.text import counted
 
 _DELIMITED = ("csv", "tsv", "tab")
-_WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 _RECORDS = ("jsonl", "ndjson", "json")
-SUFFIXES = (*_DELIMITED, "txt", *_WORKBOOKS, *_RECORDS, "parquet")
+SUFFIXES = (*_DELIMITED, "txt", *WORKBOOKS, *_RECORDS, "parquet")
 """Of tables."""
 
 _OPENS_JSON = re.compile(r'\[?\s*\{\s*"')
@@ -72,8 +82,12 @@ class File:
         if self.kind in (Kind.TEXT, Kind.DOCUMENT):
             return iter([self.document().text])
         table = self.table()
-        at = table.column(text_column(table))
-        return (text for _, (cell,) in table.select([at]) for text in texts_in(cell) if text.strip())
+        return column_texts(table, text_column(table))
+
+
+def column_texts(table: Table, column: str) -> Iterator[str]:
+    rows = table.select([table.column(column)])
+    return (text for _, (cell,) in rows for text in texts_in(cell) if text.strip())
 
 
 class Files(NamedTuple):
@@ -106,6 +120,14 @@ def open_files(sources: Iterable[Source], choices: Choices = Choices()) -> Files
     files += [File(source, choices, in_folder=True) for source in listing.found]
     names = set(map(_title, sources))
     return Files(names.pop() if len(names) == 1 else "your files", files, listing.skipped, listing.ignored)
+
+
+def open_one(source: Source, encoding: str, remedy: str) -> File:
+    """The file, or the only one in a folder or a zip. `remedy` is the advice where there are more."""
+    given = open_files([source], Choices(encoding))
+    if len(given.files) != 1:
+        raise InputError(f"{given.name} holds {counted(len(given.files), 'file')}. {remedy}")
+    return given.files[0]
 
 
 def _title(source: Source) -> str:
@@ -149,7 +171,7 @@ def open_table(source: Source, choices: Choices = Choices()) -> Table:  # noqa: 
         return open_parquet(source, choices)
     suffix = suffix_of(source)
     opening = "".join(islice(filter(None, map(str.strip, read_lines(source, choices.encoding))), 3))
-    if suffix in _WORKBOOKS and opening.startswith("<"):
+    if suffix in WORKBOOKS and opening.startswith("<"):
         raise InputError(
             f"{source.name} holds HTML or XML, not a workbook. Open it in a spreadsheet and save it as .xlsx."
         )

@@ -18,6 +18,7 @@ from tokviz.limits import MAX_FILE_BYTES, check_file
 
 ZIP, OLE, GZIP, PARQUET, PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1\x15", b"%PDF-"
 """How such files begin. OLE holds the old Office formats, and the new ones if they have a password."""
+WORKBOOKS = ("xlsx", "xlsm", "xlsb", "xls", "ods")
 
 _FENCE = re.compile(r"```\w*\s*")
 _NOT_TEXT = {
@@ -66,22 +67,26 @@ def suffix_of(source: Source) -> str:
 def opened(source: Source, *, any_size: bool = False) -> Iterator[BinaryIO]:
     try:
         if not any_size:
-            check_stored_size(source)
+            check_file(source.name, size_of(source))
         with _stored(source) as stream:
             is_gzip = stream.read(2) == GZIP
             stream.seek(0)
             yield io.BufferedReader(_Gunzipped(source.name, stream)) if is_gzip else cast(BinaryIO, stream)
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{source.name} is damaged or cut short. Pack or download it again.") from error
+        raise damaged_archive(source) from error
     except OSError as error:
         raise InputError(f"Cannot read {path_of(source)}: {error.strerror}. Check the path.") from error
 
 
-def check_stored_size(source: Source) -> None:
+def damaged_archive(source: Source) -> InputError:
+    return InputError(f"{source.name} is damaged or cut short. Pack or download it again.")
+
+
+def size_of(source: Source) -> int:
+    """In bytes, as it is stored."""
     if isinstance(source, Path):
-        check_file(source.name, source.stat().st_size)
-    else:
-        check_file(source.name, len(source.data) if isinstance(source, Upload) else source.size)
+        return source.stat().st_size
+    return len(source.data) if isinstance(source, Upload) else source.size
 
 
 def _stored(source: Source) -> IO[bytes]:

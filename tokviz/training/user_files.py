@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from tokviz.errors import InputError, LimitError
 from tokviz.files import Choices, File, Kind, Skipped, Source, open_files, read_lines
-from tokviz.files.reading import skipped_for
+from tokviz.files.documents import BINARY_WITHIN
+from tokviz.files.reading import column_texts, skipped_for
 from tokviz.files.sources import encoding_name, first_bytes
 from tokviz.files.table import text_column
 from tokviz.text import counted, well_formed
 from tokviz.training.corpus import MAX_BYTES
-
-_BINARY_WITHIN = 8_000
 
 
 class FileRead(NamedTuple):
@@ -70,10 +69,10 @@ def _opened(file: File) -> tuple[str, Iterator[str]]:
     if file.kind is Kind.STRINGS:
         return "Translations, without their keys", file.texts()
     if file.kind is Kind.TABLE:
-        table = file.table()
-        return f"Column “{text_column(table)}”; {table.summary}", file.texts()
+        column = text_column(table := file.table())
+        return f"Column “{column}”; {table.summary}", column_texts(table, column)
     # A document is read whole, so plain text is streamed unless it may be binary.
-    if file.kind is Kind.TEXT and b"\0" not in first_bytes(file.source, _BINARY_WITHIN):
+    if file.kind is Kind.TEXT and b"\0" not in first_bytes(file.source, BINARY_WITHIN):
         return f"Text, {encoding_name(encoding)}", read_lines(file.source, encoding)
     document = file.document()
     text = document.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

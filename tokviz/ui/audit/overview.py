@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -114,7 +113,7 @@ def groups(work: data.Work, done: Audit) -> None:
         labels = {key: measure.label for key, measure in MEASURES.items()}
         key = widgets.select("Figure", FIGURE, labels, label_visibility="collapsed", width=230)
         page.caption(MEASURES[key].meaning)
-    largest = np.argsort(-np.bincount(done.rows.groups), kind="stable")[:MOST_BARS].tolist()
+    largest = done.rows.fullest_groups(MOST_BARS)
     found = [(names[group], data.overall(done, group)) for group in largest]
     with sentence:
         heading = charts.conclusion(title := sentences.extremes(key, found, len(names)))

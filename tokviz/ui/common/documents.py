@@ -5,9 +5,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from tokviz.errors import InputError, LimitError, TokvizError
-from tokviz.files import Choices, File, Upload, open_files
+from tokviz.files import File, Upload
+from tokviz.files.reading import open_one
 from tokviz.limits import MAX_CHARACTERS
-from tokviz.text import counted
 from tokviz.ui.common import page, settings, uploads, widgets
 from tokviz.ui.common.settings import Derived, Setting
 
@@ -31,11 +31,7 @@ class _Opening(NamedTuple):
 
 
 def one_file(upload: Upload, encoding: str) -> File:
-    """The upload, or the only file in it if it is a zip."""
-    files = open_files([upload], Choices(encoding)).files
-    if len(files) != 1:
-        raise InputError(f"{upload.name} holds {counted(len(files), 'file')}. Choose one file by itself.")
-    return files[0]
+    return open_one(upload, encoding, "Choose one file by itself.")
 
 
 def opener(box: Setting[str]) -> None:
