@@ -50,6 +50,7 @@ class Entry:
     """The user's `--pattern`, for a repo's tiktoken file."""
     basis: Basis = field(default=Basis.OWN, compare=False)
     """How surely it is the tokenizer of the name that was resolved. Its file is the same either way."""
+    decode_only: tuple[tuple[str, int], ...] = ()
 
     @property
     def title(self) -> str:
@@ -82,6 +83,7 @@ class Catalog:
 
 
 def _frozen(table: dict[str, Any]) -> dict[str, Any]:
+    table = {key: list(value.items()) if isinstance(value, dict) else value for key, value in table.items()}
     return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
 
 

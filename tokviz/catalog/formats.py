@@ -86,7 +86,9 @@ def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
     if entry.format == "openai":
         import tiktoken
 
-        return TiktokenTokenizer(entry.name, fingerprint(data), tiktoken.get_encoding(entry.encoding))
+        tokenizer = TiktokenTokenizer(entry.name, fingerprint(data), tiktoken.get_encoding(entry.encoding))
+        tokenizer.decode_only = {token_id: marker for marker, token_id in entry.decode_only}
+        return tokenizer
     meta = importlib.import_module(f"{entry.package}.{path.parent.name}.tokenizer").Tokenizer(path)
     edges = {"bos_ids": (meta.bos_id,), "eos_ids": (meta.eos_id,)}
     return TiktokenTokenizer(entry.name, fingerprint(data), meta.model, split=split_like_meta, **edges)

@@ -89,6 +89,8 @@ class Tokenizer(ABC):
     size: int
     """One more than the highest ID. Some vocabularies leave gaps below it: see `has`."""
     special_tokens: Mapping[str, int] = {}
+    decode_only: Mapping[int, str] = {}
+    """Markers that its models use and its library does not list. They are no entries, and never encoded."""
     unknown_id: int | None = None
     bos_ids: tuple[int, ...] = ()
     eos_ids: tuple[int, ...] = ()
@@ -183,12 +185,17 @@ class Tokenizer(ABC):
     def has(self, token_id: int) -> bool:
         return 0 <= token_id < self.size
 
+    def can_decode(self, token_id: int) -> bool:
+        return self.has(token_id) or token_id in self.decode_only
+
     def piece(self, token_id: int) -> str:
         """The entry as the vocabulary spells it: `Ġthe`, `▁the`, `##ing`."""
-        return self._piece(self._checked(token_id))
+        return self.decode_only.get(token_id) or self._piece(self._checked(token_id))
 
     def token_bytes(self, token_id: int) -> bytes:
         """What the entry stands for: a word marker is a space, and `##` is nothing."""
+        if token_id in self.decode_only:
+            return self.decode_only[token_id].encode()
         return self._token_bytes(self._checked(token_id))
 
     def changes(self, text: str) -> list[Change]:
