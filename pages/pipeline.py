@@ -5,12 +5,12 @@ import streamlit as st
 from tokviz.ui.common import pickers, settings, shell, tokenizers, widgets
 from tokviz.ui.common.settings import FOCUS_TOKENIZER
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.pipeline import focus, stages, word
+from tokviz.ui.pipeline import focus, ids_to_text, stages, word
 
 TABS = {
     "word": ("Why this cut", focus.with_text(word.show)),
     "stages": ("Stages", focus.with_text(stages.stages)),
-    "ids": ("IDs to text", lambda chosen, followed: stages.ids_to_text(chosen[0], followed.part)),
+    "ids": ("IDs to text", ids_to_text.show),
 }
 TAB = settings.choice("pipeline_tab", TABS)
 BESIDE = settings.text("beside", scope=settings.Scope.ADDRESS)
@@ -27,10 +27,10 @@ with right:
     first = pickers.choose_one("Tokenizer", FOCUS_TOKENIZER)
     second = pickers.choose_one("Beside it", BESIDE, optional=True)
 if chosen := list(tokenizers.ready(dict.fromkeys(filter(None, (first, second)))).values()):
-    followed = focus.find(text, chosen[0])
+    followed = focus.find(text, chosen)
     with st.container():
-        focus.place_in_long_text(followed)
+        focus.place_in_long_text(followed[0])
         tokenizers.explain_bases(chosen)
     if focus.was_moved() and not widgets.is_drawn(TAB):  # another page points at a word
         TAB.set("word")
-    widgets.tabs(TAB, TABS, chosen, followed)
+    widgets.tabs(TAB, TABS, followed)

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import answer, open_tab, press
+from tests.browser.actions import answer, clipboard, open_tab, press
 
 
 def test_a_teacher_steps_through_the_opening_word_and_picks_another(visit):
@@ -38,3 +38,16 @@ def test_a_teacher_steps_through_the_opening_word_and_picks_another(visit):
         "Hello world<|end_of_text|>"
     )
     expect(page.get_by_text("It has no ID 200001: its IDs run from 0 to 131071.")).to_be_visible()
+    page.get_by_role("button", name="Copy", exact=True).last.click()
+    assert clipboard(page) == page.get_by_role("group", name=re.compile("as text")).last.text_content()
+
+
+def test_a_token_in_a_word_too_long_to_see_opens_at_itself(visit):
+    page = visit(
+        "/pipeline", text="".join(str(number) for number in range(100, 400)), of="mistral-7b", at=450
+    )
+    chosen = page.locator(".strip .chosen")
+    expect(chosen).to_be_in_viewport()
+    page.locator(".strip .chosen + .chip + .chip + .chip + .chip").click()
+    expect(page).to_have_url(re.compile(r"[?&]at=454\b"))
+    expect(chosen).to_have_text("5")  # of 251

@@ -1,5 +1,7 @@
 """The stages of a text, its way back from IDs, and the part of a long text that is followed."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,9 +9,9 @@ from tokviz.explain.stages import tokenizer_stages as released_stages
 
 from tests.support import texts
 from tokviz.engines import StageName
-from tokviz.pipeline.decoding import read, round_trip
+from tokviz.pipeline.decoding import broken_characters, read, round_trip
 from tokviz.pipeline.stages import tokenizer_stages
-from tokviz.pipeline.words import excerpt, most_instructive, word_at, words
+from tokviz.pipeline.words import context, excerpt, most_instructive, token_starts, word_at, words
 from tokviz.vocabulary.card import card
 
 
@@ -101,12 +103,24 @@ def test_a_round_trip_holds_both_texts(load, name, text):
 
 
 def test_ids_out_of_range_are_named_and_the_rest_read(load):
-    reading = read(load("bert"), [7592, 50000, 2088, -100, 50000])
-    assert reading == ("hello world", "It lacks the IDs 50000 and -100: its IDs run from 0 to 30521.")
+    reading = read(load("bert"), [7592, 50000, 2088, -1, 50000])
+    assert reading == ("hello world", "It lacks the IDs 50000 and -1: its IDs run from 0 to 30521.")
     assert read(load("bert"), [7592, 2088, 50000], limit=1) == (
         "hello",
         "It has no ID 50000: its IDs run from 0 to 30521.",
     )
+
+
+@pytest.mark.parametrize("name", ["byt5", "mistral-7b"])
+def test_a_list_cut_inside_a_character_is_explained(load, name):
+    tokenizer = load(name)
+    ids = tokenizer.ids("𓀀a𓀀").tolist()[-9:]  # four bytes, a letter, four bytes
+    for start in range(5):
+        for end in range(5, 10):
+            said = broken_characters(tokenizer, ids[start:end])
+            assert ("starts inside" in said, "ends inside" in said) == (start in (1, 2, 3), end in (6, 7, 8))
+            assert "missing" not in said
+    assert "IDs are missing there" in broken_characters(tokenizer, ids[:2] + ids[4:])
 
 
 @given(st.lists(texts, min_size=1, max_size=8).map(" ".join).filter(bool), st.integers(0, 200))
@@ -125,6 +139,20 @@ def test_a_word_deep_in_a_long_text_keeps_its_tokens(load, name):
     word = word_at(words(tokenizer, part.text), at - part.start)
     span = range(len(before), len(before) + len(" unbelievably"))
     assert word.ids == [token.id for token in tokenizer.encode(text) if token.start in span]
+
+
+@pytest.mark.parametrize("name", ["o200k", "gpt2", "xlm-r", "claude-5"])
+@pytest.mark.parametrize("alphabet", ["0123456789", "0", "=", "ACGT"])
+def test_a_token_deep_in_a_run_is_the_whole_texts(load, name, alphabet):
+    tokenizer = load(name)
+    text = "Some words. " * 50 + "".join(random.Random(0).choices(alphabet, k=1000)) + " and more. " * 50
+    whole = tokenizer.encode(text).tokens
+    for at in range(601, 1600, 83):
+        part = excerpt(text, at, starts=[token_starts(tokenizer, text, context(text, at))])
+        shown = tokenizer.encode(part.text)
+        assert [
+            (one.id, one.start + part.start) for one in shown if one.start <= at - part.start < one.end
+        ] == [(one.id, one.start) for one in whole if one.start <= at < one.end]
 
 
 def test_the_opening_word_is_a_plain_one_that_gets_cut(load):

@@ -1,5 +1,9 @@
 """The Pipeline page, without a browser."""
 
+import random
+
+import pytest
+
 from tests.ui.visit import Visit
 from tokviz.ui.common.settings import FOCUS
 
@@ -20,7 +24,9 @@ def test_a_long_text_is_followed_around_the_linked_word(load):
 
 def test_pasted_ids_are_read_by_each_tokenizer(load):
     def readings():
-        return {row["name"]: row["cells"][0] for row in visit.data("strips-readings")["rows"]}
+        return {
+            row["name"]: row["cells"][0] for row in visit.data("strips-readings")["rows"] if "name" in row
+        }
 
     load("bert")
     visit = Visit("pipeline", pipeline_tab="ids", text="Héllo", t=["llama3", "bert"], of="byt5")
@@ -29,10 +35,37 @@ def test_pasted_ids_are_read_by_each_tokenizer(load):
     assert "It loses capitals and diacritics." in str(visit.data("strips-round-trips"))
     visit.type("tensor([[9906, 1917, 128001]], device='cuda:0')", "ids")
     assert readings()["llama3"]["text"] == "Hello world<|end_of_text|>"
+    assert "back exactly" not in visit.said and "strips-round-trips" not in visit.mounted
     assert readings()["bert"]["summary"] == "It has no ID 128001: its IDs run from 0 to 30521."
     visit.type("23", "ids")
     assert readings()["byt5"]["text"] == r"\x14"
     assert "“two” is not an ID" in visit.type("1 two", "ids").said and visit.text("ids") == "1 two"
+
+
+def test_several_lists_are_read_under_their_names():
+    line = "{'n': 7, 'input_ids': [9906, 1917], 'attention_mask': [1, 1], 'labels': [-100, 9468]}"
+    visit = Visit("pipeline", pipeline_tab="ids", t="llama3", ids=line)
+    assert "The 4 IDs are in 2 lists: input_ids and labels." in visit.said
+    assert "Not read as IDs: attention_mask (a mask)." in visit.said
+    rows = visit.data("strips-readings")["rows"]
+    assert [row.get("heading") or row["name"] for row in rows] == ["input_ids", "llama3", "labels", "llama3"]
+    numbers, first, _, second = (row["cells"][0] for row in rows)
+    assert (numbers["summary"], first["copy"]) == ("2 IDs: 9906, 1917.", "Hello world")
+    assert second["text"] == r"⟨1 masked⟩\xf0\x9f" and "ends inside a character" in second["summary"]
+
+
+@pytest.mark.parametrize(("of", "beside", "side"), [("llama3", "", 0), ("claude-5", "llama3", 1)])
+def test_a_group_of_digits_opens_itself(load, of, beside, side):
+    load(of)
+    digits = "".join(random.Random(0).choices("0123456789", k=1000))
+    visit = Visit("pipeline", text=digits, at=500, of=of, beside=beside)
+    for place in (5, 70, 91):
+        (row,) = visit.data(f"strips-words-{side}")["rows"]
+        group = row["cells"][0]["groups"][place]
+        start = group["at"] // 3 * 3
+        assert group["chips"][0]["label"] == [digits[start : start + 3]]
+        visit.send(f"strips-words-{side}", {"at": group["at"]})
+        assert f"llama3 takes “{digits[start : start + 3]}”" in visit.said
 
 
 def test_another_page_opens_its_word_whichever_tab_was_left_open(load):

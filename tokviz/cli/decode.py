@@ -1,12 +1,17 @@
 """`tokviz decode`: IDs back to text."""
 
 import argparse
+import re
 import sys
 
-from tokviz.cli.common import add_tokenizers, load_tokenizers, read_text
+from tokviz.cli.common import add_tokenizers, complain, load_tokenizers, read_text
+from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
-from tokviz.pipeline.decoding import parse_ids
-from tokviz.text import inert
+from tokviz.pipeline.decoding import broken_characters, decode_labels
+from tokviz.pipeline.id_lists import IdList, find_ids
+from tokviz.text import inert, listed
+
+_MOST_NAMED = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "ids",
         nargs="*",
         metavar="ID",
-        help="numbers, a list or a tensor's print-out; default: standard input",
+        help="numbers, a list, a tensor's print-out or a log line; default: standard input",
     )
+    parser.add_argument(
+        "--all", action="store_true", help="also decode the lists beside a record's input_ids, such as labels"
+    )
+    # argparse takes `-100` for a number, but `-100,` for an option.
+    parser._negative_number_matcher = re.compile(r"-[0-9]")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -24,10 +34,31 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("IDs belong to one tokenizer. Give -t once.")
     if not options.ids and sys.stdin.isatty():
         raise InputError("There are no IDs to decode. Give them after the options, or on standard input.")
-    ids = parse_ids(read_text("-") if options.ids in ([], ["-"]) else " ".join(options.ids))
+    found, left_out = find_ids(read_text("-") if options.ids in ([], ["-"]) else " ".join(options.ids))
+    lists = [one for one in found if options.all or not one.is_extra]
     (tokenizer,) = load_tokenizers(options).values()
-    text = tokenizer.decode(ids)
-    if sys.stdout.isatty():
-        print("\n".join(map(inert, text.split("\n"))))
+    texts = [_decoded(tokenizer, one) for one in lists]
+    if len(lists) > 1:
+        for one, text in zip(lists, texts, strict=True):
+            print(inert(f"{one.name}: {text}" if sys.stdout.isatty() else text))
+    elif sys.stdout.isatty():
+        print("\n".join(map(inert, texts[0].split("\n"))))
     else:  # exactly the text, so that it can be compared with the original
-        sys.stdout.write(text)
+        sys.stdout.write(texts[0])
+    if left_out and sys.stdout.isatty():
+        complain(f"Not read as IDs: {listed(left_out, _MOST_NAMED)}.")
+    if len(lists) < len(found):
+        extra = listed([one.name for one in found if one.is_extra], _MOST_NAMED)
+        complain(f"Add --all to decode {extra} too.")
+
+
+def _decoded(tokenizer: Tokenizer, one: IdList) -> str:
+    """What may be wrong with the text goes to standard error."""
+    where = f"{one.name}: " if one.name else ""
+    try:
+        text = decode_labels(tokenizer, one.ids)
+    except InputError as error:
+        raise InputError(f"{where}{error}") from error
+    for warning in filter(None, [one.warning, broken_characters(tokenizer, one.ids)]):
+        complain(where + warning)
+    return text

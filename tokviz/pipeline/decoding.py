@@ -1,44 +1,24 @@
-"""From IDs back to text: IDs as people copy them, what any tokenizer reads in them, and what is lost."""
+"""From IDs back to text: what any tokenizer reads in them, and what a text loses on the way."""
 
-import csv
+import codecs
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from difflib import SequenceMatcher
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from tokviz.engines import Tokenizer
 from tokviz.engines.round_trip import decoded_text
 from tokviz.errors import InputError
-from tokviz.limits import check_text
-from tokviz.text import counted, listed
+from tokviz.pipeline.id_lists import find_ids
+from tokviz.text import counted, listed, readable, well_formed
 from tokviz.tokenization import Tokenization
 from tokviz.unicode.forms import effects_of
 
-_EXAMPLE = "Give whole numbers, such as [9906, 1917]."
-_NUMBER = re.compile(r"(-?[0-9]{1,40}(?:\.[0-9]{0,20})?(?:e[+-]?[0-9]{1,2})?)[nL]?")
-_ITEM = re.compile(r"""[^\s,;|\[\](){}<>"'`“”‘’，、\ufeff\u200b]+""")
-# The IDs among other lists, such as an attention mask. The first name that is present wins.
-_FIELDS = [
-    re.compile(rf"""\b{name}["']?\s?[:=][^\[\]]{{0,100}}(?=\[)""")
-    for name in ("input_ids", "token_ids", "ids", "tokens")
-]
-_ID_MEMBER = re.compile(r'"id": ?(-?[0-9]+)')
-_SERIES_FOOTER = re.compile(r"^(?:Name: .{0,80}, )?(?:Length: \d+, )?dtype: \w+\s*\Z", re.MULTILINE)
-_GROUPED = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})?")
-_WRAPPING = re.compile(
-    r"""
-      ```\w*                                                          # a code fence
-    | \A\s*+(?:Out\[\d+\]:|\(\d+\)(?=\ \[))                           # a notebook's or a console's prompt
-    | ^\ *+\[\d+\](?=\ +\d)                                           # R's place in a vector
-    | \b(?:shape|size|device|dtype|grad_fn|requires_grad)=(?:\([^()]{0,80}\)|[^\s,)]+)
-    | \b\w++\(\d+\)(?=\ \[)                                           # Uint32Array(2) [
-    | (?<![\w.])[A-Za-z_][\w.]*+(?:[(\[]|["']?\ ?[:=])                # tensor(, np.int64(, ids =
-    | \A\s*+"?(?i:(?:input|token)?[\ _]?ids?|tokens?)"?:?(?=\s)       # a heading
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
+MASKED = -100
+"""In training labels, a place that the loss ignores: PyTorch's `ignore_index`."""
 
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _MOST_NAMED = 5
 _LOSSES = {
     "folds case": "capitals",
@@ -49,88 +29,49 @@ _LOSSES = {
 
 
 def parse_ids(text: str) -> list[int]:
-    """The IDs in some copied text, in order. The rows of a batch follow one another.
+    """The IDs in some copied text, in order. Several lists, and the rows of a batch, follow one another.
 
     >>> parse_ids("tensor([[ 101, 7592,  102]], device='cuda:0')")
     [101, 7592, 102]
-    >>> parse_ids("{'input_ids': [9906, 1917], 'attention_mask': [1, 1]}")
-    [9906, 1917]
+    >>> parse_ids('{"id": 42, "output_ids": [13225, 2375], "latency_ms": 318}')
+    [13225, 2375]
     """
-    check_text(text)
-    text = _selected(text.removeprefix("\ufeff").strip())
-    chunks = text.split()
-    if len(chunks) > 1 and "," in text and all(map(_GROUPED.fullmatch, chunks)):
-        grouped = next(chunk for chunk in chunks if "," in chunk)
-        raise InputError(
-            f"“{grouped}” could be one ID or two. "
-            "Remove the thousands separators, or put a space after each comma."
-        )
-    return [_number(item) for item in _ITEM.findall(_WRAPPING.sub(" ", text))]
+    return list(chain.from_iterable(one.ids for one in find_ids(text).lists if not one.is_extra))
 
 
-def _selected(text: str) -> str:
-    """The part that holds the IDs, where the text holds other numbers too."""
-    lines = text.splitlines()
-    for separator in ",\t;":
-        header = [name.strip('" ').lower() for name in lines[0].split(separator)] if lines else []
-        if "id" in header and len(header) > 1:
-            return _column(text, header, separator)
-    if '"fingerprint":' in text:  # `tokviz encode --json`
-        _check_one_tokenizer(text.count('"fingerprint":'))
-        return " ".join(_ID_MEMBER.findall(text))
-    for field in _FIELDS:
-        if lists := [_bracketed(text, found.end()) for found in field.finditer(text)]:
-            return " ".join(lists)
-    if _SERIES_FOOTER.search(text):
-        return _without_index(lines[:-1])
-    if len(lines) > 1 and lines[0].isidentifier() and _is_numbered(lines[1:]):
-        return _without_index(lines[1:])
-    if len(lines) > 2 and _is_numbered(lines):
-        return _without_index(lines)
-    return " ".join(_ID_MEMBER.findall(text)) or text
+def decode_labels(tokenizer: Tokenizer, ids: Sequence[int]) -> str:
+    """`tokenizer.decode`, with a mark for each run of masked places.
+
+    >>> import tokviz
+    >>> decode_labels(tokviz.load("llama3"), [-100, -100, 9906, 1917])
+    '⟨2 masked⟩Hello world'
+    """
+    return "".join(
+        f"⟨{len(list(run))} masked⟩" if is_masked else tokenizer.decode(run)
+        for is_masked, run in groupby(ids, lambda token_id: token_id == MASKED)
+    )
 
 
-def _is_numbered(lines: list[str]) -> bool:
-    return all(line.split()[:-1] == [str(index)] for index, line in enumerate(lines))
+def broken_characters(tokenizer: Tokenizer, ids: Sequence[int]) -> str:
+    r"""Why the text of some IDs has bytes in hex, or "".
 
-
-def _without_index(lines: list[str]) -> str:
-    """pandas prints a row's index before its value."""
-    return " ".join(cell for line in lines for cell in line.split()[-1:])
-
-
-def _bracketed(text: str, start: int) -> str:
-    depth = 0
-    for at in range(start, len(text)):
-        depth += (text[at] == "[") - (text[at] == "]")
-        if not depth or text[at] in ":=":  # a list that was cut short ends at the next field
-            return text[start:at]
-    return text[start:]
-
-
-def _column(text: str, header: list[str], separator: str) -> str:
-    try:
-        rows = list(csv.DictReader(text.splitlines(keepends=True)[1:], header, delimiter=separator))
-    except csv.Error as error:
-        raise InputError(f"The table cannot be read: {error}. Copy its ID column alone.") from error
-    _check_one_tokenizer(len({row.get("tokenizer") for row in rows}))
-    return " ".join(row["id"] or "" for row in rows)
-
-
-def _check_one_tokenizer(count: int) -> None:
-    if count > 1:
-        raise InputError(f"This export holds the IDs of {count} tokenizers. Export one at a time.")
-
-
-def _number(item: str) -> int:
-    if "..." in item or "…" in item:
-        raise InputError(
-            "The print-out leaves IDs out at “...”. Print them all, with .tolist(), and copy that."
-        )
-    match = _NUMBER.fullmatch(item)
-    if not match or (value := Decimal(match[1])) != int(value):
-        raise InputError(f"“{item[:30]}” is not an ID. {_EXAMPLE}")
-    return int(value)
+    >>> import tokviz
+    >>> print(broken_characters(tokviz.load("byt5"), [107, 243, 162]))
+    The list ends inside a character: \xf0\x9f needs the bytes of the next ID.
+    """
+    parts = {one: tokenizer.token_bytes(one) for one in set(ids) if tokenizer.can_decode(one)}
+    data = b"".join(filter(None, map(parts.get, ids)))
+    head = data[:3].removesuffix(data[:3].lstrip(_CONTINUATION_BYTES))
+    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+    middle, tail = decoder.decode(data[len(head) :]), decoder.getstate()[0]
+    causes = {
+        f"The list starts inside a character: {readable(head)} needs the bytes of the ID before.": head,
+        "Bytes in hex are no whole character: IDs are missing there, or another tokenizer made them.": (
+            well_formed(middle)[1]
+        ),
+        f"The list ends inside a character: {readable(tail)} needs the bytes of the next ID.": tail,
+    }
+    return " ".join(cause for cause, applies in causes.items() if applies)
 
 
 class Decoded(NamedTuple):
@@ -147,8 +88,10 @@ def read(tokenizer: Tokenizer, ids: Sequence[int], limit: int | None = None) -> 
     >>> read(tokviz.load("byt5"), [107, 108, 9906])
     Decoded(text='hi', problem='It has no ID 9906: its IDs run from 0 to 258.')
     """
-    absent = dict.fromkeys(token_id for token_id in dict.fromkeys(ids) if not tokenizer.has(token_id))
-    text = tokenizer.decode(token_id for token_id in ids[:limit] if token_id not in absent)
+    absent = dict.fromkeys(
+        one for one in dict.fromkeys(ids) if not (one == MASKED or tokenizer.can_decode(one))
+    )
+    text = decode_labels(tokenizer, [token_id for token_id in ids[:limit] if token_id not in absent])
     if not absent:
         return Decoded(text, "")
     names = listed(list(map(str, absent)), _MOST_NAMED)

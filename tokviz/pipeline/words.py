@@ -6,20 +6,27 @@ The steps are replayed, and count only if the library agrees.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from tokviz.engines import Tokenizer
+from tokviz.engines.base import as_ids
 from tokviz.engines.bpe import BpeTrace
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.unigram import UnigramTrace
 from tokviz.engines.wordpiece import WordPieceTrace
+from tokviz.errors import InputError
+from tokviz.text import Ints
 from tokviz.unicode.graphemes import boundaries
 
 MAX_EXCERPT = 300
 _EASILY_DRAWN = 16  # bytes
 
-# Where a word ends and a space follows, tokenizers cut anyway. Failing that, any grapheme's edge will do.
+# Where a word ends and a space follows, tokenizers cut anyway. Failing that, a grapheme's edge has to do.
 _WORD_END = regex.compile(r"(?<=\S) (?=\S)")
+# Where a run of digits, letters or signs starts and ends decides its tokens. What lies beyond does not.
+_RUN_END = r"[\p{L}\p{N}][\s\p{P}]"
+_NEXT_RUN_END, _LAST_RUN_END = regex.compile(_RUN_END), regex.compile(_RUN_END, regex.REVERSE)
 _PLAIN_WORD = regex.compile(r"\s?[\p{L}\p{M}]+\p{P}?")
 
 Steps = BpeTrace | WordPieceTrace | UnigramTrace
@@ -39,28 +46,53 @@ class Excerpt(NamedTuple):
         return len(self.text) == self.whole_length
 
 
-def excerpt(text: str, at: int, limit: int = MAX_EXCERPT) -> Excerpt:
+def excerpt(text: str, at: int, limit: int = MAX_EXCERPT, *, starts: Sequence[Ints] = ()) -> Excerpt:
     """At most `limit` characters around a place, cut between words where there are any.
+
+    Inside a run, a cut would shift its tokens, such as groups of three digits. So it falls on one of the
+    `token_starts` of the first tokenizer in `starts`, and if possible on those of the others too.
 
     >>> excerpt("one two three four five six seven eight nine", 20, limit=28).text
     ' three four five six seven'
+    >>> excerpt("111222333444555666777888999", 13, limit=20, starts=[as_ids(range(0, 27, 3))]).text
+    '333444555666777'
     """
     at = max(0, min(at, len(text) - 1))
     start = max(0, min(at - limit // 2, len(text) - limit))
     end = min(start + limit, len(text))
     # A cut can change the tokens beside it, so it stays well away from the place.
     if start > 0:
-        start = min(_edges(text, start, (start + at) // 2), default=start)
+        start = min(_edges(text, start, (start + at) // 2, starts), default=start)
     if end < len(text):
-        end = max(_edges(text, (at + end) // 2, end), default=end)
+        end = max(_edges(text, (at + end) // 2, end, starts), default=end)
     return Excerpt(text[start:end], start, len(text))
 
 
-def _edges(text: str, low: int, high: int) -> list[int]:
+def _edges(text: str, low: int, high: int, starts: Sequence[Ints]) -> list[int]:
     """Good places to cut between two others."""
     part = text[low:high]
-    found = [match.start() for match in _WORD_END.finditer(part)]
-    return [low + edge for edge in found or boundaries(part)[1:-1].tolist()]
+    if found := [low + match.start() for match in _WORD_END.finditer(part)]:
+        return found
+    edges = low + boundaries(part)[1:-1]
+    for preferred in starts:
+        shared = edges[np.isin(edges, preferred)]
+        edges = shared if len(shared) else edges
+    return [int(edge) for edge in edges]
+
+
+def context(text: str, at: int) -> range:
+    """The part of a text that decides the tokens of an excerpt around a place."""
+    before = _LAST_RUN_END.search(text, 0, max(0, at - MAX_EXCERPT))
+    after = _NEXT_RUN_END.search(text, at + MAX_EXCERPT)
+    return range(before.start() if before else 0, after.end() if after else len(text))
+
+
+def token_starts(tokenizer: Tokenizer, text: str, span: range, *, special: bool = False) -> Ints:
+    """Where the tokens of a `context` start in the text."""
+    try:
+        return tokenizer.encode(text[span.start : span.stop], special=special).starts + span.start
+    except InputError:  # a run too long for its library, of which an excerpt can still be followed
+        return as_ids([])
 
 
 def words(tokenizer: Tokenizer, text: str, *, special: bool = False) -> list[PreToken]:

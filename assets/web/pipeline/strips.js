@@ -1,5 +1,6 @@
 /** Named rows, each with a sentence, running text or a strip of chips for one or two tokenizers. */
 
+import { copy } from "../clipboard.js";
 import { button, element } from "../dom.js";
 import { drawChip } from "../view/chip.js";
 import { spelledOut } from "../view/clusters.js";
@@ -7,10 +8,10 @@ import { spelledOut } from "../view/clusters.js";
 export const styles = ["pipeline/chips.css", "pipeline/strips.css"];
 
 /**
- * @typedef {{ chips: import("../view/chip.js").Chip[], at?: number, lit?: boolean, backwards?: boolean }} Group
+ * @typedef {{ chips: (import("../view/chip.js").Chip & { at?: number })[], at?: number, lit?: boolean, backwards?: boolean }} Group
  * @typedef {[original: string, returned: string]} Stretch
- * @typedef {{ title: string, summary?: string, text?: string, trip?: Stretch[], groups?: Group[], backwards?: boolean }} Cell
- * @typedef {{ rows: { name?: string, hint?: string, cells: Cell[] }[], heads: string[] }} Sheet
+ * @typedef {{ title: string, summary?: string, text?: string, copy?: string, trip?: Stretch[], groups?: Group[], backwards?: boolean }} Cell
+ * @typedef {{ rows: { heading?: string, name?: string, hint?: string, cells: Cell[] }[], heads: string[] }} Sheet
  * @typedef {import("../component.js").Send} Send
  */
 
@@ -41,8 +42,9 @@ export default function strips(root, send) {
  * @param {Send} send
  */
 function drawRows({ rows, heads }, send) {
-  const drawn = rows.map(({ name, hint, cells }) => {
+  const drawn = rows.map(({ heading, name, hint, cells }) => {
     const row = element("div", name ? "row named" : "row", ...cells.map((cell) => drawCell(cell, send)));
+    if (heading) row.prepend(element("h2", "heading", heading));
     if (name) row.prepend(element("div", "name", name));
     if (hint) row.prepend(element("div", "hint", hint));
     return row;
@@ -59,10 +61,13 @@ function drawRows({ rows, heads }, send) {
  * @param {Cell} cell
  * @param {Send} send
  */
-function drawCell({ title, summary, text, trip, groups, backwards }, send) {
+function drawCell({ title, summary, text, copy: whole, trip, groups, backwards }, send) {
   const cell = element("div", "cell");
   if (summary) cell.append(element("p", "summary", summary));
-  if (text) cell.append(drawProse(`${title}, as text`, [text]));
+  if (text) {
+    const copier = button("Copy", (pressed) => copy(whole ?? text, pressed), "link");
+    cell.append(element("div", "row decoded", drawProse(`${title}, as text`, [text]), copier));
+  }
   if (trip) cell.append(...drawTrip(title, trip));
   if (groups?.length) cell.append(Object.assign(drawStrip(title, groups, send), { dir: backwards ? "rtl" : "ltr" }));
   return cell;
@@ -96,9 +101,11 @@ function drawTrip(title, stretches) {
  */
 function drawStrip(title, groups, send) {
   const drawn = groups.map(({ chips, at, lit, backwards }) => {
-    const group = at === undefined ? element("span", "group") : button("", () => send({ at }), "group");
+    let pressed = at;
+    const group = at === undefined ? element("span", "group") : button("", () => send({ at: pressed }), "group");
     group.dir = backwards ? "rtl" : "ltr";
-    group.append(...chips.map(drawChip));
+    // The button captures the pointer, so its click does not tell which chip was under it.
+    for (const chip of chips) group.appendChild(drawChip(chip)).addEventListener("pointerdown", () => (pressed = chip.at ?? at));
     if (at !== undefined) Object.assign(group, { tabIndex: -1, ariaPressed: String(Boolean(lit)) });
     return group;
   });
@@ -117,7 +124,8 @@ function drawStrip(title, groups, send) {
 
 /** @param {Element} strip */
 function centre(strip) {
-  const lit = Array.from(strip.querySelectorAll("[aria-pressed=true]"), (group) => group.getBoundingClientRect());
+  const marked = strip.querySelectorAll(strip.querySelector(".chosen") ? ".chosen" : "[aria-pressed=true]");
+  const lit = Array.from(marked, (part) => part.getBoundingClientRect());
   const [first, last, frame] = [lit[0], lit.at(-1), strip.getBoundingClientRect()];
   if (!last) return;
   // Of something wider than the strip, the beginning is shown.

@@ -8,7 +8,7 @@ from tokviz.engines import Tokenizer
 from tokviz.engines.bpe import BpeTrace
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.wordpiece import WordPieceTrace
-from tokviz.pipeline.words import NoSteps, Steps, trace, word_at, words
+from tokviz.pipeline.words import NoSteps, Steps, excerpt, trace, word_at, words
 from tokviz.text import counted
 from tokviz.tokenization import Token
 from tokviz.ui.common import components, page
@@ -21,37 +21,42 @@ from tokviz.ui.pipeline.scene import Diagram, is_right_to_left, tint
 _LONGEST_QUOTE = 30
 
 
-def show(tokenizers: Sequence[Tokenizer], focus: Focus) -> None:
-    for side, (column, tokenizer) in enumerate(
-        zip(st.columns(len(tokenizers), gap="medium"), tokenizers, strict=True)
-    ):
+def show(followed: Sequence[Focus]) -> None:
+    columns = st.columns(len(followed), gap="medium")
+    for side, (column, focus) in enumerate(zip(columns, followed, strict=True)):
+        tokenizer = focus.tokenizer
         with column, page.errors_shown():
             if not (found := words(tokenizer, focus.part.text, special=SPECIAL.get())):
                 page.answer(f"{tokenizer.name} makes no tokens of this text.")
                 continue
             chosen = word_at(found, focus.at)
-            groups = [_group(tokenizer, word, focus, word is chosen) for word in found]
+            groups = [_group(word, focus, word is chosen) for word in found]
             cell = {
                 "groups": groups,
                 "title": f"Words of {tokenizer.name}: choose one",
                 "backwards": is_right_to_left(focus.part.text),
             }
-            strips([{"hint": "Choose a word", "cells": [cell]}], key=f"words-{side}", part=focus.part)
+            strips([{"hint": "Choose a word", "cells": [cell]}], key=f"words-{side}")
             if tokenizer.label_note:
                 page.caption(tokenizer.label_note)
             _show_word(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
 
 
-def _group(tokenizer: Tokenizer, word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:
+def _group(word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:
+    """In a long word, such as a run of digits, the chosen token is marked too."""
+    tokenizer, source = focus.tokenizer, focus.part.text[word.start : word.end]
+
     def token_chip(index: int, token: Token) -> Chip:
         shown = tokenizer.token_label(token.id) if tokenizer.has_vocabulary else token.piece
-        return chip(shown, tint(index, token.kind))
+        is_chosen = len(source) > _LONGEST_QUOTE and token.start <= focus.at < token.end
+        drawn = chip(shown, tint(index, token.kind) + " chosen" * is_chosen)
+        # A token with no text of its own may lie at the very end of its word.
+        return drawn | {"at": focus.place(token.start, token.end)} if token.end > token.start else drawn
 
-    source = focus.part.text[word.start : word.end]
     chips = [token_chip(*numbered) for numbered in enumerate(word.tokens)] or [chip(source, "struck")]
     return {
         "chips": chips,
-        "at": (word.start + word.end) // 2,
+        "at": focus.place(word.start, word.end),
         "lit": lit,
         "backwards": is_right_to_left(source),
     }
@@ -60,7 +65,7 @@ def _group(tokenizer: Tokenizer, word: PreToken, focus: Focus, lit: bool) -> dic
 def _show_word(tokenizer: Tokenizer, word: PreToken, text: str, at: int, *, key: str) -> None:
     """A picture too wide for the page is scrolled to the place `at`."""
     steps, source = trace(tokenizer, word), text[word.start : word.end] or word.text
-    page.answer(sentence(tokenizer, source, word, steps))
+    page.answer(sentence(tokenizer, source, word, steps, at - word.start))
     if isinstance(steps, NoSteps):
         page.notice(steps.reason, "warning" if steps.untraceable else "note")
     elif word.tokens:
@@ -78,9 +83,10 @@ def diagram(tokenizer: Tokenizer, steps: Steps) -> Diagram:
     return matches(tokenizer, steps) if isinstance(steps, WordPieceTrace) else lattice(tokenizer, steps)
 
 
-def sentence(tokenizer: Tokenizer, source: str, word: PreToken, steps: Steps | NoSteps) -> str:
-    source = source.strip(" ") or source
-    quoted = f"“{source[:_LONGEST_QUOTE]}{'…' * (len(source) > _LONGEST_QUOTE)}”"
+def sentence(tokenizer: Tokenizer, source: str, word: PreToken, steps: Steps | NoSteps, at: int = 0) -> str:
+    """Of a long word, it quotes the part around the place `at`."""
+    part = excerpt(source.strip(" ") or source, at, _LONGEST_QUOTE)
+    quoted = f"“{'…' * (part.start > 0)}{part.text}{'…' * (part.end < part.whole_length)}”"
     name, tokens = tokenizer.name, counted(len(word.tokens), "token")
     if not word.tokens:
         return f"{name} drops {quoted}: its vocabulary has nothing for it."
