@@ -4,12 +4,12 @@ import streamlit as st
 
 from tokviz.paths import asset
 from tokviz.ui.common import pickers, settings, shell, widgets
-from tokviz.ui.vocabulary import cards, contents, lists, undertrained
+from tokviz.ui.vocabulary import cards, contents, lists, lookup, undertrained
 
 TABS = {
     "contents": ("Contents", contents.contents),
     "cards": ("Cards", cards.show),
-    "search": ("Search", lists.results),
+    "search": ("Search", lookup.show),
     "overlap": ("Overlap", contents.overlaps),
     "odd-entries": ("Odd entries", lists.odd_entries),
     "under-trained": ("Under-trained", undertrained.show),

@@ -20,6 +20,7 @@ from tokviz.text import readable
 from tokviz.vocabulary import search
 from tokviz.vocabulary.index import Packed, by_length, by_script, entries, index, mean_length
 from tokviz.vocabulary.odd import ODDITIES
+from tokviz.vocabulary.one_token import Verdict, word_tokens
 from tokviz.vocabulary.overlap import only_in, overlap
 from tokviz.vocabulary.search import as_meant, id_ranges, visible
 
@@ -111,11 +112,44 @@ def test_search_finds_what_a_plain_loop_finds(load, folded, query):
         ("gpt2", "⟨ZWSP⟩", "âĢĭ"),
         ("bert", "##ing", "##ing"),
         ("bert", "▁the", "the"),
+        ("bert", "the", "the"),
+        ("bert", "Café", "cafe"),
+        ("bert", "cafe\u0301", "cafe"),
+        ("bert", "中", "中"),
+        ("t5", "ｃａｆé", "▁café"),
+        ("o200k", "cafe\u0301", " café"),
         ("mistral-7b", "Ġthe", "▁the"),
     ],
 )
 def test_the_exact_entry_comes_first_however_it_is_spelled(load, name, query, first):
     assert pieces(load(name), search.by_text(load(name), query)[:1]) == [first]
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "verdict"),
+    [
+        ("bert", "Cafe\u0301", Verdict.YES),
+        ("bert", "🦊", Verdict.NO),  # one token, but the unknown one
+        ("bert", "\u200b", Verdict.NO),
+        ("smollm2", "a\x04", Verdict.NO),  # one token, and a dropped byte
+        ("mistral-7b", " the", Verdict.YES),
+        ("o200k", "café", Verdict.AFTER_SPACE),
+        ("o200k", " café", Verdict.YES),
+        ("o200k", "cafe\u0301", Verdict.NO),
+        ("o200k", "123", Verdict.ALONE),
+        ("claude-5", "the", Verdict.YES),
+    ],
+)
+def test_whether_a_word_is_one_token(load, name, word, verdict):
+    assert word_tokens(load(name), word).verdict is verdict
+
+
+@given(st.integers(256, 199_000))
+def test_a_words_verdict_is_tiktokens(load, token_id):
+    o200k = load("o200k")
+    if word := o200k.encoding.decode([token_id]).strip():
+        expected = [len(o200k.encoding.encode_ordinary(text)) == 1 for text in (word, f" {word}")]
+        assert [form.is_one_token for form in word_tokens(o200k, word)] == expected
 
 
 def test_a_script_narrows_any_search():

@@ -1,6 +1,7 @@
 """Entries by their text, ID or script. A search reads back what a list of entries shows."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,9 +11,12 @@ from tokviz.engines.per_tokenizer import per_tokenizer
 from tokviz.errors import InputError
 from tokviz.text import Ints, well_formed
 from tokviz.unicode.characters import read_back, spelled_out
-from tokviz.vocabulary.index import Packed, index
+from tokviz.vocabulary.index import Index, Packed, index
+from tokviz.vocabulary.one_token import normalized, word_tokens
 
 _BYTE = re.compile(r"\\x([0-9a-fA-F]{2})")
+_WORD_MARKER = re.compile("^Ġ|▁")
+_CONTINUATION = re.compile("^##(?=[^#])")
 _ID_RANGE = re.compile(r"([0-9]{1,9})(?:[-–]([0-9]{1,9}))?")
 
 
@@ -35,6 +39,18 @@ def as_meant(shown: str) -> bytes:
     return b"".join(bytes.fromhex(part) if place % 2 else part.encode() for place, part in enumerate(parts))
 
 
+def as_word(query: str) -> str:
+    r"""The text that a query asks about; "" if it can only mean a part of a word or of a character.
+
+    >>> [as_word(query) for query in ("Ġthe", "·of·the", "col·legi", "##ing", r"\xe0")]
+    [' the', ' of the', 'col·legi', '', '']
+    """
+    if _BYTE.search(query) or _CONTINUATION.match(query):
+        return ""
+    spaced = query.replace("·", " ") if query.startswith("·") else _WORD_MARKER.sub(" ", query)
+    return well_formed(read_back(spaced))[0]
+
+
 def id_ranges(text: str) -> list[range]:
     """
     >>> id_ranges("[7, 100-102]")
@@ -50,19 +66,26 @@ def id_ranges(text: str) -> list[range]:
 
 
 def by_text(tokenizer: Tokenizer, query: str, script: str = "") -> Ints:
-    r"""The entries that contain a text in any case: those that are just that text first, then the shortest.
+    r"""The entries that contain a text, in any case or normal form, or as the tokenizer normalizes it.
 
-    The query may be spelled as entries are shown (`·the`, `\xe0\xa4`) or as pieces are (`Ġthe`, `##ing`).
+    First comes the token that the text encodes to, then the entries that are just that text, with or without
+    a space before it, then the shortest. The query may be spelled as entries are shown (`·the`, `\xe0\xa4`)
+    or as pieces are (`Ġthe`, `##ing`).
     """
     found = index(tokenizer)
     rows = np.arange(len(found.ids), dtype=np.int32)
     if query:
-        folded, spellings = _folded(tokenizer), _spellings(tokenizer, well_formed(query)[0])
-        rows = np.unique(np.concatenate([folded.containing(_fold(spelling)) for spelling in spellings]))
+        typed, word = _spellings(tokenizer, well_formed(query)[0]), as_word(query)
+        forms = [normalized(tokenizer, word), *(unicodedata.normalize(form, word) for form in ("NFC", "NFD"))]
+        exact = typed | {form.encode() for form in forms if form.strip()}
+        rows = np.unique(np.concatenate([_folded(tokenizer).containing(_fold(data)) for data in exact]))
         rows = rows[np.argsort(found.lengths[rows], kind="stable")]
-        same_size = rows[np.isin(found.meanings.sizes[rows], [len(spelling) for spelling in spellings])]
-        exact = np.isin(rows, [row for row in same_size if found.meanings[row] in spellings])
-        rows = np.concatenate([rows[exact], rows[~exact]])
+        first = [
+            found.ids.searchsorted(_whole_word_ids(tokenizer, word)),
+            *(_spelled(found, rows, group) for group in (typed, exact, {b" " + data for data in exact})),
+        ]
+        rows = np.concatenate([*first, rows]).astype(np.int32)
+        rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
     return rows[found.in_script(script)[rows]] if script else rows
 
 
@@ -77,9 +100,20 @@ def by_id(tokenizer: Tokenizer, ranges: Sequence[range], script: str = "") -> In
     return np.concatenate(rows)
 
 
+def _whole_word_ids(tokenizer: Tokenizer, word: str) -> list[int]:
+    forms = word_tokens(tokenizer, word) if word.strip() else ()
+    return [form.tokens[0].id for form in forms if form and form.is_one_token]
+
+
+def _spelled(found: Index, rows: Ints, spellings: set[bytes]) -> Ints:
+    """Those of some rows that mean just one of these."""
+    same_size = rows[np.isin(found.meanings.sizes[rows], list(map(len, spellings)))]
+    return same_size[[found.meanings[row] in spellings for row in same_size]]
+
+
 def _spellings(tokenizer: Tokenizer, query: str) -> set[bytes]:
     """Every way to take a query, as bytes. It is always also taken as it stands."""
-    texts = {query, re.sub("^Ġ|▁", " ", query), re.sub("^##(?=[^#])", "", query)}
+    texts = {query, _WORD_MARKER.sub(" ", query), _CONTINUATION.sub("", query)}
     spellings = {
         as_meant(query),
         as_meant(query.removeprefix("◌") or query),

@@ -27,6 +27,7 @@ from tokviz.errors import InputError, LimitError
 from tokviz.exports import to_json
 from tokviz.paths import asset
 from tokviz.text import counted
+from tokviz.tokenization import Basis
 from tokviz.vocabulary.index import NOT_SCRIPTS, entries, index
 from tokviz.vocabulary.search import visible
 
@@ -184,6 +185,15 @@ def is_shipped(name: str) -> bool:
     """Whether a tokenizer's name means GPT-2."""
     try:
         return resolve(name).name == "gpt2"
+    except InputError:
+        return False
+
+
+def has_own_weights(name: str) -> bool:
+    """Whether a tokenizer comes from its own model's repo, as Gemini's, which is Gemma's, does not."""
+    try:
+        entry = resolve(name)
+        return bool(entry.repo) and resolve(entry.repo).name == entry.name and entry.basis is Basis.OWN
     except InputError:
         return False
 

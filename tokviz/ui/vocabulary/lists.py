@@ -1,4 +1,4 @@
-"""The chosen vocabularies, and lists of their entries side by side: those of a search, and the odd ones."""
+"""The chosen vocabularies, and lists of their entries side by side, such as the odd ones."""
 
 import html
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,29 +6,21 @@ from collections.abc import Iterable, Iterator, Mapping
 import streamlit as st
 
 from tokviz.engines import Tokenizer
-from tokviz.errors import LimitError
 from tokviz.exports import csv_file
 from tokviz.text import Ints, counted, inert, listed
 from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
-from tokviz.vocabulary import search
 from tokviz.vocabulary.index import VocabularyEntry, by_script, entries, index
 from tokviz.vocabulary.odd import ODDITIES
-from tokviz.vocabulary.search import id_ranges, visible
+from tokviz.vocabulary.search import visible
 
 PAGE_ROWS = 100
 SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 
+_NO_ENTRIES = "It has no stored vocabulary to list."
 _COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
 
 Vocabularies = Mapping[str, Tokenizer]
-
-QUERY = settings.text("find", "berry")
-IDS = settings.text("find_id", "1000-1009", settings.Scope.ADDRESS)
-BY = settings.choice("find_by", ("text", "id"))
-
-_LONGEST_QUERY = 10_000
-_NOTE = r"· is a space, ↵ a line feed, \xe0 part of a character. In grey: the vocabulary's own spelling."
 
 KIND = settings.choice("odd", ODDITIES)
 
@@ -36,11 +28,16 @@ KIND = settings.choice("odd", ODDITIES)
 def vocabularies() -> Vocabularies:
     """The chosen tokenizers that have entries, indexed. It says why any is left out."""
     ready = tokenizers.ready()
-    found = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_entries}
+    found = indexed(ready)
     if others := [name for name in ready if name not in found]:
         page.notice(f"Left out, with no stored vocabulary: {listed(others)}.")
     if not found:
         page.answer("Choose a model's tokenizer above.")
+    return found
+
+
+def indexed(ready: Mapping[str, Tokenizer]) -> Vocabularies:
+    found = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_entries}
     with st.spinner("Reading the vocabularies…"):
         for tokenizer in found.values():
             index(tokenizer)
@@ -69,10 +66,20 @@ def heading(name: str) -> str:
     return f'<h2 style="border-color:{charts.colour(name)}">{escaped(tokenizers.label(name))}</h2>'
 
 
-def show(chosen: Vocabularies, rows: Mapping[str, Ints], *, key: str, note: str) -> None:
-    """Some rows of each vocabulary, a page at a time, and all of them as CSV."""
+def show(
+    chosen: Vocabularies,
+    rows: Mapping[str, Ints],
+    *,
+    key: str,
+    note: str,
+    tops: Mapping[str, str] | None = None,
+) -> None:
+    """Some rows of each vocabulary, a page at a time, and all of them as CSV.
+
+    `tops` has the HTML above each list. A tokenizer that is only there has a panel with no list.
+    """
     place = st.empty()
-    pages = -(-max(map(len, rows.values())) // PAGE_ROWS)
+    pages = -(-max(map(len, rows.values()), default=0) // PAGE_ROWS)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         page.caption(note)
         # Another list is another widget, so that it opens on its first page.
@@ -80,25 +87,31 @@ def show(chosen: Vocabularies, rows: Mapping[str, Ints], *, key: str, note: str)
         number = st.pagination(pages, max_visible_pages=5, key=f"page-{key}-{listing}") if pages > 1 else 1
         page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(_records(chosen, rows), _COLUMNS))
     first = (number - 1) * PAGE_ROWS
-    panels = [_one_page(name, chosen[name], found, first) for name, found in rows.items()]
+    panels = [
+        _one_page(name, chosen[name], rows[name], first, top)
+        if name in rows
+        else panel(name, _NO_ENTRIES, (), top)
+        for name, top in (tops or dict.fromkeys(rows, "")).items()
+    ]
     place.html(f'<div class="tv-panels">{"".join(panels)}</div>')
 
 
-def panel(name: str, caption: str, items: Iterable[str]) -> str:
+def panel(name: str, caption: str, items: Iterable[str], top: str = "") -> str:
     """A tokenizer's list, from HTML `<li>` items."""
+    about = f'class="tv-entries" tabindex="0" aria-label="Entries of {escaped(name)}"'
+    listing = f"<ul {about}>{body}</ul>" if (body := "".join(items)) else ""
     return (
-        f'<section data-vocabulary="{escaped(name)}">{heading(name)}<p class="tv-caption">{caption}</p>'
-        f'<ul class="tv-entries" tabindex="0" aria-label="Entries of {escaped(name)}">{"".join(items)}</ul>'
-        "</section>"
+        f'<section data-vocabulary="{escaped(name)}">{heading(name)}{top}'
+        f'<p class="tv-caption">{caption}</p>{listing}</section>'
     )
 
 
-def _one_page(name: str, tokenizer: Tokenizer, rows: Ints, first: int) -> str:
+def _one_page(name: str, tokenizer: Tokenizer, rows: Ints, first: int, top: str) -> str:
     shown = entries(tokenizer, rows[first : first + PAGE_ROWS])
     count = counted(len(rows), "entry", "entries")
     if 0 < len(shown) < len(rows):
         count = f"{first + 1:,} to {first + len(shown):,} of {count}"
-    return panel(name, count, map(_item, shown))
+    return panel(name, count, map(_item, shown), top)
 
 
 def _item(entry: VocabularyEntry) -> str:
@@ -115,38 +128,6 @@ def _records(chosen: Vocabularies, rows: Mapping[str, Ints]) -> Iterator[dict[st
         origin = {"tokenizer": name, "fingerprint": chosen[name].fingerprint}
         for first in range(0, len(found), PAGE_ROWS):  # a whole vocabulary's entries at once take much memory
             yield from (e._asdict() | origin for e in entries(chosen[name], found[first : first + PAGE_ROWS]))
-
-
-def results() -> None:
-    if not (chosen := vocabularies()):
-        return
-    by_id = BY.get() == "id"
-    box = IDS if by_id else QUERY
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "50256, 100-120" if by_id else r"Any text, or a piece such as Ġthe, ##ing or \xe0\xa4"
-        widgets.line("Search", box, type="search", live="100ms", placeholder=hint)
-        widgets.segments("Search by", BY, {"text": "Text", "id": "ID"}, label_visibility="visible")
-        script = choose_script(chosen)
-    query = box.get()
-    with page.errors_shown():
-        if len(query) > _LONGEST_QUERY:
-            raise LimitError(f"A search takes up to {_LONGEST_QUERY:,} characters. Shorten it.")
-        if by_id and (ranges := id_ranges(query)):
-            rows = {name: search.by_id(tokenizer, ranges, script) for name, tokenizer in chosen.items()}
-        else:
-            query = "" if by_id else query
-            rows = {name: search.by_text(tokenizer, query, script) for name, tokenizer in chosen.items()}
-        page.answer(_sentence({name: len(found) for name, found in rows.items()}, query, script))
-        show(chosen, rows, key="search", note=_NOTE)
-
-
-def _sentence(counts: dict[str, int], query: str, script: str) -> str:
-    subject = " in ".join(filter(None, [f"“{visible(query, 40)}”" if query else "", script]))
-    if not any(counts.values()):
-        return f"No entry matches {subject}."
-    (first, count), *others = counts.items()
-    parts = [f"{counted(count, 'entry', 'entries')} in {first}", *(f"{n:,} in {name}" for name, n in others)]
-    return f"{subject} matches {listed(parts)}." if subject else f"There are {listed(parts)}."
 
 
 def odd_entries() -> None:

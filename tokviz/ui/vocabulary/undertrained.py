@@ -11,12 +11,12 @@ from tokviz.catalog.embeddings import Embeddings
 from tokviz.catalog.hub_embeddings import Download, HubModel
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
-from tokviz.text import counted
+from tokviz.text import counted, listed
 from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.server import permissions
-from tokviz.ui.common.session import remembered
+from tokviz.ui.common.session import remembered, session
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary import search
 from tokviz.vocabulary.index import SPECIAL
@@ -27,6 +27,7 @@ from tokviz.vocabulary.undertrained import (
     Ranking,
     Suspect,
     gpt2_ranking,
+    has_own_weights,
     in_file,
     is_shipped,
     on_hub,
@@ -43,9 +44,11 @@ _CAVEAT = "These are candidates: only prompting the model confirms one."
 REPO = settings.text("weights", scope=settings.Scope.ADDRESS)
 PATH = settings.kept("weights_path", "")  # so that no link reads a file
 _OFFERED: settings.Setting[Download | None] = settings.kept("embeddings-download", None)
+_LAST_CHOSEN: settings.Setting[tuple[str, ...] | None] = settings.kept("undertrained-last-chosen", None)
 
 
 def show() -> None:
+    _follow_chosen()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = pickers.choose_one("Tokenizer", TOKENIZER)
         widgets.line(
@@ -56,9 +59,41 @@ def show() -> None:
         )
         _choose_model()
         widgets.toggle("Words only", WORDS_ONLY, help="Hide bytes, controls, symbols and special tokens.")
+    _explain_if_not_chosen(name)
     with page.errors_shown():
         if ranking := _ranking(name):
             _result(name, ranking)
+
+
+def _follow_chosen() -> None:
+    """When the chosen tokenizers change, move to the first with weights, unless the user picked another.
+
+    A link to this tab opens on what it names, which is GPT-2 if it names none.
+    """
+    before, chosen = _LAST_CHOSEN.get(), tokenizers.CHOSEN.get() or ()
+    _LAST_CHOSEN.set(chosen)
+    is_first_run = not session().in_view
+    is_picked = (
+        TOKENIZER.get() not in (TOKENIZER.default, *(before or ())) or REFERENCE.get() or _model_is_named()
+    )
+    if chosen != before and TOKENIZER.get() not in chosen and not (is_first_run or is_picked):
+        TOKENIZER.set(next(filter(has_own_weights, chosen), TOKENIZER.default))
+
+
+def _explain_if_not_chosen(name: str) -> None:
+    chosen = [slot.name for slot in tokenizers.chosen()]
+    if not chosen or name in chosen:
+        return
+    models = tokenizers.model_names(dict.fromkeys([name, *chosen]))
+    possible = [models[one] for one in chosen if has_own_weights(one)]
+    others = [models[one] for one in chosen if not has_own_weights(one)]
+    sentences = {
+        f"This is {models[name]}, whose ranking comes with tokviz.": is_shipped(name),
+        f"This is {models[name]}, as set under Tokenizer.": not is_shipped(name),
+        f"A ranking needs a model's weights, and tokviz has no source for those of {listed(others)}.": others,
+        f"Under Tokenizer, you can choose {listed(possible)}.": possible,
+    }
+    page.notice(" ".join(sentence for sentence, applies in sentences.items() if applies))
 
 
 def _ranking(name: str) -> Ranking | None:
