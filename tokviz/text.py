@@ -96,6 +96,11 @@ def covered(starts: Ints, ends: Ints, length: int) -> Mask:
     return depth[:length].cumsum() > 0
 
 
+def spans_mask(spans: Sequence[tuple[int, int]], length: int) -> Mask:
+    starts, ends = np.array(spans, dtype=np.int32).reshape(-1, 2).T
+    return covered(starts, ends, length) if spans else np.zeros(length, dtype=bool)
+
+
 def edges_of(lengths: NDArray[Any]) -> Ints:
     """Where things of these lengths start if laid end to end, and where the last ends."""
     edges = np.zeros(len(lengths) + 1, dtype=np.int32)

@@ -62,9 +62,17 @@ def test_escapes_are_decoded_only_on_request(run):
     assert (
         run("inspect", "--decode", "--json", stdin=r"a\u200bb").json()["findings"][0]["kind"] == "invisible"
     )
-    assert "No findings.\nThat is as pasted. Decoded, it has 1 finding." in run("inspect", stdin=r"\e[1m").out
-    assert "as pasted" not in run("inspect", stdin="\u200b%20").out
+    assert "1 finding once it is decoded:\n  mojibake at 0" in run("inspect", stdin=r"caf\u00c3\u00a9").out
+    assert "once it is decoded" not in run("inspect", stdin="\u200b%20").out
     assert run("inspect", "--decode", "--decode", "--clean", stdin="%2541").out == "A"
+
+
+def test_decoding_keeps_the_quotes_and_names_the_other_reading(run):
+    assert run("inspect", "--decode", "--clean", stdin=r"'10\xa0EUR \xc3\xa9'").out == "'10\xa0EUR é'"
+    assert "Read with paths decoded too, it is: C:↵ew" in run("inspect", stdin=r"C:\new").out
+    record = run("inspect", "--json", stdin=r"'\xc3\xa9'").json()
+    readings = {reading["label"]: reading["text"] for reading in record["readings"]}
+    assert (readings[record["likeliest_reading"]], readings["as a Python string"]) == ("é", "Ã©")
 
 
 def test_clean_prints_exactly_the_text(run, monkeypatch):
@@ -81,6 +89,7 @@ def test_two_files(run, tmp_path):
     out = run("inspect", "-t", "byt5", "--against", other, stdin="c\u043ep").out
     assert "at 1: U+043E CYRILLIC SMALL LETTER O → U+006F LATIN SMALL LETTER O" in out
     assert "byt5: 4 tokens and 3." in out
+    assert run("inspect", "--against", other, stdin="аррӏеӏа").out.count("CYRILLIC") == 7
     assert run("inspect", "--json", "--against", other, stdin="c\u043ep").json()["against"]["look_alike"]
 
 

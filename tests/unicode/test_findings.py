@@ -40,6 +40,7 @@ ORDINARY = {
     "Sango": "Â zo ayeke na Â kodoro",
     "Ewe": "ɖe gbeƒã be",
     "Portuguese": "IRMÃ MAÇÃ não",
+    "Closing marks": "PÅ… „TÄMÄ“ Å’s groß“ «café\u00a0» está»… NESCAFÉ®",
     "Hebrew": "\u2067שלום\u2069 abc\u200f בְּרֵאשִׁ֖ית",
     "Braille": "⠓⠊\u2800⠞⠕",
     "code": "if a[i] <b> x[CLS_ID] < y:\n\treturn <s>",
@@ -56,6 +57,16 @@ STRANGE = [
     ("a\x0cb", "control", 1, 2, "FORM FEED", "a\nb"),
     ("\x1b[1;31mred", "terminal_code", 0, 7, "colour", "red"),
     ("\x1b]0;title\x07x", "terminal_code", 0, 10, "command", "x"),
+    ("\x1bError: disk full", "terminal_code", 0, 1, "would start a command", "Error: disk full"),
+    ("\x1b[INFO] up", "terminal_code", 0, 1, "would start a command", "[INFO] up"),
+    ("\x1b7 items", "terminal_code", 0, 1, "would start a command", "7 items"),
+    ("\x1b[KHello", "terminal_code", 0, 3, "command", "Hello"),
+    ("red\x1b[3", "terminal_code", 3, 6, "command", "red"),
+    ("at аррӏе.com", "look_alike", 3, 8, "“apple”", "at аррӏе.com"),
+    *(
+        (damaged := word.encode().decode("cp1252"), "mojibake", 0, len(damaged), word, word)
+        for word in ("ålesund", "på", "kişi", "Činnost", "FRÅN", "swobodę", "của")
+    ),
     ("a\u202etxt.exe", "bidi", 1, 2, "RIGHT-TO-LEFT OVERRIDE", "atxt.exe"),
     ("שלום \u2066x", "bidi", 5, 6, "ISOLATE", "שלום x"),
     (f"Hello{tags('secret')}", "hidden_text", 5, 11, "“secret”", "Hello"),
@@ -134,6 +145,10 @@ def test_milder_remarks_are_notes(text, kind, cleaned):
     findings, (note,) = review(text)
     assert (findings, note.kind) == ([], kind)
     assert clean(text, [note.kind]) == cleaned
+
+
+def test_the_usual_fixes_leave_nothing_unseen_in_plain_text():
+    assert clean("co\xadop\u200e \x1b7a\x1b8\x1b(B\x1b[m") == "coop a"
 
 
 def test_text_hidden_a_letter_at_a_time_is_read_whole():

@@ -68,6 +68,7 @@ def test_causes_of_real_tokens(inspect):
     assert causes(inspect("한글", "bert")) == {"parts": 6}
     assert causes(inspect("of\xadfer", "bert")) == {"words": 1}
     assert causes(inspect("猫", "xlm-r")) == {"whitespace": 1, "words": 1}
+    assert list(causes(inspect("Привет мир".encode().decode("cp1252"), "o200k"))) == ["mojibake"]
     hidden = inspect(SECRET, "o200k")
     assert causes(hidden) == {"words": 2, "hidden": 24}
     assert hidden.breakdowns["o200k"].costliest == [(11, 17, 24, TokenCause.HIDDEN)]
@@ -136,6 +137,11 @@ def test_a_tokenizers_own_normalizer(inspect, name, text, effects, decoded):
         ("a\u200bb", "ab", [], True, "invisible"),
         ("ab ", "ab", [], False, "whitespace"),
         ("Ab", "ab", [], False, "case"),
+        ("аррӏе.com", "apple.com", [], True, "only look-alikes"),
+        ("CAFE\u0301", "café", [], False, "a normal form (NFC) and case set them apart"),
+        ("ﬁle", "FILE", [], False, "a normal form (NFKC) and case set them apart"),
+        ("p\u0430\u200by", "pay", [], True, "invisible characters and look-alike characters set"),
+        ("PayPaI", "paypal", [], False, "case and look-alike characters set"),
         ("cat", "dog", [], False, "different texts"),
     ],
 )

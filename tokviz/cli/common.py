@@ -86,6 +86,13 @@ def until_reader_leaves() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def write_text(text: str) -> None:
+    """Exactly, to a file or pipe; to a terminal, with any control shown and not acted on."""
+    if sys.stdout.isatty():
+        text = "\n".join(map(inert, text.removesuffix("\n").split("\n"))) + "\n"
+    sys.stdout.write(text)
+
+
 def complain(message: str) -> None:
     """One line on standard error."""
     print(f"tokviz: {inert(message)}", file=sys.stderr)

@@ -1,12 +1,11 @@
 """`tokviz inspect`: why a text costs what it does, what is odd in it, and a clean copy."""
 
 import argparse
-import sys
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tokviz.cli.common import add_input, add_tokenizers, load_tokenizers, print_table, read_bytes
+from tokviz.cli.common import add_input, add_tokenizers, load_tokenizers, print_table, read_bytes, write_text
 from tokviz.errors import InputError
 from tokviz.exports import to_json
 from tokviz.limits import check_text
@@ -20,6 +19,7 @@ from tokviz.unicode.inspection import Inspection
 
 _MOST_FINDINGS = 20
 _MOST_CODE_POINTS = 40
+_LONGEST_READING = 200
 _LEAD = 8
 
 
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> None:
     inspection = inspected(options.file)
     other = inspected(options.against) if options.against else None
     if options.clean:
-        _write(inspection.cleaned(fixes).text)
+        write_text(inspection.cleaned(fixes).text)
     elif options.escape:
         print((escapes.as_python if options.escape == "python" else escapes.as_json)(inspection.source))
     elif options.json:
@@ -87,23 +87,20 @@ def _check(options: argparse.Namespace) -> None:
         raise InputError("Only one of the two texts can be standard input. Give the other as a file.")
 
 
-def _write(text: str) -> None:
-    """Exactly, to a file or pipe; to a terminal, with any control that is left shown and not acted on."""
-    if sys.stdout.isatty():
-        text = "\n".join(map(inert, text.removesuffix("\n").split("\n"))) + "\n"
-    sys.stdout.write(text)
-
-
 def _print_report(inspection: Inspection, *, everything: bool) -> None:
     _say(inspection.lengths_sentence())
     if inspection.notations:
-        _say(f"{inspection.escapes_sentence(next(iter(inspection.results), None))} Try --decode.")
+        _say(f"{inspection.escapes_sentence(next(iter(inspection.results), None))} Try --decode --clean.")
+    for label in inspection.decodings.rivals:
+        _say(f"Read {label}, it is: {spelled_out(inspection.decodings.texts[label], _LONGEST_READING)}")
     for tokenizer in inspection.results:
         _causes(inspection, tokenizer)
     most = len(inspection.text) if everything else _MOST_FINDINGS
-    _findings(inspection, inspection.review.findings, "finding", most)
-    if behind := inspection.behind_escapes_sentence():
-        print(behind)
+    if inspection.behind_escapes_sentence():
+        decoded = inspection.decoded(inspection.decodings.likeliest)
+        _findings(decoded, decoded.review.findings, "finding", most, " once it is decoded")
+    else:
+        _findings(inspection, inspection.review.findings, "finding", most)
     if inspection.review.notes:
         _findings(inspection, inspection.review.notes, "note", most)
     _normalization(inspection)
@@ -117,11 +114,12 @@ def _print_comparison(first: Inspection, second: Inspection) -> None:
     comparison = compare_strings(first.source, second.source)
     _say(comparison.verdict)
     for start, end, replacement in comparison.differences:
-        _say(f"  at {start:,}: {labels(first.source[start:end])} → {labels(replacement)}")
-    for tokenizer, ours in first.results.items():
-        theirs = second.results[tokenizer]
-        same = ", the same ones" if same_tokens(ours, theirs) else ""
-        _say(f"{tokenizer}: {counted(ours.count, 'token')} and {theirs.count:,}{same}.")
+        ours, theirs = (labels(part, len(part)) for part in (first.source[start:end], replacement))
+        _say(f"  at {start:,}: {ours} → {theirs}")
+    for tokenizer, one in first.results.items():
+        other = second.results[tokenizer]
+        same = ", the same ones" if same_tokens(one, other) else ""
+        _say(f"{tokenizer}: {counted(one.count, 'token')} and {other.count:,}{same}.")
 
 
 def _causes(inspection: Inspection, tokenizer: str) -> None:
@@ -134,8 +132,10 @@ def _causes(inspection: Inspection, tokenizer: str) -> None:
         _say(f"  {tokens:,} tokens at {start:,} ({cause}): {spelled_out(inspection.text[start:end], 30)}")
 
 
-def _findings(inspection: Inspection, findings: Sequence[Finding], noun: str, most: int) -> None:
-    print(f"\n{counted(len(findings), noun)}:" if findings else f"\nNo {noun}s.")
+def _findings(
+    inspection: Inspection, findings: Sequence[Finding], noun: str, most: int, when: str = ""
+) -> None:
+    print(f"\n{counted(len(findings), noun)}{when}:" if findings else f"\nNo {noun}s.")
     shown = findings[:most]
     costs = {tokenizer: inspection.costs(shown, tokenizer) for tokenizer in inspection.results}
     for index, (found, place) in enumerate(zip(shown, inspection.places(shown), strict=True)):

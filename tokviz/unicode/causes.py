@@ -32,6 +32,7 @@ class TokenCause(StrEnum):
     IDENTIFIERS = "identifiers and hashes"
     ESCAPES = "escapes"
     EMOJI = "emoji"
+    MOJIBAKE = "mojibake"
     HIDDEN = "hidden characters"
 
 
@@ -92,6 +93,7 @@ def character_causes(text: str, findings: Sequence[Finding]) -> Labels:
         TokenCause.IDENTIFIERS: (match.span() for match in _IDENTIFIER.finditer(text)),
         TokenCause.ESCAPES: ((escape.start, escape.end) for escape in escapes(text)),
         TokenCause.EMOJI: (match.span() for match in _EMOJI.finditer(text if scan.has(_IN_EMOJI) else "")),
+        TokenCause.MOJIBAKE: (found[1:3] for found in findings if found.kind is Oddity.MOJIBAKE),
         TokenCause.HIDDEN: ((found.start, found.end) for found in findings if found.kind in _HIDDEN_KINDS),
     }
     for cause, stretches in spans.items():

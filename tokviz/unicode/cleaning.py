@@ -20,6 +20,8 @@ USUAL_FIXES = (
     Oddity.SPECIAL_TOKEN,
     Oddity.SURROGATE,
     Oddity.BOM,
+    Oddity.SOFT_HYPHEN,
+    Oddity.DIRECTION_MARK,
 )
 
 _MOST_PASSES = 16

@@ -1,6 +1,7 @@
 """Characters that look alike (UTS #39), and why two strings that look the same differ."""
 
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial, reduce
 from typing import Any, NamedTuple
 
 from tokviz.text import counted, listed
@@ -9,10 +10,13 @@ from tokviz.unicode.edits import differences
 from tokviz.unicode.forms import FORMS, normalize
 from tokviz.unicode.scan import pattern
 
-MOST_DIFFERENCES = 40
+MOST_DIFFERENCES = 200
 
 _IGNORABLE = pattern(r"\p{Default_Ignorable_Code_Point}")
 _UNSEEN = pattern(r"[\p{Default_Ignorable_Code_Point}\p{Cc}--\s]")
+
+_PALOCHKA = "\u04cf"
+"""The data has it look like `i`, but most fonts draw it as `l`, which is how `аррӏе.com` uses it."""
 
 # The letters that a repair may write, the likeliest first. Rare ones would make a twin for anything.
 _EVERYDAY = {
@@ -63,9 +67,10 @@ def _prototypes() -> dict[int, str]:
     def standing(text: str) -> tuple[int, int, int]:
         return len(partners.get(text, ())), len(text), -ord(text[0])
 
-    return {
+    found = {
         ord(text): max(text, *others, key=standing) for text, others in partners.items() if len(text) == 1
     }
+    return found | {ord(_PALOCHKA): "l"}
 
 
 class Comparison(NamedTuple):
@@ -84,14 +89,14 @@ class Comparison(NamedTuple):
 def compare_strings(first: str, second: str) -> Comparison:
     changes = differences(first, second, MOST_DIFFERENCES)
     forms = [form for form in FORMS if normalize(form, first) == normalize(form, second)]
-    alike = not forms and _appearance(first) == _appearance(second)
+    alike = not forms and _equal_without([_NFKC, _INVISIBLE, _LOOKS], first, second)
     if not changes:
         return Comparison(changes, forms, alike, "The two are the same, code point for code point.")
     places = counted(len(changes), "place") + " or more" * (len(changes) == MOST_DIFFERENCES)
     if forms:
         reason = f"and are equal under {listed(forms)}"
     else:
-        reason = f"and no normal form makes them equal: {_reason(first, second, alike)}"
+        reason = f"and no normal form alone makes them equal: {_reason(first, second)}"
     return Comparison(changes, forms, alike, f"They differ in {places}, {reason}.")
 
 
@@ -100,16 +105,48 @@ def same_tokens(first: Tokenization, second: Tokenization) -> bool:
     return first.count == second.count and first.pieces == second.pieces
 
 
-def _appearance(text: str) -> str:
-    return skeleton(normalize("NFKC", text))
+def _reason(first: str, second: str) -> str:
+    """Each cause is left out if the others explain all of the difference."""
+    needed = list(_CAUSES)
+    if not _equal_without(needed, first, second):
+        return "they are different texts"
+    for cause in reversed(_CAUSES):
+        if _equal_without(others := [other for other in needed if other != cause], first, second):
+            needed = others
+    if needed == [_LOOKS]:
+        return "they are only look-alikes"
+    return f"{listed(needed)} {'set' if needed[1:] or needed == [_INVISIBLE] else 'sets'} them apart"
 
 
-def _reason(first: str, second: str, alike: bool) -> str:
-    first, second = normalize("NFKC", first), normalize("NFKC", second)
-    if _UNSEEN.sub("", first) == _UNSEEN.sub("", second):
-        return "invisible characters set them apart"
-    if "".join(first.split()) == "".join(second.split()):
-        return "whitespace sets them apart"
-    if first.casefold() == second.casefold():
-        return "case sets them apart"
-    return "they are only look-alikes" if alike else "they are different texts"
+def _equal_without(causes: Sequence[str], first: str, second: str) -> bool:
+    """In either order, since `I` is both a capital `i` and a look-alike of `l`."""
+
+    def without(order: Sequence[str], text: str) -> str:
+        text = reduce(lambda text, cause: _CAUSES[cause](text), order, text)
+        return text.replace("i", "l") if _LOOKS in order and _PALOCHKA in first + second else text
+
+    return any(without(order, first) == without(order, second) for order in (causes, causes[::-1]))
+
+
+def _caseless(text: str) -> str:
+    """`casefold` alone would also take `ﬁ` apart, which is a matter of normal form."""
+    text = text.lower()
+    plain = (char for char in set(text) if normalize("NFKD", char) == normalize("NFD", char))
+    return text.translate({ord(char): char.casefold() for char in plain})
+
+
+def _as_it_looks(text: str) -> str:
+    """A character at a time, so that no difference in normal form goes with it."""
+    return text.translate({ord(char): normalize("NFC", skeleton(char)) or char for char in set(text)})
+
+
+_INVISIBLE, _NFKC, _LOOKS = "invisible characters", "a normal form (NFKC)", "look-alike characters"
+_CAUSES: dict[str, Callable[[str], str]] = {
+    _INVISIBLE: partial(_UNSEEN.sub, ""),
+    "a normal form (NFC)": partial(normalize, "NFD"),
+    _NFKC: partial(normalize, "NFKD"),
+    "whitespace": lambda text: "".join(text.split()),
+    "case": _caseless,
+    _LOOKS: _as_it_looks,
+}
+"""What can set two strings apart, and what does away with it. Of two that would do, the earlier is named."""

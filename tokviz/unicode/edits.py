@@ -1,17 +1,22 @@
 """Changes to a text: making them, and working them out from two versions."""
 
-from collections.abc import Iterable
-from difflib import SequenceMatcher
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
 import numpy as np
+import regex
 
 from tokviz.text import code_points, well_formed
 from tokviz.tokenization import Change
 from tokviz.unicode.graphemes import graphemes
 
-_MOST_ALIGNED = 200
-_ANCHOR = 12
+Splitter = Callable[[str], list[str]]
+
+_LINE = regex.compile(r"[^\n]*+\n|[^\n]++")
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}]|[^\W\p{Han}\p{Hiragana}]++|\s++|\X")
+_MOST_PAIRS = 200_000_000
+"""Aligning two lists takes one bit for each pair of their items."""
+_ANCHOR = 16
 
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
@@ -47,34 +52,45 @@ def _shared_start(first: str, second: str) -> int:
 def differences(before: str, after: str, most: int) -> list[Change]:
     """The first `most` changes that turn one text into another, each a whole number of graphemes.
 
-    Aligning takes quadratic time, so the texts are aligned a window at a time, from where they next differ.
-
     >>> differences("cafe\\u0301 au lait", "café au lit", 10)
     [Change(start=3, end=5, replacement='é'), Change(start=10, end=11, replacement='')]
     """
-    old, new = graphemes(before), graphemes(after)
-    while old and new and old[-1] == new[-1]:
-        del old[-1], new[-1]
-    found: list[Change] = []
-    left = right = position = 0
-    while len(found) < most and (left < len(old) or right < len(new)):
-        ours, theirs = old[left : left + _MOST_ALIGNED], new[right : right + _MOST_ALIGNED]
-        same = len(list(takewhile(bool, map(str.__eq__, ours, theirs))))
-        steps = [("equal", 0, same, 0, same)] if same else _settled(ours, theirs)
-        for tag, first, last, their_first, their_last in steps:
-            length = sum(map(len, ours[first:last]))
-            if tag != "equal":
-                found.append(Change(position, position + length, "".join(theirs[their_first:their_last])))
-            position += length
-        left, right = left + steps[-1][2], right + steps[-1][4]
-    return found[:most]
+    return list(islice(_changes(before, after, 0, [_LINE.findall, graphemes]), most))
 
 
-def _settled(ours: list[str], theirs: list[str]) -> list[tuple[str, int, int, int, int]]:
-    """The steps between two windows, up to the first long match: later ones may be due to their ends."""
-    steps: list[tuple[str, int, int, int, int]] = []
-    for step in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        steps.append(step)
-        if step[0] == "equal" and step[2] - step[1] >= _ANCHOR:
-            break
-    return steps
+def word_differences(before: str, after: str) -> Iterator[Change]:
+    """The same in whole words, as a reader compares two drafts.
+
+    >>> list(word_differences("a cat sat", "a cart sat"))
+    [Change(start=2, end=5, replacement='cart')]
+    """
+    return _changes(before, after, 0, [_LINE.findall, _WORD.findall])
+
+
+def _changes(before: str, after: str, start: int, splitters: Sequence[Splitter]) -> Iterator[Change]:
+    """Aligning takes quadratic time, so lines are aligned first, and then the parts of those that differ."""
+    if not (splitters and before and after):
+        yield from [Change(start, start + len(before), after)] * (before != after)
+        return
+    for ours, theirs in _aligned(splitters[0](before), splitters[0](after)):
+        if ours != theirs:
+            yield from _changes(ours, theirs, start, splitters[1:])
+        start += len(ours)
+
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    """Stretches that agree, in turns with those that differ. Long lists go a half at a time."""
+    from rapidfuzz.distance import Indel
+
+    if len(old) * len(new) > _MOST_PAIRS:
+        left = len(old) // 2
+        anchor, middle = old[left : left + _ANCHOR], len(new) // 2
+        places = (at for at, unit in enumerate(new) if unit == anchor[0] and new[at : at + _ANCHOR] == anchor)
+        right = min(places, key=lambda at: abs(at - middle), default=middle)
+        yield from _aligned(old[:left], new[:right])
+        yield from _aligned(old[left:], new[right:])
+        return
+    for _, run in groupby(Indel.opcodes(old, new), lambda step: step.tag == "equal"):
+        steps = list(run)
+        first, last = steps[0], steps[-1]
+        yield "".join(old[first.src_start : last.src_end]), "".join(new[first.dest_start : last.dest_end])

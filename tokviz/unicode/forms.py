@@ -21,8 +21,9 @@ FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
 # The half-width voicing marks are letters that decompose into marks.
 _LONG_RUN_OF_MARKS = regex.compile(r"[\p{M}\uff9e\uff9f]{32,}")
-# Nothing combines with what stands before an ASCII character, so each of these normalizes by itself.
-_STRETCH = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
+_MAY_HOLD_LONG_RUN = re.compile(r"[^\x00-\u02ff][^\x00-\u02ff]{31}")  # far quicker to look for
+# Nothing combines with what stands before an ASCII character, so with that one, each normalizes by itself.
+_STRETCH = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _MARKS = pattern(r"\p{M}")
 _WIDE_OR_NARROW = pattern(r"[\p{Decomposition_Type=Wide}\p{Decomposition_Type=Narrow}]")
 
@@ -35,8 +36,9 @@ def normalize(form: str, text: str) -> str:
     """
     if text.isascii():
         return text
-    ordered = _LONG_RUN_OF_MARKS.sub(lambda run: _in_canonical_order(form, run[0]), text)
-    normalized: str = unicodedata2.normalize(form, ordered)
+    if _MAY_HOLD_LONG_RUN.search(text):
+        text = _LONG_RUN_OF_MARKS.sub(lambda run: _in_canonical_order(form, run[0]), text)
+    normalized: str = unicodedata2.normalize(form, text)
     return normalized
 
 
@@ -50,7 +52,8 @@ def changes(form: str, text: str) -> Iterator[Change]:
         return
     known: dict[str, str] = {}
     for match in _STRETCH.finditer(text):
-        stretch, start = match[0], match.start()
+        start = max(match.start() - 1, 0)
+        stretch = text[start : match.end()]
         if (whole := normalize(form, stretch)) == stretch:
             continue
         parts = graphemes(stretch)

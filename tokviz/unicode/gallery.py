@@ -9,7 +9,7 @@ from tokviz.paths import asset
 
 class Exhibit(NamedTuple):
     text: str
-    notice: str
+    notice: str = ""
     other: str = ""
     tab: str = "X-ray"
 

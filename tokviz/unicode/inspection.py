@@ -13,11 +13,9 @@ from tokviz.tokenization import Tokenization
 from tokviz.unicode import causes, escapes, xray
 from tokviz.unicode.characters import UNICODE_VERSION
 from tokviz.unicode.cleaning import clean, fixable
-from tokviz.unicode.findings import Finding, Oddity, Review, find, review
+from tokviz.unicode.findings import Finding, Oddity, Review, review
 from tokviz.unicode.forms import FormCount, OwnNormalizer, all_forms, form_counts, own_normalizer
 from tokviz.unicode.graphemes import boundaries, graphemes
-
-_TIMES = ("", " twice", " three times")
 
 
 class Reading(NamedTuple):
@@ -34,6 +32,7 @@ class Inspection:
     """The text, in which a byte that is not UTF-8 is a lone surrogate, as `surrogateescape` leaves it."""
     tokenizers: Mapping[str, Tokenizer] = field(default_factory=dict)
     _cleaned: dict[frozenset[Oddity], "Inspection"] = field(default_factory=dict, repr=False)
+    _decoded: dict[str, "Inspection"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def text(self) -> str:
@@ -96,25 +95,18 @@ class Inspection:
         return list(dict.fromkeys(escape.notation for escape in escapes.escapes(self.source)))
 
     @cached_property
+    def decodings(self) -> escapes.Decodings:
+        return escapes.decodings(self.source)
+
+    @cached_property
     def readings(self) -> list[Reading]:
-        """Each layer of escapes decoded; then, where notations are mixed, each of them alone."""
-        if not self.notations:
-            return []
-        texts = {
-            f"decoded{times}": text
-            for times, text in zip(_TIMES, escapes.layers(self.source)[1:], strict=False)
-        }
-        for notation in self.notations if len(self.notations) > 1 else ():
-            texts[f"with only {escapes.NOTATION_NAMES[notation]} decoded"] = escapes.unescape(
-                self.source, [notation]
-            )
-        return [
-            Reading(label, text, Inspection(text, self.tokenizers).counts) for label, text in texts.items()
-        ]
+        texts = self.decodings.texts
+        return [Reading(label, text, self.decoded(label).counts) for label, text in texts.items()]
 
     @cached_property
     def findings_once_decoded(self) -> int:
-        return max((len(find(reading.text, self.special_tokens)) for reading in self.readings), default=0)
+        likeliest = self.decodings.likeliest
+        return len(self.decoded(likeliest).review.findings) if likeliest else 0
 
     def costs(self, findings: Sequence[Finding], name: str) -> list[causes.FindingCost]:
         return causes.finding_costs(findings, self.tokenizers[name], self.results[name])
@@ -136,6 +128,14 @@ class Inspection:
             self._cleaned.clear()
             self._cleaned[key] = Inspection(clean(self.source, kinds, self.special_tokens), self.tokenizers)
         return self._cleaned[key]
+
+    def decoded(self, label: str | None) -> "Inspection":
+        """The text as read in one of its `decodings`, or for any other label, as it is."""
+        if label is None or label not in self.decodings.texts:
+            return self
+        if label not in self._decoded:
+            self._decoded[label] = Inspection(self.decodings.texts[label], self.tokenizers)
+        return self._decoded[label]
 
     def lengths_sentence(self) -> str:
         nouns = ("grapheme", "code point", "UTF-16 unit", "byte")
@@ -171,6 +171,7 @@ class Inspection:
                 {"label": label, "text": well_formed(text)[0], "counts": counts}
                 for label, text, counts in self.readings
             ],
+            "likeliest_reading": self.decodings.likeliest,
             "results": [self._result_record(name) for name in self.results],
         }
 

@@ -27,6 +27,7 @@ _FINDINGS: tuple[Rule, ...] = (
     spellings.stacked_marks,
     hidden.invisible,
     spellings.look_alikes,
+    spellings.look_alike_domains,
     hidden.odd_spaces,
     damage.replacements,
     damage.private_use,

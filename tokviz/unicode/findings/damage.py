@@ -21,6 +21,14 @@ _APART = r"[[\p{Default_Ignorable_Code_Point}\p{Z}\p{Co}\p{Cn}]--[\xa0\xad]]"
 _IN_WORD = pattern(rf"[A-Za-z[^\p{{ASCII}}{_APART}]]")
 _C1 = pattern(r"[\x80-\x9f]")
 _LOST_GRAVE = pattern(r"Ã(?:  |(?<=[a-z]Ã) )")  # à, whose second byte was once a no-break space
+_EVERYDAY_WORDS = pattern(
+    r"[\x00-\x7f\xc0-\u017fƠơƯưȘ-țẠ-ỹ]+|[[\p{ASCII}--\p{L}]А-яЁёά-ώ\p{Hangul}\p{Hiragana}\p{Katakana}\p{Han}]+"
+)
+# `TÄMÄ”` and `café…”` are valid UTF-8 too. A sign that ends no word is not, nor a capital amid small letters.
+_NO_SPELLING = pattern(
+    r"[^\p{ASCII}][^\p{ASCII}\xc0-\xff\xa0\xad’‘”“»«›‹…–—®™©°²³¹´·•†‡]|\p{Ll}[ÃÄÅ]"
+    r"|(?:[ÃÄÅ]|á»)[^\p{ASCII}\xa0\xad’´—]\p{Ll}|Ã…\p{L}"
+)
 _CODE_PAGES = ("cp1252", "cp1251", "cp1250", "cp1253", "cp1254", "cp1257", "iso8859_2", "mac_roman", "cp437")
 
 
@@ -53,7 +61,7 @@ def _in_hex(bad: str) -> str:
 
 
 def mojibake(scan: Scan) -> Iterator[Finding]:
-    """Words that ftfy both calls bad and can repair. It is slow, so it sees only the likely ones."""
+    """ftfy is slow, so it sees only the likely words."""
     if scan.text.isascii() or not (likely := _spells_utf8(scan)).any():
         return
     from ftfy import fix_encoding
@@ -62,10 +70,19 @@ def mojibake(scan: Scan) -> Iterator[Finding]:
     repairs: dict[str, str] = {}
     for start, end in _phrases(scan.text, runs_holding(scan.mask(_IN_WORD) | likely, likely)):
         if (phrase := scan.text[start:end]) not in repairs:
-            repairs[phrase] = fix_encoding(phrase) if is_bad(phrase) else phrase
+            repairs[phrase] = fix_encoding(phrase) if is_bad(phrase) else _repaired_letters(phrase)
         if (repair := repairs[phrase]) != phrase:
             message = f"“{spelled_out(phrase)}” is “{spelled_out(repair)}” read in the wrong encoding."
             yield Finding(Oddity.MOJIBAKE, start, end, message, repair)
+
+
+def _repaired_letters(phrase: str) -> str:
+    """ftfy passes over many words that have only one damaged letter, such as `Ã¥lesund` and `kiÅŸi`."""
+    try:
+        repair = phrase.encode("sloppy-windows-1252").decode()  # a codec that ftfy registers
+    except UnicodeError:
+        return phrase
+    return repair if _EVERYDAY_WORDS.fullmatch(repair) and _NO_SPELLING.search(phrase) else phrase
 
 
 def _spells_utf8(scan: Scan) -> Mask:

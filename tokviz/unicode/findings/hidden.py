@@ -45,10 +45,15 @@ NEEDED_SPACE = (
 _LONGEST_QUOTED = 2_000
 
 _ESCAPE = pattern(r"\x1b")
-# A control sequence, a command such as a title or link, or a short escape; any of them may be cut off.
-_TERMINAL_CODE = pattern(
-    r"\x1b(?:\[[0-?]*+[!-/]*+[@-~]?|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-B]|[78=>DEMc])?"
+# The escape character takes only a whole code with it, and none that is as likely the start of a word.
+_CODES = (
+    r"\[(?![A-Za-z]{2,}+\])(?:[0-?]++(?:[ $]?[pq]|[@A-MPSTXZ`cdfghlmnrstu~])|[A-DGHJKmsu])",
+    r"\[[0-?]++(?=[\r\n\x1b…]|\.\.\.|\Z)",  # one that a log cut off
+    r"\][0-9][^\x07\x1b\n]*+(?:\x07|\x1b\\)",  # a title or a link
+    r"[()](?:B(?![a-z])|0(?![\d.,)]))",
+    r"[78=>DEMc](?![^\r\n\x1b])|7(?=[^\n]{0,500}?\x1b8)|(?<=\x1b7[^\n]{0,500}?\x1b)8",
 )
+_TERMINAL_CODE = pattern(rf"\x1b(?:{'|'.join(_CODES)})?")
 
 _TAG = r"[\U000e0001\U000e0020-\U000e007f]"
 _SELECTOR = r"[\ufe00-\ufe0f\U000e0100-\U000e01ef]"
@@ -132,6 +137,7 @@ def terminal_codes(scan: Scan) -> Iterator[Finding]:
     for match in _TERMINAL_CODE.finditer(scan.text):
         code = match[0]
         effect = "sets the colour or style" if code[1:2] == "[" and code[-1] == "m" else "is a command"
+        effect = effect if code[1:] else "would start a command"
         message = f"{spelled_out(code)} {effect} in a terminal. A model reads it as text."
         yield Finding(Oddity.TERMINAL_CODE, *match.span(), message, "")
 

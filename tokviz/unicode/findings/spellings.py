@@ -41,6 +41,7 @@ _NOTATION = pattern(
     r"|[\p{Cyrillic}--[ХІ]]+[IVX]{2,}"
 )
 _LOAN_WORD = pattern(r"\p{Latin}{2,}\p{Cyrillic}+")
+_DOMAIN = pattern(r"\.(?=[a-z]{2,6}\b)(?<=(?<![\p{L}\p{M}])([\p{Cyrillic}&&\p{L}]{3,63})\.)")
 _NEARBY = 30
 
 
@@ -103,6 +104,14 @@ def look_alikes(scan: Scan) -> Iterator[Finding]:
             verdicts[word, hosts] = _judge(word, hosts)
         if verdict := verdicts[word, hosts]:
             yield Finding(Oddity.LOOK_ALIKE, start, end, *verdict)
+
+
+def look_alike_domains(scan: Scan) -> Iterator[Finding]:
+    """It has no fix, since the name may well be a Russian word."""
+    for match in _DOMAIN.finditer(scan.text) if scan.has(_SCRIPTS["Cyrillic"]) else ():
+        if all(twins := [twin(letter, "Latin") or "" for letter in match[1]]):
+            message = f"“{match[1]}” is all Cyrillic, and in an address it passes for “{''.join(twins)}”."
+            yield Finding(Oddity.LOOK_ALIKE, *match.span(1), message)
 
 
 def loan_words(scan: Scan) -> Iterator[Finding]:

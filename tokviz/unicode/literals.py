@@ -1,0 +1,91 @@
+"""What a backslash stands in: a string literal, or what was never escaped, such as a Windows path."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from tokviz.text import spans_mask
+from tokviz.unicode.edits import replaced
+
+Span = tuple[int, int]
+
+# A log may cut a literal off at the end of its line.
+_LITERAL = re.compile(
+    r"""(?<![\w\\])(?P<prefix>[bB][rR]|[rR][bB]|[bBrRuU])?(?P<quote>["'])"""
+    r"""(?P<body>(?:(?!(?P=quote))[^\\\n]|\\.)*+)(?:(?P<end>(?P=quote))|$)""",
+    re.MULTILINE,
+)
+# Python warns of any other escape, and would quote the text in doing so.
+_PYTHON_BODY = re.compile(r"""(?:[^\\]|\\(?:[\\'"abfnrtvxuU]|[0-3]|[4-7](?![0-7]{2})))*+""")
+
+# `\nThen` and `\n\n` are no folders. A name may hold spaces, but a file's name ends at its suffix.
+_FOLDER = r"""\\(?!\\|(?:r\\n|[nt])(?:[A-Z\s"'*#-]|\\[nrt](?![a-z])|$))"""
+_WORD = r"""[^\\/:*?"<>|=,;\s]"""
+_NO_SUFFIX = r"(?<!\.\w{2})(?<!\.\w{3})(?<!\.\w{4})"
+_NAME = rf"{_WORD}*+(?:{_NO_SUFFIX}(?: {_WORD}++){{1,5}}(?={_FOLDER}(?!x[a-f][0-9a-f])))?"
+_PATH = re.compile(
+    r"(?<![\w\\])(?:[C-Fc]:|[A-Za-z]:(?=\\[^nt]|\\\w+[\\.]\w)|(?<![^\s\"'=(])\.\.?|~|%\w+%|HK[A-Z_]+"
+    rf"|\\\\(?![ux][0-9a-f]{{2}}|[nrt]\b)\w[\w.$-]++)(?:{_FOLDER}{_NAME})++"
+)
+_WORD_WITH_BACKSLASH = re.compile(r"""(?<![^\s"'])[^\s"'\\]*+(?:\\.[^\s"'\\]*+)++""")
+# What no program writes as an escape: the `\s` of a pattern, `\pi`, `src\main`.
+_NO_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*+\\(?![abfnrtv]|e\[|[ux][0-9a-fA-F{]|U0)[A-Za-z]")
+# Outside quotes, `CORP\bob`, `\frac` and `src\test.py` are likelier than a backspace, a form feed and a tab.
+_NAME_AFTER_BACKSLASH = re.compile(
+    r"(?<!\\)\\[abfv][a-z]|\A[\w-]+(?:\\[rt]|\\[a-z][\w-]+\\[a-z])[\w\\-]+\.[a-z]\w{0,4}\W*\Z"
+)
+
+
+def bytes_literals(text: str) -> list[Span]:
+    r"""Where `\xe9` can only be a byte."""
+    return [found.span() for found in _literals(text) if "b" in _prefix(found)]
+
+
+def never_escaped(text: str) -> list[Span]:
+    r"""Where `\n` is most likely just a backslash and a letter. The spans may overlap.
+
+    >>> text = r"C:\new\temp: a\nb, \theta\pi"
+    >>> [text[start:end] for start, end in never_escaped(text)]
+    ['C:\\new\\temp', '\\theta\\pi']
+    """
+    literals = list(_literals(text))
+    quoted = spans_mask([found.span() for found in literals], len(text))
+    paths = [path.span() for path in _PATH.finditer(text)]
+    rest = replaced(text, ((start, end, " " * (end - start)) for start, end in paths))
+    words = (
+        word.span()
+        for word in _WORD_WITH_BACKSLASH.finditer(rest)
+        if _NO_ESCAPE.search(word[0]) or (not quoted[word.start()] and _NAME_AFTER_BACKSLASH.search(word[0]))
+    )
+    return [*paths, *words, *(found.span() for found in literals if "r" in _prefix(found))]
+
+
+def quotes(text: str) -> tuple[str, str] | None:
+    """If the text is one string literal: all that stands before its body, and all that stands after.
+
+    >>> quotes("b'a'\\n"), quotes("'a' 'b'")
+    (("b'", "'\\n"), None)
+    """
+    found = _LITERAL.fullmatch(text, len(text) - len(text.lstrip()), len(text.rstrip()))
+    return (text[: found.start("body")], text[found.end("body") :]) if found and found["end"] else None
+
+
+def values(literal: str) -> dict[str, str]:
+    """What one string literal stands for, by each language in which it is valid."""
+    found, literal = {}, literal.strip()
+    with suppress(ValueError):
+        found["JSON"] = json.loads(literal)
+    with suppress(ValueError, SyntaxError):
+        if _PYTHON_BODY.fullmatch(literal) and isinstance(value := ast.literal_eval(literal), str):
+            found["Python"] = value
+    return found
+
+
+def _literals(text: str) -> Iterator[re.Match[str]]:
+    return (found for found in _LITERAL.finditer(text) if found["end"] or found["prefix"])
+
+
+def _prefix(literal: re.Match[str]) -> str:
+    return (literal["prefix"] or "").lower()
