@@ -5,10 +5,11 @@ import tokenizers
 from hypothesis import strategies as st
 
 from tests.support import LOADABLE, given_pool, texts
-from tokviz.engines.editing import encode_edited, words_stand_alone
+from tokviz.engines.editing import Versions, encode_edited, words_stand_alone
 from tokviz.engines.tokenizers_engine import HuggingFaceTokenizer
 
 WORD_BY_WORD = [
+    *("o200k", "cl100k", "gpt-oss", "llama3", "llama4", "tekken"),
     "mistral-7b",
     "gpt2",
     "bert",
@@ -52,6 +53,25 @@ def test_a_run_of_edits(load, name, head, tail, edits, switches):
     for text in [*(head + edit + tail for edit in edits), head, head + edits[0], tail + head, ""]:
         result = encode_edited(tokenizer, result, text, **switches)
         assert (result.text, arrays(result)) == (text, arrays(tokenizer.encode(text, **switches)))
+
+
+@pytest.mark.parametrize("name", WORD_BY_WORD)
+@given_pool(
+    count=12, lines=st.lists(prose, min_size=5, max_size=7), edit=texts | prose, special=st.booleans()
+)
+def test_versions_of_a_text_are_counted_exactly(load, name, lines, edit, special):
+    lines = [f"{line}. It goes on" for line in lines]
+    tokenizer, versions = load(name), Versions("\n".join(lines), special)
+    for at in range(len(lines)):
+        text = "\n".join([*lines[:at], edit, *lines[at + 1 :]])
+        assert versions.count(tokenizer, text) == len(tokenizer.ids(text, special=special))
+
+
+def test_llamas_cut_after_400_000_characters_moves_with_an_edit(load):
+    llama, text = load("llama3"), "An unbelievably long line.\n" * 15_000
+    for edited in (f"{'a' * shift} {text}" for shift in (3, 9)):
+        assert Versions(text).count(llama, edited) == len(llama.ids(edited))
+        assert encode_edited(llama, llama.encode(text), edited).ids.tolist() == llama.ids(edited).tolist()
 
 
 def test_only_the_words_around_the_edit_reach_the_library(load, monkeypatch):

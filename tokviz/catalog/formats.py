@@ -18,6 +18,8 @@ from tokviz.errors import Cause, InputError, TokvizError, UnavailableError
 from tokviz.limits import check_file
 
 if TYPE_CHECKING:
+    from tiktoken import Encoding
+
     from tokviz.catalog.backends import Backend
     from tokviz.engines.sentencepiece_engine import Added
 
@@ -38,6 +40,7 @@ PATTERNS = {
         r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
     ),
 }
+_TEKKEN_PATTERN = PATTERNS["o200k"].replace("(?i:'s|'t|'re|'ve|'m|'ll|'d)?", "").replace("{1,3}", "")
 # Kimi's is in its tokenizer class, which its config names, so nobody has to choose it.
 KIMI_PATTERN = (
     r"[\p{Han}]+"
@@ -81,17 +84,17 @@ def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
     if entry.format == "t5":
         with reading(entry.name):
             return _sentencepiece(entry.name, data, sentinels(len(proto_of(data).pieces), T5_SENTINELS))
-    from tokviz.engines.tiktoken_engine import TiktokenTokenizer, split_like_meta
+    from tokviz.engines.tiktoken_engine import split_like_meta
 
     if entry.format == "openai":
         import tiktoken
 
-        tokenizer = TiktokenTokenizer(entry.name, fingerprint(data), tiktoken.get_encoding(entry.encoding))
+        tokenizer = _on_tiktoken(entry.name, fingerprint(data), tiktoken.get_encoding(entry.encoding))
         tokenizer.decode_only = {token_id: marker for marker, token_id in entry.decode_only}
         return tokenizer
     meta = importlib.import_module(f"{entry.package}.{path.parent.name}.tokenizer").Tokenizer(path)
     edges = {"bos_ids": (meta.bos_id,), "eos_ids": (meta.eos_id,)}
-    return TiktokenTokenizer(entry.name, fingerprint(data), meta.model, split=split_like_meta, **edges)
+    return _on_tiktoken(entry.name, fingerprint(data), meta.model, split=split_like_meta, **edges)
 
 
 def from_bytes(name: str, data: bytes, pattern: str | None = None) -> Tokenizer:
@@ -259,15 +262,21 @@ def byte_pairs(
 ) -> Tokenizer:
     import tiktoken
 
-    from tokviz.engines.tiktoken_engine import TiktokenTokenizer
-
     if any(bytes([byte]) not in ranks for byte in range(256)):
         raise ValueError("it lacks some of the 256 single bytes, so it may be cut short")
     if len(set(ranks.values())) < len(ranks):
         raise ValueError("two of its entries have the same rank")
     check_id(max([*ranks.values(), *specials.values()]))
     encoding = tiktoken.Encoding(name, pat_str=pattern, mergeable_ranks=ranks, special_tokens=specials)
-    return TiktokenTokenizer(name, digest, encoding, **edges)
+    return _on_tiktoken(name, digest, encoding, **edges)
+
+
+def _on_tiktoken(name: str, digest: str, encoding: "Encoding", **options: Any) -> Tokenizer:
+    """In each of these patterns, a space after a letter can only start a match."""
+    from tokviz.engines.tiktoken_engine import TiktokenTokenizer
+
+    is_known = encoding._pat_str in (*PATTERNS.values(), _TEKKEN_PATTERN)
+    return TiktokenTokenizer(name, digest, encoding, words_stand_alone=is_known, **options)
 
 
 def check_id(token_id: int) -> None:

@@ -4,6 +4,7 @@ Each description has a default that is safe for any engine, so an engine overrid
 """
 
 import io
+import math
 import operator
 import re
 from abc import ABC, abstractmethod
@@ -108,6 +109,8 @@ class Tokenizer(ABC):
     """Where every text decodes back to itself: "", or the one character that does not."""
     is_slow = False
     """Whether a few pages take it longer than a keystroke may, so that a view should not wait for it."""
+    longest_uncut: float = math.inf
+    """The length past which it first cuts a text by position, so that no word stands alone."""
     message_frame = 0
     """The tokens that its API adds to a lone message, where the tokenizer was measured through that API."""
     decodes_token_by_token = False

@@ -7,7 +7,10 @@ beyond are encoded too and thrown away, because a tokenizer treats the start and
              outer  inner                inner  outer
 """
 
+import re
+from collections import Counter
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -20,6 +23,10 @@ from tokviz.tokenization import Tokenization
 
 _BOUNDARY = r"(?<=\p{L}) (?=\p{L})"
 _BOUNDARIES_AFTER, _BOUNDARIES_BEFORE = regex.compile(_BOUNDARY), regex.compile(_BOUNDARY, regex.REVERSE)
+# A part runs to the first boundary after a sentence or a line, so two versions of a text share most parts.
+# These are the commonest letters: `re` has no \p{L}, and `regex` takes three times as long.
+_LETTER = "[A-Za-zÀ-ÖØ-öø-ɏΑ-ΡΣ-ώЀ-ҁא-תء-يअ-ह가-힣]"
+_PART = re.compile(rf"[^\n.]*+(?: *+[^ ]++)+?(?<={_LETTER})(?= {_LETTER})|.+", re.DOTALL)
 
 
 def encode_edited(
@@ -27,7 +34,7 @@ def encode_edited(
 ) -> Tokenization:
     """What `tokenizer.encode` gives for `text`. `before` is its last result, with the same switches."""
     check_text(text)
-    if not words_stand_alone(tokenizer) or well_formed(text)[1]:
+    if not _is_local(tokenizer, before.text, text) or well_formed(text)[1]:
         return tokenizer.encode(text, special=special, bos_eos=bos_eos)
     head, tail = _unchanged_ends(code_points(before.text), code_points(text))
     # The nearest is passed over, so that a whole unchanged word lies between the edit and what is kept.
@@ -47,8 +54,43 @@ def encode_edited(
     return replace(middle, text=text, ids=ids, starts=starts, ends=ends, kinds=kinds, dropped=dropped)
 
 
+class Versions:
+    """Counts of versions of one text. Where words stand alone, only the parts that differ are encoded."""
+
+    def __init__(self, original: str, special: bool = False) -> None:
+        self._original, self._parts = original, _PART.findall(original)
+        self._inner = Counter(self._parts[1:-1])
+        self._whole = cache(lambda tokenizer, text: len(tokenizer.ids(text, special=special)))
+        self._unshared = cache(self._without_shared_parts)
+
+    def count(self, tokenizer: Tokenizer, text: str) -> int:
+        if text != self._original and _is_local(tokenizer, self._original, text):
+            old, new = self._unshared(text)
+            if len(old) + len(new) < len(text):
+                kept = self._whole(tokenizer, self._original) - self._whole(tokenizer, old)
+                return kept + self._whole(tokenizer, new)
+        return self._whole(tokenizer, text)
+
+    def _without_shared_parts(self, text: str) -> tuple[str, str]:
+        """Each keeps its first and last part, since a tokenizer treats a text's ends specially."""
+        ours, theirs = self._parts, _PART.findall(text)
+        if min(len(ours), len(theirs)) < 2:
+            return self._original, text
+        old, new = self._inner, Counter(theirs[1:-1])
+        surplus = {part: old[part] - new[part] for part, _ in old.items() ^ new.items()}
+        parts = sorted(surplus.items())  # in one order, so that versions with the same loss share its count
+        return (
+            "".join([ours[0], *(part * extra for part, extra in parts), ours[-1]]),
+            "".join([theirs[0], *(part * -extra for part, extra in parts), theirs[-1]]),
+        )
+
+
+def _is_local(tokenizer: Tokenizer, *texts: str) -> bool:
+    return tokenizer.words_stand_alone and max(map(len, texts)) <= tokenizer.longest_uncut
+
+
 def words_stand_alone(tokenizer: Tokenizer) -> bool:
-    """Whether `encode_edited` saves any work. `tiktoken` is quick without it, and makes no such promise."""
+    """Whether `encode_edited` saves any work."""
     return tokenizer.words_stand_alone
 
 

@@ -39,7 +39,11 @@ class TiktokenTokenizer(Tokenizer):
         bos_ids: tuple[int, ...] = (),
         eos_ids: tuple[int, ...] = (),
         split: Splitter = lambda text: iter([text]),
+        words_stand_alone: bool = False,
     ) -> None:
+        self.words_stand_alone = words_stand_alone
+        if split is split_like_meta:
+            self.longest_uncut = _META_PART
         self.name, self.fingerprint, self.encoding = name, fingerprint, encoding
         self.bos_ids, self.eos_ids, self.split = bos_ids, eos_ids, split
         self.size = encoding.n_vocab

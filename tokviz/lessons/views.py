@@ -91,7 +91,7 @@ def readings(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
     panes = [
         Pane(
             reader.name,
-            reader.tokenizer.from_ids(filter(reader.tokenizer.has, ids)),
+            reader.tokenizer.from_ids(filter(reader.tokenizer.can_decode, ids)),
             reader.title,
             read(reader.tokenizer, ids, 0).problem or reader.note,
         )
