@@ -17,6 +17,7 @@ NAMES = (
     "footprint",
     "memory",
     "unicode",
+    "shorten",
     "languages",
     "cost",
     "pipeline",

@@ -19,6 +19,7 @@ _COMMANDS = {
     "count": ("count", "count the tokens of files and folders, and see which contexts they fit"),
     "decode": ("decode", "turn IDs back into text"),
     "inspect": ("inspect", "explain a strange text, and clean it"),
+    "shorten": ("shorten", "offer rewrites of a text that take fewer tokens"),
     "languages": ("languages", "compare the tokens that languages need for one content"),
     "chat": ("chat", "count a request, with its tools, images and template"),
     "cost": ("cost", "price a conversation or a log, by model and language"),
