@@ -1,13 +1,18 @@
-"""Compare: one text under several tokenizers, side by side, as one types."""
+"""Compare: one text under several tokenizers as one types, shorter rewrites of it, or two texts."""
 
-from tokviz.ui import compare
 from tokviz.ui.common import pickers, shell
+from tokviz.ui.compare import panes, shorten, two_texts
 
 with shell.header("Compare", "One text, several tokenizers."):
-    compare.view_switch()
-    compare.examples_menu()
-    compare.file_opener()
-    compare.options()
-    compare.downloads()
+    view = panes.view_switch()
+    panes.examples_menu()
+    panes.file_opener()
+    panes.options()
+    panes.downloads()
 listed = pickers.choose_tokenizers()
-compare.editor_and_panes(listed)
+if view == "shorten":
+    shorten.show()
+elif view == "two-texts":
+    two_texts.show()
+else:
+    panes.editor_and_panes(listed)

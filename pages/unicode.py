@@ -5,12 +5,11 @@ import streamlit as st
 from tokviz.paths import asset
 from tokviz.ui.common import page, pickers, shell, tokenizers, widgets
 from tokviz.ui.common.text_box import text_box
-from tokviz.ui.unicode import inputs, normalization, overview, xray
+from tokviz.ui.unicode import inputs, normalization, overview, repair, xray
 
 TABS = {
     "x-ray": ("X-ray", xray.x_ray),
     "findings": ("Findings", xray.findings),
-    "clean-up": ("Clean up", overview.clean_up),
     "normalization": ("Normalization", normalization.normalization),
     "two-strings": ("Two strings", normalization.two_strings),
 }
@@ -18,14 +17,19 @@ TABS = {
 
 @st.fragment
 def analysis() -> None:
-    text_box(lines=3)
+    text_box(inputs.TEXT, lines=2)
     with st.container():
         inspection = inputs.current_inspection(tokenizers.ready())
+    if not inspection.text:
+        page.answer("Type or paste a text, or choose an example.")
+        inputs.undo_button()
+        return
     with page.errors_shown():
-        inputs.remarks(inspection)
+        with st.container(key="unicode-repair"):
+            inputs.example_notice(inspection)
+            repair.show(inspection)
         overview.overview(inspection)
-        if inspection.text:
-            widgets.tabs(inputs.TAB, TABS, inspection, waiting="Working…")
+        widgets.tabs(inputs.TAB, TABS, inspection, waiting="Working…")
 
 
 st.html(asset("web", "unicode", "page.css"))

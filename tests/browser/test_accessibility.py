@@ -13,6 +13,8 @@ SCREENS = [("light", {"width": 1366, "height": 768}), ("dark", {"width": 390, "h
 HIDDEN = "".join(chr(0xE0000 + ord(char)) for char in MARKUP)
 LINKS = {
     "unicode": {"text": f"{MARKUP} ﬁ\u202e{HIDDEN}", "other": MARKUP[::-1]},
+    "shorten": {"view": "shorten", "text": f'{MARKUP}   x\n{{"a": [1, 2], "b": "\\u00e9"}}'},
+    "two-texts": {"view": "two-texts", "text": MARKUP, "other": f"a {MARKUP} b"},
     "pipeline": {"text": MARKUP, "of": "mistral-7b", "beside": "t5"},
 }
 # The insides of Streamlit's own widgets are not the app's to mend.
@@ -34,11 +36,11 @@ FAULTS = """async ([exclude, only, whole]) => {
 IN_PAGE = '() => Boolean(document.activeElement.closest("[data-testid=stMain]"))'
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", [*PAGES, "shorten", "two-texts"])
 def test_no_serious_fault(visit, name):
     if not AXE.exists():
         pytest.skip("axe-core is not installed: run `npm ci`")
-    page = visit("/" if name == "compare" else f"/{name}", **LINKS.get(name, {}))
+    page = visit(f"/{name}" if name in PAGES and name != "compare" else "/", **LINKS.get(name, {}))
     page.add_script_tag(path=AXE)
     assert stops_to_the_end(page) in range(4, 300)
     if name == "unicode":

@@ -16,6 +16,7 @@ from tests.browser.actions import (
     go_to,
     pane,
     paste,
+    press,
     share_link,
 )
 
@@ -112,3 +113,16 @@ def test_text_and_tokenizers_outlast_a_page_switch_and_a_reload(visit):
     assert "typed" not in page.url
     page.reload()
     expect_count(page, "chars", 12)
+
+
+def test_a_rewrite_is_chosen_by_keyboard_copied_applied_and_undone(visit):
+    page = visit("/", view="shorten", t="llama3")
+    paste(page, source := json.dumps([{"id": 1, "name": "Zoë"}, {"id": 2, "name": "Al"}], indent=2))
+    page.get_by_role("radio", name="JSON as CSV").press("Space")
+    expect(page.get_by_text("JSON as CSV: ")).to_be_visible()
+    press(page, "Copy rewrite")
+    assert clipboard(page) == "id,name\n1,Zoë\n2,Al"
+    press(page, "Apply")
+    expect(box(page)).to_have_value("id,name\n1,Zoë\n2,Al")
+    page.get_by_role("button", name="Undo").click()
+    expect(box(page)).to_have_value(source)

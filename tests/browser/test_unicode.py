@@ -1,6 +1,16 @@
 from playwright.sync_api import expect
 
-from tests.browser.actions import box, clipboard, csv_rows, downloaded, open_tab
+from tests.browser.actions import (
+    box,
+    clipboard,
+    csv_rows,
+    downloaded,
+    open_tab,
+    paste,
+    press,
+    slow_down,
+    upload,
+)
 
 SECRET = "Hello world" + "".join(chr(0xE0000 + ord(char)) for char in "secret")
 
@@ -16,6 +26,26 @@ def test_the_first_screen_explains_and_cleans_hidden_text(visit):
     expect(page.locator(".cut-inside")).to_have_count(18)
     page.get_by_role("button", name="Copy clean text").click()
     assert clipboard(page) == "Hello world"
+
+
+def test_one_press_puts_a_clean_log_line_on_the_clipboard(visit):
+    page = visit("/unicode", t="llama3")
+    slow_down(page, 300)  # so that the press comes before the answer to the paste
+    paste(page, "WARN C:\\new\\temp\\app.log: user=Ren\\u00c3\\u00a9e\\u200e sign\u200bup\\tco\\xadop")
+    press(page, "Copy clean text")
+    expect(page.get_by_role("button", name="Copy clean text")).to_have_attribute("data-flash", "Copied")
+    assert clipboard(page) == "WARN C:\\new\\temp\\app.log: user=Renée signup\tcoop"
+
+
+def test_the_repair_of_a_bad_byte_outlasts_a_reload(visit):
+    page = visit("/unicode", t="llama3", fix="bad_byte")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Open").first.click()
+    upload(page, "log.txt", b"caf\xe9")
+    expect(page.get_by_text("makes 1 fix")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Byte 0xE9 at offset 3")).to_be_visible()
+    press(page, "Copy clean text")
+    assert clipboard(page) == "café"
 
 
 def test_a_finding_far_into_a_text_leads_to_the_xray_and_on_to_pipeline(visit):

@@ -222,7 +222,8 @@ def test_no_readers_library_loads_before_it_is_used():
     libraries = (
         "polib javaproperties openstep_plist lxml mammoth pypdfium2 w3lib wcmatch xlrd python_calamine"
     )
-    code = "import sys, tokviz.files.corpora, tokviz.ui.compare, tokviz.cli.count; print(*sys.modules)"
+    code = "import sys, tokviz.files.corpora, tokviz.ui.compare.panes, tokviz.ui.compare.shorten"
+    code += ", tokviz.cli.count; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "tokviz.files.reading" in loaded
     assert not {*libraries.split(), "pyarrow.parquet"} & set(loaded)

@@ -165,6 +165,6 @@ def test_a_components_data_is_not_searched_for_data_frames():
 
 def test_charts_wait_for_pandas_and_compare_does_without():
     """Plotly fails on a pandas that another thread has only begun to import."""
-    probe = "import sys, tokviz.ui.compare; print('pandas' in sys.modules); "
+    probe = "import sys, tokviz.ui.compare.panes, tokviz.ui.compare.shorten; print('pandas' in sys.modules); "
     probe += "import tokviz.ui.common.charts; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).split() == ["False", "True"]

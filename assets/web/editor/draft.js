@@ -16,7 +16,7 @@ import { History } from "./history.js";
  * @typedef {import("../revisions.js").Stamp & { origin: string, text: string | null, epoch?: string, seen?: string }} Report
  */
 
-const RESEND_MS = 1500;
+const [RESEND_MS, PAUSE_MS] = [1500, 300];
 /** The server repeats a text of its own at every run until the browser takes it over. */
 const TAKE_OVER_LENGTH = 10_000;
 
@@ -30,6 +30,8 @@ export class Draft {
   send = () => false;
   /** Whether edits may take the keystroke socket. */
   direct = false;
+  /** Whether edits wait for a pause in the typing. */
+  atPauses = false;
   /** False while the tab's storage has no room for the text. */
   isSafe = true;
   #agreed = this.current;
@@ -42,6 +44,7 @@ export class Draft {
   /** @type {Report | undefined} */
   #last;
   #timer = 0;
+  #pause = 0;
 
   /**
    * @param {string} name
@@ -59,7 +62,14 @@ export class Draft {
   edit(text, caret) {
     this.#caret = caret;
     this.#become({ revision: newRevision(), text });
-    if (!this.#inFlight.length) this.#transmit(this.current);
+    this.#sendNext();
+  }
+
+  #sendNext() {
+    const send = () => !this.#inFlight.length && this.current !== this.#agreed && this.#transmit(this.current);
+    clearTimeout(this.#pause);
+    if (this.atPauses) this.#pause = setTimeout(send, PAUSE_MS);
+    else send();
   }
 
   /** Send what the server may lack through Streamlit, so that it arrives before whatever the user presses next. */
@@ -81,7 +91,7 @@ export class Draft {
     const answered = this.#inFlight.findIndex((version) => version.revision === revision);
     if (answered >= 0) {
       [this.#agreed, ...this.#inFlight] = this.#inFlight.slice(answered);
-      if (!this.#inFlight.length && this.current !== this.#agreed) this.#transmit(this.current);
+      this.#sendNext();
     } else if (revision === this.#agreed.revision) {
       if (this.#inFlight.length) this.#expect();
     } else if (text === null) {

@@ -8,7 +8,7 @@ import { applied, codePoints, difference, inText, shown } from "./edits.js";
 
 /**
  * @typedef {import("./draft.js").Report & { label: string, lines: number, placeholder: string, limit: number,
- *   direct: boolean, stored: boolean, bare: boolean }} Data
+ *   direct: boolean, at_pauses: boolean, stored: boolean, bare: boolean }} Data
  */
 
 export const styles = ["editor/editor.css"];
@@ -191,6 +191,7 @@ export default function editor(root, send) {
         return root.isConnected;
       };
       draft.direct = data.direct;
+      draft.atPauses = data.at_pauses;
       if (data.direct) connect();
       limit = data.limit;
       label.textContent = data.label;

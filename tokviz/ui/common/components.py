@@ -50,9 +50,12 @@ def _component(module: str) -> Callable[..., object]:
     return st.components.v2.component(f"tokviz.{module.replace('/', '.')}", js=loader)
 
 
-def copy_button(label: str, text: str, *, key: str) -> None:
-    """A button that copies a text, over plain HTTP too."""
-    mount("copy_button", {"label": label, "text": text}, key=key, width="content")
+def copy_button(label: str, text: str, *, key: str, source: dict[str, Any] | None = None) -> None:
+    """A button that copies a text, over plain HTTP too.
+
+    `source` is the stamp of the draft that the text came from. A press waits while the box is ahead.
+    """
+    mount("copy_button", {"label": label, "text": text, "source": source}, key=key, width="content")
 
 
 def scripts_path() -> str:

@@ -86,9 +86,9 @@ def _link_to_view() -> str:
     params = state.implied_in_view | shareable_params(with_text=True)
     params |= {LEFT_OUT: ["1"]} if left_out() else {}
     # An opening text goes in too where it fits, since a later release may open on another.
-    boxes = state.private & state.in_view & state.boxes.keys()
+    boxes = sorted(state.private & state.in_view & state.boxes.keys())
     with suppress(LimitError):
-        return link({param: [state.values[param]] for param in sorted(boxes) if state.values[param]} | params)
+        return link({param: [text] for param in boxes if (text := state.boxes[param].setting.get())} | params)
     return link(params)
 
 

@@ -43,6 +43,8 @@ class Session:
     """The params that hold the user's text, and so stay out of the address bar."""
     written: set[str] = field(default_factory=set)
     """The params that were set in this session, not by its link."""
+    linked: set[str] = field(default_factory=set)
+    """The params that its link gave, even at their defaults."""
     uploads: dict[str, list[str]] = field(default_factory=dict)
     """The names of the files behind each setting that has any."""
     own: dict[str, Tokenizer] = field(default_factory=dict)

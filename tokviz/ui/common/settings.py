@@ -6,7 +6,7 @@ The settings that several pages share are at the end.
 import json
 import math
 import tomllib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -78,11 +78,28 @@ class Setting(Generic[T]):
         state = session()
         if self.scope is Scope.SESSION or self.param not in state.params:
             return self.default
+        state.linked.add(self.param)
         try:
             return self.parse(state.params[self.param])
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError, TokvizError) as error:
             state.problems.append(f"The link's “{self.param}” was left at its default: {error}")
             return self.default
+
+
+@dataclass(frozen=True)
+class WithExample(Setting[str]):
+    """A shared text, on a page that has its own example to show until the user or a link gives one."""
+
+    example: str = ""
+
+    @property
+    def shows_example(self) -> bool:
+        state = session()
+        return not any(self.param in given for given in (state.params, state.linked, state.written))
+
+    def get(self) -> str:
+        text = super().get()
+        return self.example if self.shows_example else text
 
 
 @dataclass(frozen=True)
@@ -123,10 +140,15 @@ def switch(param: str, default: bool = False) -> Setting[bool]:
     return Setting(param, default, parse, lambda value: [str(int(value))])
 
 
-def choice(param: str, options: Collection[str], default: str | None = None) -> Setting[str]:
-    """One of some fixed options; by default, the first."""
-    first = next(iter(options)) if default is None else default
-    return Setting(param, first, lambda values: _one_of(values[-1], options), lambda value: [value])
+def choice(
+    param: str, options: Collection[str], default: str | None = None, *, former: Mapping[str, str] = {}
+) -> Setting[str]:
+    """One of some fixed options; by default, the first. `former` has what each retired option now opens."""
+
+    def parse(values: list[str]) -> str:
+        return _one_of(former.get(values[-1], values[-1]), options)
+
+    return Setting(param, next(iter(options)) if default is None else default, parse, lambda value: [value])
 
 
 def number(param: str, default: N, low: N, high: N) -> Setting[N]:
@@ -184,6 +206,8 @@ def examples() -> dict[str, str]:
 
 
 TEXT = text("text", next(iter(examples().values())))
+OTHER = text("other")
+"""A second text, to compare with the first."""
 SPECIAL = switch("special")
 BOS_EOS = switch("bos_eos")
 

@@ -80,12 +80,14 @@ def text_box(
     placeholder: str = "",
     frame: Frame | None = None,
     bare: bool = False,
+    at_pauses: bool = False,
 ) -> str:
     """Show the box and return its text. Each keystroke reruns the enclosing fragment, so keep that quick.
 
     With `frame`, a keystroke takes the keystroke socket and reruns nothing: it only redraws the token view
     that follows this box, from what `frame` returns. That runs outside any script, with no session, so it
-    must hold all that it needs. A `bare` box shows no label.
+    must hold all that it needs. A `bare` box shows no label. One that reports `at_pauses` in the typing
+    suits a fragment that is too slow for each key.
     """
     state = session()
     with state.lock:
@@ -111,6 +113,7 @@ def text_box(
         "lines": lines,
         "placeholder": placeholder or "Type or paste any text",
         "limit": MAX_CHARACTERS,
+        "at_pauses": at_pauses,
         "direct": frame is not None,
     }
     components.mount("editor/editor", data, key=f"box-{setting.param}", on_message=receive)

@@ -1,6 +1,6 @@
 """The user's tokenizers: which are chosen, and whether each is ready. Nothing here waits on the network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -225,6 +225,11 @@ def model_names(names: Iterable[str]) -> dict[str, str]:
     }
     models = list(found.values())
     return {name: model if models.count(model) == 1 else name for name, model in found.items()}
+
+
+def marked_models(chosen: Mapping[str, Tokenizer]) -> dict[str, str]:
+    """`Claude 5 (reconstructed)`, for a sentence or a table's heading."""
+    return {name: chosen[name].basis.marked(model) for name, model in model_names(chosen).items()}
 
 
 def label(name: str) -> str:

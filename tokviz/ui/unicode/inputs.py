@@ -10,18 +10,24 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import to_json
 from tokviz.files import Upload
 from tokviz.limits import check_text
-from tokviz.text import counted, well_formed
+from tokviz.text import well_formed
 from tokviz.ui.common import components, page, settings, uploads, widgets
-from tokviz.ui.common.settings import FOCUS_TOKENIZER, TEXT
+from tokviz.ui.common.settings import FOCUS_TOKENIZER, OTHER
 from tokviz.ui.common.text_box import draft
 from tokviz.unicode.cleaning import USUAL_FIXES, kinds_named
 from tokviz.unicode.edits import carried_over
 from tokviz.unicode.escapes import as_json, as_python
 from tokviz.unicode.gallery import gallery
-from tokviz.unicode.inspection import Inspection, Reading
+from tokviz.unicode.inspection import Inspection
 
-TAB = settings.choice("unicode_tab", ("x-ray", "findings", "clean-up", "normalization", "two-strings"))
-OTHER = settings.text("other")
+AS_PASTED = "as pasted"
+
+TEXT = settings.WithExample(**vars(settings.TEXT), example=next(iter(gallery().values())).text)
+TAB = settings.choice(
+    "unicode_tab", ("x-ray", "findings", "normalization", "two-strings"), former={"clean-up": "x-ray"}
+)
+READING = settings.text("reading", scope=settings.Scope.ADDRESS)
+"""The label of the way to decode the text, if the user has chosen one."""
 FIXES = settings.Setting(
     "fix",
     kinds_named(USUAL_FIXES),
@@ -35,6 +41,7 @@ _MOST_UNDONE = 5
 class Replacement(NamedTuple):
     action: str
     before: str
+    reading: str
 
 
 @dataclass
@@ -50,13 +57,18 @@ class Inspected:
 
 
 _INSPECTED: settings.Setting[Inspected | None] = settings.kept("unicode-inspected", None)
+# Apart, since a reload shows the example for a moment, until the browser brings the user's text back.
+_EXAMPLE: settings.Setting[Inspected | None] = settings.kept("unicode-example", None)
 
 
 def inspected() -> Inspected:
-    known, text = _INSPECTED.get(), TEXT.get()
+    text, slot = TEXT.get(), _EXAMPLE if TEXT.shows_example else _INSPECTED
+    known = slot.get()
     if known is None or known.inspection.text != text:
         source = carried_over(known.inspection.source, text, draft(TEXT).caret) if known else text
-        _INSPECTED.set(known := Inspected(Inspection(source)))
+        if known:
+            READING.set("")
+        slot.set(known := Inspected(Inspection(source)))
     return known
 
 
@@ -74,16 +86,34 @@ def explained(found: Inspection) -> str | None:
     return name if name in found.tokenizers else next(iter(found.tokenizers), None)
 
 
-def replace_text(source: str, action: str) -> None:
+def reading(pasted: Inspection) -> str:
+    chosen, (texts, likeliest, _) = READING.get(), pasted.decodings
+    return chosen if chosen in (*texts, AS_PASTED) else likeliest or AS_PASTED
+
+
+def decoded(pasted: Inspection) -> Inspection:
+    return pasted.decoded(reading(pasted))
+
+
+def rivals(pasted: Inspection) -> list[str]:
+    """The other ways to read a text that can be read in several, unless it is to stay as it is."""
+    _, likeliest, doubts = pasted.decodings
+    if not doubts or READING.get() == AS_PASTED:
+        return []
+    return [label for label in (likeliest, *doubts) if label and label != reading(pasted)]
+
+
+def replace_text(source: str, action: str, *, is_decoded: bool = False) -> None:
     """Replace the shared text in a way that can be undone. Its bad bytes are known only to this page."""
     check_text(source)
     current = inspected()
-    _put(source, [*current.steps, Replacement(action, current.inspection.source)][-_MOST_UNDONE:])
+    step = Replacement(action, current.inspection.source, READING.get())
+    _put(source, [*current.steps, step][-_MOST_UNDONE:], AS_PASTED if is_decoded else "")
 
 
-def undo() -> None:
+def _undo() -> None:
     if steps := inspected().steps:
-        _put(steps[-1].before, steps[:-1])
+        _put(steps[-1].before, steps[:-1], steps[-1].reading)
 
 
 def look_at(start: int, end: int) -> None:
@@ -93,9 +123,10 @@ def look_at(start: int, end: int) -> None:
     TAB.set(TAB.default)
 
 
-def _put(source: str, steps: list[Replacement]) -> None:
+def _put(source: str, steps: list[Replacement], reading: str) -> None:
     _INSPECTED.set(Inspected(Inspection(source, inspected().inspection.tokenizers), steps))
     TEXT.set(well_formed(source)[0])
+    READING.set(reading)
 
 
 def gallery_menu() -> None:
@@ -129,30 +160,12 @@ def export_popover() -> None:
             page.download("The analysis as JSON", "tokviz-unicode.json", lambda: to_json(inspection.record()))
 
 
-def remarks(inspection: Inspection) -> None:
-    """Under the text box: what to notice in an example, the choice to decode escapes, and Undo."""
-    with st.spinner("Reading the text…"):
-        name, readings, steps = explained(inspection), inspection.readings, inspected().steps
-    notices = [exhibit.notice for exhibit in gallery().values() if exhibit.text == inspection.text]
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="unicode-remarks"):
-        if readings:
-            page.notice(" ".join([inspection.escapes_sentence(name), *notices]))
-            if chosen := _choose_reading(readings, name):
-                replace_text(chosen.text, "decoding")
-                st.rerun()
-        elif notices:
-            page.notice(notices[0])
-        if steps:
-            st.button(f"Undo {steps[-1].action}", key="undo", on_click=undo, icon=":material/undo:")
+def example_notice(inspection: Inspection) -> None:
+    for exhibit in gallery().values():
+        if exhibit.text == inspection.text and exhibit.notice:
+            page.notice(exhibit.notice)
 
 
-def _choose_reading(readings: list[Reading], name: str | None) -> Reading | None:
-    if len(readings) == 1:
-        return readings[0] if st.button("Decode", key="decode-once") else None
-    options = {
-        reading.label[0].upper()
-        + reading.label[1:]
-        + (f": {counted(reading.counts[name], 'token')}" if name else ""): reading
-        for reading in readings
-    }
-    return options.get(st.menu_button("Decode", list(options), key="decode") or "")
+def undo_button() -> None:
+    if steps := inspected().steps:
+        st.button(f"Undo {steps[-1].action}", key="undo", on_click=_undo, icon=":material/undo:")

@@ -1,23 +1,26 @@
 """The Normalization and Two strings tabs: texts that look the same, and why they differ."""
 
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
 
-import numpy as np
 import streamlit as st
 
-from tokviz.text import covered, listed, runs
+from tokviz.text import listed, runs, spans_mask
 from tokviz.tokenization import Change
-from tokviz.ui.common import page, tokenizers
+from tokviz.ui.common import markup, page, tokenizers
+from tokviz.ui.common.markup import Html, marked, plain
+from tokviz.ui.common.settings import OTHER
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import live_token_view
-from tokviz.ui.unicode import inputs, markup
-from tokviz.ui.unicode.markup import Html, marked, plain
+from tokviz.ui.unicode import inputs
 from tokviz.unicode.characters import labels
 from tokviz.unicode.confusables import compare_strings, same_tokens
 from tokviz.unicode.edits import differences
 from tokviz.unicode.forms import FORMS, OwnNormalizer, changes
 from tokviz.unicode.inspection import Inspection
 from tokviz.view.panes import Pane
+
+_MOST_CODE_POINTS = 1_000
 
 
 def normalization(inspection: Inspection) -> None:
@@ -41,8 +44,7 @@ def _forms(inspection: Inspection) -> None:
         page.answer(f"{listed(FORMS)} all leave this text as it is.")
     else:
         page.answer(f"{listed(changing)} {'change' if changing[1:] else 'changes'} this text.")
-    spans = np.array([change[:2] for form in FORMS for change in rewrites[form]], np.int32).reshape(-1, 2)
-    touched = runs(covered(spans[:, 0], spans[:, 1], len(text)))
+    touched = runs(spans_mask([change[:2] for form in FORMS for change in rewrites[form]], len(text)))
     anywhere = [Change(start, end, "") for start, end in touched.tolist()]
     rows = [
         [plain("Original"), marked(text, anywhere, "before", codes=True), *markup.numbers(inspection.counts)]
@@ -69,8 +71,8 @@ def _round_trip(text: str, own: OwnNormalizer) -> Html:
 
 
 def two_strings(first: Inspection) -> None:
-    text = text_box(inputs.OTHER, "Second string", lines=1, placeholder="Paste the string that should match")
-    second = Inspection(text, first.tokenizers) if text else first.cleaned(inputs.FIXES.get())
+    text = text_box(OTHER, "Second string", lines=1, placeholder="Paste the string that should match")
+    second = Inspection(text, first.tokenizers) if text else inputs.decoded(first).cleaned(inputs.FIXES.get())
     if not text:
         if second.source == first.source:
             page.caption("It is compared with the text above, code point by code point and token by token.")
@@ -83,14 +85,7 @@ def two_strings(first: Inspection) -> None:
         with strings:
             _strings(first, second, [marked(first.source, changes, side) for side in ("before", "after")])
         with places:
-            markup.table(
-                "The code points that differ",
-                ["At", "First", "Second"],
-                [
-                    list(map(plain, [f"{start:,}", labels(first.source[start:end]), labels(replacement)]))
-                    for start, end, replacement in changes
-                ],
-            )
+            _code_points(first.source, changes)
     if name := inputs.explained(first):
         panes = [
             Pane(name, version.results[name], title=f"{order} · {tokenizers.title(name)}")
@@ -98,6 +93,21 @@ def two_strings(first: Inspection) -> None:
         ]
         reveal = changes[0].start if changes else None
         live_token_view(panes, key="two-strings", view="tokens", height=160, reveal=reveal, compare=False)
+
+
+def _code_points(text: str, changes: Sequence[Change]) -> None:
+    def pairs() -> Iterator[tuple[str, str, str]]:
+        for start, end, replacement in changes:
+            for at, (ours, theirs) in enumerate(
+                zip_longest(text[start:end], replacement, fillvalue=""), start
+            ):
+                if ours != theirs:
+                    yield f"{min(at, end):,}", labels(ours), labels(theirs)
+
+    rows = [list(map(plain, pair)) for pair in islice(pairs(), _MOST_CODE_POINTS)]
+    markup.table("The code points that differ", ["At", "First", "Second"], rows)
+    if len(rows) == _MOST_CODE_POINTS:
+        page.caption(f"These are the first {_MOST_CODE_POINTS:,}. For long texts, Compare has Two texts.")
 
 
 def _strings(first: Inspection, second: Inspection, texts: list[markup.Html]) -> None:

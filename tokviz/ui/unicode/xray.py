@@ -11,7 +11,7 @@ from tokviz.exports import csv_file
 from tokviz.text import counted, inert
 from tokviz.ui.common import components, page, settings, widgets
 from tokviz.ui.common.settings import FOCUS, FOCUS_TOKENIZER
-from tokviz.ui.unicode import inputs
+from tokviz.ui.unicode import inputs, overview
 from tokviz.unicode import xray
 from tokviz.unicode.characters import label, spelled_out
 from tokviz.unicode.findings import Finding, Oddity
@@ -29,6 +29,7 @@ def x_ray(inspection: Inspection) -> None:
     if _TO_PIPELINE.get() and name:
         _TO_PIPELINE.set(False)
         FOCUS_TOKENIZER.set(name)
+        inputs.TEXT.set(inspection.text)  # it may be this page's own example
         page.go("pipeline")
     components.mount("unicode/xray", _strip(inspection, name), key="xray", on_message=_receive)
     _characters(inspection)
@@ -103,9 +104,15 @@ def _characters(inspection: Inspection) -> None:
 
 def findings(inspection: Inspection) -> None:
     findings, notes = inspection.review
+    decoded = inputs.decoded(inspection)
+    if behind := [] if decoded is inspection else decoded.review.findings:
+        page.caption(
+            "These show once the text is decoded. For their places and costs, choose Options, Decode only."
+        )
+        overview.briefs(behind, len(Oddity))
     if findings:
         _listing(inspection, findings, "Finding")
-    else:
+    elif not behind:
         page.caption(
             "No hidden text, invisible or control characters, look-alikes, mojibake, stacked marks, "
             "odd spaces or special tokens."

@@ -1,4 +1,4 @@
-"""The parts of the Compare page."""
+"""The header's controls, and the panes that follow the text as one types."""
 
 import base64
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ from tokviz.unicode.findings import find
 from tokviz.view.panes import Pane, View, verdict
 from tokviz.view.payload import pack
 
-VIEW = settings.choice("view", get_args(View))
+_VIEWS = {view: view.title() for view in get_args(View)} | {"shorten": "Shorten", "two-texts": "Two texts"}
+VIEW = settings.choice("view", _VIEWS)
 
 
 def examples_menu() -> None:
@@ -67,8 +68,8 @@ def _picture(panes: Sequence[Pane]) -> None:
     page.saving_button("slides/panes", data, key="png-compare")
 
 
-def view_switch() -> None:
-    widgets.segments("View", VIEW, {view: view.title() for view in get_args(View)})
+def view_switch() -> str:
+    return widgets.segments("View", VIEW, _VIEWS)
 
 
 @fragment
