@@ -126,3 +126,7 @@ def test_a_rewrite_is_chosen_by_keyboard_copied_applied_and_undone(visit):
     expect(box(page)).to_have_value("id,name\n1,Zoë\n2,Al")
     page.get_by_role("button", name="Undo").click()
     expect(box(page)).to_have_value(source)
+    box(page).press("ControlOrMeta+End")
+    page.keyboard.type("\nThanks")
+    press(page, "Apply")  # before the server has heard of the typing
+    expect(box(page)).to_have_value('[{"id":1,"name":"Zoë"},{"id":2,"name":"Al"}]\nThanks')

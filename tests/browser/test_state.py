@@ -149,7 +149,7 @@ def test_train_keeps_its_corpus_refuses_a_size_gives_the_newest_run_and_asks_at_
             assert (
                 tokenizers.Tokenizer.from_buffer(downloaded(page, "tokenizer.json")).get_vocab_size() == 258
             )
-        expect(page.get_by_text(f"trained-{number} is now one of")).to_be_visible()
+        expect(page.get_by_text(f"trained-{number} is now one of").first).to_be_visible()
     train.click()
     expect(page.get_by_text("Which should the new one replace?")).to_be_visible()
 

@@ -30,6 +30,7 @@ COPIES = [
     "tensor([[ 101, 7592,\n          102]], device='cuda:0', dtype=torch.int32)",
     "tensor([1.0100e+02, 7.5920e+03, 1.0200e+02])",
     "tensor([[101], [7592], [102]])",
+    "shape=torch.Size([1, 3]) tensor([[101, 7592, 102]])",
     "tf.Tensor([ 101 7592  102], shape=(3,), dtype=int32)",
     "<tf.Tensor: shape=(1, 3), dtype=int32, numpy=array([[ 101, 7592,  102]], dtype=int32)>",
     "{'input_ids': tensor([[ 101, 7592,  102]]), 'attention_mask': tensor([[1, 1, 1]])}",
@@ -212,7 +213,7 @@ def test_the_command_reads_arguments_or_standard_input(run):
         ("{'input_ids': [13225], 'labels': [-100]}", "Hello", "Add --all to decode labels too."),
         ("--all {'input_ids': [13225], 'labels': [-100]}", "Hello\n⟨1 masked⟩\n", ""),
         ("out=[13225, 4103]", "Hello\\xf0\\x9f", "out: The list ends inside a character"),
-        ("a=[13225] b=[999999]", "", "b: o200k has no ID 999999"),
+        ("a=[13225] b=[999999]", "Hello\n\n", "b: o200k has no ID 999999"),
     ],
 )
 def test_the_command_keeps_texts_and_remarks_apart(load, run, copy, out, err):

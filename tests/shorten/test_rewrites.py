@@ -230,10 +230,11 @@ def test_a_repeated_key_is_kept_or_the_rewrite_is_not_made():
         "[ " * 5_000 + "] " * 5_000,
         '{"a": ' * 50_000,
         "As shown in [1, 2] and [3, 4].",
-        """s = '{"a": 1}'""",
+        """print('got {"a": 1}')""",
+        's = """\n{"a": 1}\n"""',
         '```python\nx = {\n    "a": 1\n}\n```',
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_no_whole_json_gets_only_the_other_rewrites(load, text):
     found = suggest(f"Read   this\u200b:\n{text}", {"byt5": load("byt5")})
@@ -247,6 +248,7 @@ def test_json_after_broken_json_is_found():
 
 def test_json_in_code_is_not_made_another_format():
     assert rewritten("yaml", code := 'send({"a": 1, "b": 2})').text == code
+    assert "```yaml" in rewritten("yaml", 'Please return the names (as JSON): {"a": 1, "b": 2}').text
 
 
 cells = st.sampled_from(["", "a", "a  b", "a\\|  b", "a\\", "`x  y`", "- a", "#", "**é**", "1.", "\xa0"])
@@ -315,6 +317,19 @@ def test_code_keeps_its_indentation_and_strings_their_spaces(name, text):
             "Sum up:\na & b\nEnd",
         ),
         ("hidden-characters", "pay\u200bpal \x1b[1mco\xadop 👩\u200d🚀", "paypal coop 👩\u200d🚀"),
+        ("joined-lines", "die Ein-\nund Ausfuhr 2010-\n2015", "die Ein- und Ausfuhr 2010-2015"),
+        ("joined-lines", "a learn-\ning rate with p < 0.05", "a learning rate with p < 0.05"),
+        (
+            "joined-lines",
+            "Das ist hier eine neue\nVerordnung für alle die\nLeute.",
+            "Das ist hier eine neue Verordnung für alle die Leute.",
+        ),
+        ("joined-lines", "ﺍﻟﻠﻐﺔ ⽇本", "اللغة 日本"),
+        ("html-text", "<p>10<sup>3</sup> for <del>$2</del> $1</p>", "10^3 for ~~$2~~ $1"),
+        ("html-text", "<doc><b>a </b>b<br>c</doc> if a<b and c>d", "<doc>a b\nc</doc> if a<b and c>d"),
+        ("html-text", "<body>Hi <i>you</i></body><label>x</label>", "<body>Hi you</body><label>x</label>"),
+        ("html-text", "<!DOCTYPE html>\n<html><head><title>T</title></head><body>a</body></html>", "T\n\na"),
+        ("margin", "    if a:\n        b", "if a:\n    b"),
         ("mojibake", "cafÃ©", "café"),
         ("nfc", "cafe\u0301", "café"),
     ],
@@ -342,8 +357,10 @@ def test_wrapped_paragraphs_are_mostly_whole_again(language):
         "from collections import defaultdict\nfrom itertools import chain\nimport os",
         "name,city,country of residence\nana,Lima,Peru in South America",
         "Dear Ms Okafor, thank you for writing.\nWe will answer within two days.\nRegards",
+        "select id, name from users\nwhere active is true -- only live ones\norder by name",
+        "git clone the repository somewhere\ncd somewhere\npip install the requirements",
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_lines_that_were_meant_stay(text):
     assert rewritten("joined-lines", text).text == text

@@ -13,7 +13,7 @@ def offered(visit):
 def test_rewrites_are_applied_in_turn_and_undone():
     visit = Visit("compare", view="shorten", text=PROMPT, t="byt5")
     minified = 'Read   this:\n{"a":1.50,"b":"c"}'
-    assert offered(visit)["Minified JSON"] == ["Lossless.", f"{len(minified)} (−30%)"]
+    assert offered(visit)["Minified JSON"] == [f"{len(minified)} (−30%)", "Lossless."]
     assert visit.data("copy-rewrite")["text"] == visit.press("Apply").text() == minified
     assert list(offered(visit)) == ["As it is", "Less blank space"]
     assert visit.press("Apply").data("copy-text")["text"] == minified.replace("   ", " ")
@@ -26,7 +26,7 @@ def test_the_chosen_rewrite_goes_into_links_and_counts_follow_the_options(load):
     again = Visit("compare", **visit.send("rewrites", {"name": "blank-space"}).link())
     text = again.data("copy-rewrite")["text"]
     assert text == PROMPT.replace("   this", " this")
-    assert offered(again)["Less blank space"][1].startswith(
+    assert offered(again)["Less blank space"][0].startswith(
         f"{load('llama3').encode(text, bos_eos=True).count} ("
     )
 

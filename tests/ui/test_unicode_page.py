@@ -34,7 +34,13 @@ def test_what_has_been_decoded_is_not_decoded_again():
     visit = Visit("unicode", t="byt5").type(r'"print(\"caf\u00c3\u00a9\\n\")"')
     assert "decodes this string literal, then makes 1 fix" in visit.said
     assert clean_copy(visit) == clean_copy(visit.press("Apply")) == visit.text() == r'print("café\n")'
+    assert clean_copy(visit.type(r'print("café\n") # x')) == visit.text()
     assert clean_copy(visit.type(r"a\u200bb")) == "ab"
+
+
+def test_undoing_an_example_brings_back_both_texts():
+    visit = Visit("unicode", t="byt5", text="one", other="two").choose("Examples", "A look-alike address")
+    assert (visit.press("Undo example").text(), visit.text("other")) == ("one", "two")
 
 
 def test_a_text_that_can_be_read_in_two_ways_shows_both():

@@ -42,7 +42,8 @@ def test_each_notation(escaped, meant):
 @pytest.mark.parametrize(
     "text",
     [
-        "%02d %DATE%",
+        "%02d %DATE% '%2024%' i%10, n%60 == 0",
+        "invalid character U+00A0",
         "100% sure",
         "AT&T; R&D",
         "?a=1&copy=2",
@@ -75,6 +76,11 @@ def test_one_notation_can_be_decoded_alone():
         r"%APPDATA%\npm",
         r"src\new\test.py",
         r"src\main\resources",
+        r"(node_modules\react\next.js:10:5)",
+        r"bin\release\net8.0 to out\temp",
+        r"$env:TEMP\new",
+        r"data\2024\01",
+        r"$\nu = \frac{a}{b} \times c$",
         r"CORP\bob",
         r"\theta\pi",
         r"r'\new'",
@@ -119,7 +125,9 @@ def test_any_string_is_among_the_readings_of_its_literal(text):
         (r"'caf\xc3\xa9'", "café", ["cafÃ©"]),
         (r"x='caf\xc3\xa9'", "x='café'", ["x='cafÃ©'"]),
         (r'"print(\"a\\nb\")"', r'print("a\nb")', []),
-        (r'{"m": "{\"a\": \"\\u00e9\"}"}', '{"m": "{"a": "é"}"}', []),
+        (r'{"a": "\"\u00e9\""}', '{"a": ""é""}', [r'{"a": "\"é\""}']),
+        (r'm="{\"a\": \"\\u00e9\"}"', 'm="{"a": "é"}"', []),
+        (r"CORP\nancy", "CORP\nancy", [r"CORP\nancy"]),
         ('"Hello"', None, []),
     ],
 )

@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 
-from tokviz.cli.common import add_tokenizers, complain, load_tokenizers, read_text
+from tokviz.cli.common import add_tokenizers, complain, load_tokenizers, read_text, write_text
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError
 from tokviz.pipeline.decoding import broken_characters, decode_labels
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-[0-9]")
 
 
-def run(options: argparse.Namespace) -> None:
+def run(options: argparse.Namespace) -> int:
     if len(options.tokenizers) > 1:
         raise InputError("IDs belong to one tokenizer. Give -t once.")
     if not options.ids and sys.stdin.isatty():
@@ -37,19 +37,22 @@ def run(options: argparse.Namespace) -> None:
     found, left_out = find_ids(read_text("-") if options.ids in ([], ["-"]) else " ".join(options.ids))
     lists = [one for one in found if options.all or not one.is_extra]
     (tokenizer,) = load_tokenizers(options).values()
-    texts = [_decoded(tokenizer, one) for one in lists]
-    if len(lists) > 1:
-        for one, text in zip(lists, texts, strict=True):
-            print(inert(f"{one.name}: {text}" if sys.stdout.isatty() else text))
-    elif sys.stdout.isatty():
-        print("\n".join(map(inert, texts[0].split("\n"))))
-    else:  # exactly the text, so that it can be compared with the original
-        sys.stdout.write(texts[0])
+    status = 0
+    if len(lists) == 1:
+        write_text(_decoded(tokenizer, lists[0]))
+    for one in lists if lists[1:] else ():
+        try:
+            text = _decoded(tokenizer, one)
+        except InputError as error:  # such as another model's stop tokens, beside a prompt that decodes
+            complain(str(error))
+            text, status = "", 2
+        print(inert(f"{one.name}: {text}" if sys.stdout.isatty() else text))
     if left_out and sys.stdout.isatty():
         complain(f"Not read as IDs: {listed(left_out, _MOST_NAMED)}.")
     if len(lists) < len(found):
         extra = listed([one.name for one in found if one.is_extra], _MOST_NAMED)
         complain(f"Add --all to decode {extra} too.")
+    return status
 
 
 def _decoded(tokenizer: Tokenizer, one: IdList) -> str:

@@ -5,7 +5,15 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tokviz.cli.common import add_input, add_tokenizers, load_tokenizers, print_table, read_bytes, write_text
+from tokviz.cli.common import (
+    add_input,
+    add_tokenizers,
+    complain,
+    load_tokenizers,
+    print_table,
+    read_bytes,
+    write_text,
+)
 from tokviz.errors import InputError
 from tokviz.exports import to_json
 from tokviz.limits import check_text
@@ -66,7 +74,10 @@ def run(options: argparse.Namespace) -> None:
     inspection = inspected(options.file)
     other = inspected(options.against) if options.against else None
     if options.clean:
-        write_text(inspection.cleaned(fixes).text)
+        cleaned = inspection.cleaned(fixes)
+        write_text(cleaned.text)
+        if cleaned.text != cleaned.source:
+            complain("Bytes that are not UTF-8 became U+FFFD. `--fix bad_byte` reads them as Windows-1252.")
     elif options.escape:
         print((escapes.as_python if options.escape == "python" else escapes.as_json)(inspection.source))
     elif options.json:

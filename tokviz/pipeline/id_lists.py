@@ -41,7 +41,8 @@ _ANNOTATION = re.compile(
     r"""
       \A\s*+(?:Out\[\d+\]:|\(\d+\)(?=\ \[))                           # a notebook's or a console's prompt
     | ^\ *+\[\d+\](?=\ +\d) | ^\[\[\d+\]\](?=\s+\[1\]\ )              # R's place in a vector or a list
-    | \b(?:shape|size|device|dtype|grad_fn|requires_grad)=(?:\([^()]{0,80}\)|"[\w:]+"|'[\w:]+'|[^\s,)\["']+),?
+    | \b(?:shape|size|device|dtype|grad_fn|requires_grad)=
+      (?:[\w.]*\([^()]{0,80}\)|"[\w:]+"|'[\w:]+'|[^\s,)\["']+),?
     | \btorch\.Size\([^()]{0,80}\) | <tf\.Tensor: | \bnumpy=
     | \x1b\[[0-9;]*+m                                                 # a terminal's colours
     | \b\w++\(\d+\)(?=\ \[)                                           # Uint32Array(2) [

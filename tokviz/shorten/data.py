@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from tokviz.shorten.prompt import JSON_STRING, Json, Number, Prompt
+from tokviz.shorten.prompt import JSON_STRING, Document, Number, Prompt
 from tokviz.unicode.characters import UNSEEN
 from tokviz.unicode.edits import replaced
 
@@ -21,7 +21,7 @@ class Rewritten(NamedTuple):
 
 _TOKEN = re.compile(rf'(?:{JSON_STRING}|[^\s"]++)++')
 _ESCAPE = re.compile(r"\\[\\/]|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....")
-_CODE_BESIDE = re.compile(r"[=;(]|\breturn\b")
+_CODE_BESIDE = re.compile(r"[=(|`]\s*\Z|\w\(|\A\s*return\s*\Z")
 
 # What starts with a letter is no number or date, in either version of YAML.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)(?:[^\W\d]|/)(?:(?!: | #).)*+(?<![ :])")
@@ -47,9 +47,8 @@ def unescaped(prompt: Prompt) -> Rewritten:
 
 
 def _each(prompt: Prompt, rewrite: Callable[[str], str]) -> Rewritten:
-    return Rewritten(
-        replaced(prompt.text, ((one.start, one.end, rewrite(one.source)) for one in prompt.json))
-    )
+    text = prompt.text
+    return Rewritten(replaced(text, ((start, end, rewrite(text[start:end])) for start, end in prompt.json)))
 
 
 def _written_out(source: str) -> str:
@@ -63,19 +62,18 @@ def _spelling(escape: str) -> str:
     return escape if char in '"\\' or (UNSEEN.match(char) and char not in "\u200c\u200d") else char
 
 
-def _converted(language: str, write: Callable[[Json], Rewritten | None], prompt: Prompt) -> Rewritten:
+def _converted(language: str, write: Callable[[Document], Rewritten | None], prompt: Prompt) -> Rewritten:
     """These formats need lines of their own, so within other text they go into a code block."""
     text, edits, losses = prompt.text, [], []
     fences = {_stripped(text, *fence.body): fence for fence in prompt.fences}
     in_fence = prompt.mask(lambda language: True, with_json=False)
     whole = _stripped(text, 0, len(text))
-    for start, end, document, joined in prompt.documents:
+    for document in prompt.documents:
+        start, end = document.start, document.end
         before, after = prompt.beside(start, end)
         fence = fences.get((start, end))
-        is_code = not fence and (
-            in_fence[start] or _CODE_BESIDE.search(before) or after.startswith((",", ")"))
-        )
-        if is_code or any(len(set(keys)) < len(keys) for keys in document.keys):
+        is_code = not fence and (in_fence[start] or _CODE_BESIDE.search(before) or after.startswith(")"))
+        if is_code or document.repeats_a_key:
             continue
         if (written := write(document)) is None:
             continue
@@ -84,9 +82,9 @@ def _converted(language: str, write: Callable[[Json], Rewritten | None], prompt:
             start, end = fence.start, fence.end
         else:
             block = "\n" * bool(before.strip("\ufeff")) + block + "\n" * bool(after.strip())
-        if len(block) < end - start or len(prompt.json) == 1:
+        if len(block) < end - start or len(prompt.documents) == 1:
             edits.append((start, end, block))
-            losses += [*written.losses, *[_LINES_JOINED] * joined]
+            losses += [*written.losses, *[_LINES_JOINED] * document.is_lines]
     return Rewritten(replaced(text, edits), tuple(dict.fromkeys(losses)))
 
 
@@ -95,7 +93,7 @@ def _stripped(text: str, start: int, end: int) -> tuple[int, int]:
     return end - len(part.lstrip("\ufeff \t\r\n")), start + len(part.rstrip())
 
 
-def _yaml(document: Json) -> Rewritten | None:
+def _yaml(document: Document) -> Rewritten | None:
     """PyYAML respells numbers, and takes longer than all the counting."""
     if any(len(key) > _LONGEST_YAML_KEY for keys in document.keys for key in keys):
         return None
@@ -107,27 +105,22 @@ def _yaml(document: Json) -> Rewritten | None:
         quoted = json.dumps(text, ensure_ascii=False)
         return UNSEEN.sub(lambda char: ascii(char[0])[1:-1] if char[0] != "\u200d" else char[0], quoted)
 
-    def lines(value: Any) -> list[str]:
-        found = []
-        if isinstance(value, list):
-            for item in value:
-                first, *rest = lines(item) if _has_members(item) else [scalar(item)]
-                found += [f"- {first}", *(f"  {line}" for line in rest)]
-            return found
+    def written(value: Any, new_line: str) -> str:
+        """`new_line` has the indentation of the value's later lines."""
+        if not _has_members(value):
+            return string(value) if type(value) is str else _literal(value)
+        deeper = f"{new_line}  "
+        if type(value) is list:
+            return new_line.join([f"- {written(item, deeper)}" for item in value])
+        members = []
         for key, item in value.items():
-            if _has_members(item):
-                indent = " " * 2 * isinstance(item, dict)
-                found += [f"{string(key)}:", *(indent + line for line in lines(item))]
-            else:
-                found.append(f"{string(key)}: {scalar(item)}")
-        return found
-
-    def scalar(value: Any) -> str:
-        return string(value) if type(value) is str else _literal(value)
+            inner = deeper if type(item) is dict else new_line
+            members.append(f"{string(key)}:{inner if _has_members(item) else ' '}{written(item, inner)}")
+        return new_line.join(members)
 
     odd = sorted(filter(_NO_FLOAT_IN_YAML_1_1.match, document.numbers))[:1]
     losses = tuple(f"the type of numbers such as {number[:20]}, in older YAML readers" for number in odd)
-    return Rewritten("\n".join(lines(document.value)), losses)
+    return Rewritten(written(document.value, "\n"), losses)
 
 
 def _has_members(value: Any) -> bool:
@@ -135,10 +128,11 @@ def _has_members(value: Any) -> bool:
 
 
 def _literal(value: Any) -> str:
-    return value if isinstance(value, Number) else json.dumps(value)
+    """A number, `true`, `false`, `null`, `[]` or `{}`."""
+    return value if type(value) is Number else "null" if value is None else str(value).lower()
 
 
-def _csv(document: Json) -> Rewritten | None:
+def _csv(document: Document) -> Rewritten | None:
     """For a list of flat objects or of flat lists, by itself or as an object's one member."""
     rows, losses = document.value, ['types: 1 and "1" look alike, and null is an empty cell']
     if isinstance(rows, dict) and len(rows) == 1:
@@ -165,7 +159,7 @@ def _cell(value: Any) -> str:
     return '"' + value.replace('"', '""') + '"' if _TO_QUOTE.search(value) else value
 
 
-def _toon(document: Json) -> Rewritten | None:
+def _toon(document: Document) -> Rewritten | None:
     import toon_format
 
     try:

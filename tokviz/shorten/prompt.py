@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
 from tokviz.text import Mask, spans_mask
 from tokviz.unicode.findings import Review, review
+
+Span = tuple[int, int]
 
 MAX_DEPTH = 100
 
@@ -19,12 +21,14 @@ _FENCE = re.compile(
     r"(?P<body>(?s:.*?))(?:^ {0,3}(?P=mark)[`~]*[ \t]*\r?$|\Z)",
     re.MULTILINE,
 )
-_JSON_LANGUAGES = ("", "json", "jsonl", "ndjson", "text")
+_JSON_LANGUAGES = ("", "json", "json5", "jsonc", "jsonl", "ndjson", "text")
 _JSON_START = re.compile(r'\{\s*+"|\[\s*+(?:[\[{"]|-?\d|true\b|false\b|null\b)')
 # The next bracket outside a string. JSON that is never closed ends at a fence, or where a paragraph begins.
 _NEXT_BRACKET = re.compile(
     rf'(?:[^][{{}}"\\`\n]++|{JSON_STRING}|\\.?|"|\n(?!\r?\n[^\s"\][{{}}\d-]))*+(?P<end>(?s:.)|\Z)'
 )
+_LONG_STRING = re.compile(r"= ?[bfr]?(\"{3}|'{3})(?s:.*?)(?:\1|\Z)")  # in code that has no fence
+_OPEN_QUOTE = re.compile(r"(?<!\w)[bfr]?'[^']*\Z")
 _DEPTHS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
@@ -36,43 +40,33 @@ class Fence(NamedTuple):
     start: int
     end: int
     language: str
-    body: tuple[int, int]
+    body: Span
 
 
-@dataclass
-class Json:
-    """One valid object or array in a text."""
+class Document:
+    """Valid JSON over a span of a text. JSON Lines are one array."""
 
-    start: int
-    source: str
-    value: Any = None
-    numbers: set[str] = field(default_factory=set)
-    keys: set[tuple[str, ...]] = field(default_factory=set)
-    """Those of each object in it, in order, and with any that repeat."""
-
-    def __post_init__(self) -> None:
-        def number(spelling: str) -> Number:
-            self.numbers.add(spelling)
-            return Number(spelling)
-
-        def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-            self.keys.add(tuple(key for key, _ in pairs))
-            return dict(pairs)
-
-        def refuse(constant: str) -> NoReturn:
-            raise ValueError(f"JSON has no {constant}")
-
+    def __init__(self, text: str, spans: list[Span]) -> None:
+        self.start, self.end, self.is_lines = spans[0][0], spans[-1][1], len(spans) > 1
+        self.source = ",".join(text[start:end] for start, end in spans)
+        self.source = f"[{self.source}]" if self.is_lines else self.source
+        self.numbers: set[str] = set()
+        self.keys: set[tuple[str, ...]] = set()
+        """Those of each object in it, in order."""
+        self.repeats_a_key = False
         self.value = json.loads(
-            self.source,
-            parse_int=number,
-            parse_float=number,
-            parse_constant=refuse,
-            object_pairs_hook=mapping,
+            self.source, parse_int=self._number, parse_float=self._number, object_pairs_hook=self._object
         )
 
-    @property
-    def end(self) -> int:
-        return self.start + len(self.source)
+    def _number(self, spelling: str) -> Number:
+        self.numbers.add(spelling)
+        return Number(spelling)
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = dict(pairs)
+        self.keys.add(tuple(found))
+        self.repeats_a_key |= len(found) < len(pairs)
+        return found
 
 
 @dataclass(frozen=True)
@@ -85,35 +79,27 @@ class Prompt:
         return [Fence(*fence.span(), fence["language"].lower(), fence.span("body")) for fence in found]
 
     @cached_property
-    def json(self) -> list[Json]:
+    def json(self) -> list[Span]:
         """Not what only looks like it: part of broken JSON, a citation such as `[1, 2]`, code or a string."""
         code = self.mask(lambda language: language not in _JSON_LANGUAGES, with_json=False)
         found = []
         for start, end in _bracketed(self.text):
-            source, before = self.text[start:end], self.text[start - 1 : start]
-            is_data = '"' in source or "\n" in source or self.stands_alone(start, end)
-            if is_data and not code[start] and before not in ("'", '"'):
-                try:
-                    found.append(Json(start, source))
-                except ValueError:
-                    continue
+            source, (before, after) = self.text[start:end], self.beside(start, end)
+            is_data = '"' in source or "\n" in source or not (before + after).strip("\ufeff \t\r")
+            is_quoted = before.endswith('"') or ("'" in after and _OPEN_QUOTE.search(before))
+            if is_data and not (code[start] or is_quoted) and _is_json(source):
+                found.append((start, end))
         return found
 
     @cached_property
-    def documents(self) -> list[tuple[int, int, Json, bool]]:
-        """The same, each with its span, but JSON Lines as one array, and marked as such."""
-        groups: list[list[Json]] = []
-        for one in self.json:
-            if groups and self.text[groups[-1][-1].end : one.start].strip(" \r") == "\n":
-                groups[-1].append(one)
+    def documents(self) -> list[Document]:
+        groups: list[list[Span]] = []
+        for start, end in self.json:
+            if groups and self.text[groups[-1][-1][1] : start].strip(" \r") == "\n":
+                groups[-1].append((start, end))
             else:
-                groups.append([one])
-        return [
-            (first.start, rest[-1].end, Json(0, f"[{','.join(one.source for one in (first, *rest))}]"), True)
-            if rest
-            else (first.start, first.end, first, False)
-            for first, *rest in groups
-        ]
+                groups.append([(start, end)])
+        return [Document(self.text, spans) for spans in groups]
 
     @cached_property
     def verbatim(self) -> Mask:
@@ -125,12 +111,11 @@ class Prompt:
         return review(self.text)
 
     def mask(self, has_language: Callable[[str], bool], *, with_json: bool = True) -> Mask:
+        """The code blocks of some languages, and strings of several lines."""
         spans = [fence[:2] for fence in self.fences if has_language(fence.language)]
-        spans += [(one.start, one.end) for one in self.json] if with_json else []
+        spans += [string.span() for string in _LONG_STRING.finditer(self.text)]
+        spans += self.json if with_json else []
         return spans_mask(spans, len(self.text))
-
-    def stands_alone(self, start: int, end: int) -> bool:
-        return not "".join(self.beside(start, end)).strip("\ufeff \t\r")
 
     def beside(self, start: int, end: int) -> tuple[str, str]:
         """What shares a line with a span, before and after it, up to some length."""
@@ -139,7 +124,22 @@ class Prompt:
         )[0]
 
 
-def _bracketed(text: str) -> Iterator[tuple[int, int]]:
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"JSON has no {constant}")
+
+
+_STRICT = json.JSONDecoder(parse_int=str, parse_constant=_refuse)  # `int` would refuse a very long number
+
+
+def _is_json(source: str) -> bool:
+    try:
+        _STRICT.decode(source)
+    except ValueError:
+        return False
+    return True
+
+
+def _bracketed(text: str) -> Iterator[Span]:
     """The outermost stretches that start as JSON does, close their brackets, and are not nested too deep."""
     at = 0
     while opening := _JSON_START.search(text, at):

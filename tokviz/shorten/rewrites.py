@@ -1,5 +1,6 @@
 """The rewrites that are tried on a text, and those that save tokens."""
 
+import textwrap
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from tokviz.engines import Tokenizer
 from tokviz.engines.editing import Versions
 from tokviz.limits import check_text
-from tokviz.shorten import data, layout
+from tokviz.shorten import data, html_parts, layout, pdf_text
 from tokviz.shorten.data import Rewritten
 from tokviz.shorten.prompt import Prompt
 from tokviz.text import well_formed
@@ -39,6 +40,10 @@ def _always(rewrite: Callable[[Prompt], str], *losses: str) -> Callable[[Prompt]
     return lambda prompt: Rewritten(rewrite(prompt), losses)
 
 
+def _dedented(prompt: Prompt) -> str:
+    return textwrap.dedent(prompt.text) if prompt.text.lstrip("\r\n")[:1] in " \t" else prompt.text
+
+
 def _cleaned(kinds: tuple[Oddity, ...], prompt: Prompt) -> str:
     return replaced(
         prompt.text, ((one.start, one.end, one.fix or "") for one in fixable(prompt.review, kinds))
@@ -55,16 +60,17 @@ RULES = {
     "markdown-tables": Rule("Tables without padding", _always(layout.tables)),
     "joined-lines": Rule(
         "Broken lines joined, ligatures undone",
-        _always(layout.joined_lines, "line breaks", "a real hyphen that stood at the end of a line"),
+        _always(pdf_text.joined_lines, "line breaks", "a real hyphen that stood at the end of a line"),
     ),
     "html-text": Rule(
         "HTML down to its text",
-        _always(layout.without_html, "tags", "links' addresses", "scripts and styles"),
+        _always(html_parts.without_html, "tags and emphasis", "links' addresses", "scripts and styles"),
     ),
     "blank-space": Rule(
         "Less blank space",
         _always(layout.blank_space, "alignment by spaces", "extra blank lines and line ends"),
     ),
+    "margin": Rule("Without its margin", _always(_dedented, "the indentation that all lines share")),
     "hidden-characters": Rule(
         "Without hidden characters",
         _always(partial(_cleaned, _HIDDEN), "whatever they carried or controlled"),

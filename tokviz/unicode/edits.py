@@ -44,6 +44,16 @@ def carried_over(source: str, edited: str, caret: int = 0) -> str:
     return source[:head] + edited[head : len(edited) - tail] + source[len(source) - tail :]
 
 
+def inserted(before: str, after: str) -> str:
+    """What a text has between the start and the end that it shares with an earlier one.
+
+    >>> inserted("a cat sat", "a dog sat")
+    'dog'
+    """
+    head = _shared_start(before, after)
+    return after[head : len(after) - _shared_start(before[head:][::-1], after[head:][::-1])]
+
+
 def _shared_start(first: str, second: str) -> int:
     same = code_points(first[: len(second)]) == code_points(second[: len(first)])
     return int(np.append(same, False).argmin())

@@ -45,8 +45,13 @@ _LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _CUT_SHORT = re.compile(
     r"(?:(?<=[\x80-\ud7ff\ue000-\U0010ffff])|(?=..?[\udc80-\udc9f]))[\udcc2-\udcf4][\udc80-\udcbf]{0,2}\Z"
 )
-# `%02d` and `%DATE%` are no part of a URL.
-_PLACEHOLDER = rf"%(?:0[0-8]|1[0-9])(?:[dfisuxX.]|l[du])|%(?:[A-Z]{{2,}}|[a-z]{{3,}})%(?!{_HEX}{{2}})"
+# `%02d`, `%DATE%`, `LIKE '%2024%'` and `n%60 == 0` are no part of a URL.
+_OTHER_PERCENT = (
+    rf"%(?:0[0-8]|1[0-9])(?:[dfisuxX.]|l[du])|%\w++%(?!{_HEX}{{2}}|{_HEX}?(?:\.\.\.|…)|{_HEX}\b)"
+    r"|(?<=\b[a-z])%\d\d++(?= ?[=!<>]=|[,;)])"
+)
+_NOT_A_MENTION = r"(?<![A-Z])(?<!character )(?<!code point )(?<!' \()"  # as in an error's message
+_BEFORE_A_NAME = re.compile(r"(?<=\w)\\[nt][a-z]")  # `CORP\nancy`, or two lines
 _TIMES = ("", " twice", " three times")
 
 
@@ -91,11 +96,11 @@ _FORMS = [
     _Form(Notation.BACKSLASH, rf"\\U{_HEX}{{8}}|\\u\{{{_HEX}{{1,6}}\}}", _code_points),
     _Form(Notation.BACKSLASH, r"""\\[ntrbfva0\\"'/]""", lambda escape: _SHORT[escape[1]]),
     _Form(Notation.BACKSLASH, r"\\e(?=\[)", lambda escape: "\x1b"),  # as shells and Ruby write a colour code
-    _Form(Notation.PERCENT, _PLACEHOLDER, lambda placeholder: None),
+    _Form(Notation.PERCENT, _OTHER_PERCENT, lambda other: None),
     _Form(Notation.PERCENT, rf"(?:%{_HEX}{{2}})+", lambda run: _utf8(run.split("%")[1:], 16), True),
     _Form(Notation.ENTITY, rf"&(?:[A-Za-z][A-Za-z0-9]{{1,31}}|#[0-9]{{1,7}}|#[xX]{_HEX}{{1,6}});", _entity),
     _Form(Notation.CODE_POINT, rf"<U\+{_HEX}{{4,8}}>", _code_points),
-    _Form(Notation.CODE_POINT, rf"(?<![A-Z])U\+{_HEX}{{4,6}}(?: ?U\+{_HEX}{{4,6}})*", _code_points),
+    _Form(Notation.CODE_POINT, rf"{_NOT_A_MENTION}U\+{_HEX}{{4,6}}(?: ?U\+{_HEX}{{4,6}})*", _code_points),
 ]
 _ESCAPE = re.compile(r"(?=[\\%&<U])(?:" + "|".join(f"({form.pattern})" for form in _FORMS) + ")")
 
@@ -179,17 +184,24 @@ def decodings(text: str) -> Decodings:
         if depth:
             likeliest = texts["as a string, without its quotes"] = likeliest[len(quotes[0]) : -len(quotes[1])]
     if not rivals and "\\" in text:
-        others = {
-            "with paths decoded too": _decoded(text, escapes(text, in_paths=True)),
-            "with each byte as a character": _decoded(text, escapes(text, latin_1=True)),
-        }
-        rivals = {label: other for label, other in others.items() if other not in steps[:2]}
+        rivals = {label: other for label, other in _rivals(text, found) if other != steps[min(depth, 1)]}
     labels: dict[str, str] = {}
     for label, decoded in (texts | rivals).items():
         labels.setdefault(decoded, label)
     texts = {label: decoded for decoded, label in labels.items()}
     doubts = [label for label in texts if label in rivals and (depth or "\\" in text)]
     return Decodings(texts, labels.get(likeliest), doubts)
+
+
+def _rivals(text: str, found: list[Escape]) -> Iterator[tuple[str, str]]:
+    yield "with paths decoded too", _decoded(text, escapes(text, in_paths=True))
+    yield "with each byte as a character", _decoded(text, escapes(text, latin_1=True))
+    if literals.is_json_record(text):
+        spare = (one for one in found if not re.search(r'["\\\x00-\x1f]', one.meaning))
+        yield "as JSON that stays valid", _decoded(text, spare)
+    in_quotes = literals.quoted(text)
+    sure = (one for one in found if in_quotes[one.start] or not _BEFORE_A_NAME.match(text, one.start))
+    yield "with backslashes kept inside names", _decoded(text, sure)
 
 
 def _is_deliberate(escape: Escape) -> bool:

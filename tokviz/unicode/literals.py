@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tokviz.text import spans_mask
+from tokviz.text import Mask, spans_mask
 from tokviz.unicode.edits import replaced
 
 Span = tuple[int, int]
@@ -27,15 +27,17 @@ _NO_SUFFIX = r"(?<!\.\w{2})(?<!\.\w{3})(?<!\.\w{4})"
 _NAME = rf"{_WORD}*+(?:{_NO_SUFFIX}(?: {_WORD}++){{1,5}}(?={_FOLDER}(?!x[a-f][0-9a-f])))?"
 _PATH = re.compile(
     r"(?<![\w\\])(?:[C-Fc]:|[A-Za-z]:(?=\\[^nt]|\\\w+[\\.]\w)|(?<![^\s\"'=(])\.\.?|~|%\w+%|HK[A-Z_]+"
-    rf"|\\\\(?![ux][0-9a-f]{{2}}|[nrt]\b)\w[\w.$-]++)(?:{_FOLDER}{_NAME})++"
+    rf"|\$env:\w+|\\\\(?![ux][0-9a-f]{{2}}|[nrt]\b)\w[\w.$-]++)(?:{_FOLDER}{_NAME})++"
 )
 _WORD_WITH_BACKSLASH = re.compile(r"""(?<![^\s"'])[^\s"'\\]*+(?:\\.[^\s"'\\]*+)++""")
 # What no program writes as an escape: the `\s` of a pattern, `\pi`, `src\main`.
 _NO_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*+\\(?![abfnrtv]|e\[|[ux][0-9a-fA-F{]|U0)[A-Za-z]")
-# Outside quotes, `CORP\bob`, `\frac` and `src\test.py` are likelier than a backspace, a form feed and a tab.
+# Outside quotes, `CORP\bob`, `bin\release` and `src\test.py` are likelier than the controls that they spell.
 _NAME_AFTER_BACKSLASH = re.compile(
-    r"(?<!\\)\\[abfv][a-z]|\A[\w-]+(?:\\[rt]|\\[a-z][\w-]+\\[a-z])[\w\\-]+\.[a-z]\w{0,4}\W*\Z"
+    r"(?<!\\)\\(?:[abfrv][a-z]|(?:19|20)\d\d\\)"
+    r"|\A\W?[\w-]+(?:\\t|\\[a-z][\w-]+\\[a-z])[\w\\-]+\.[a-z]\w{0,4}[\W\d]*\Z"
 )
+_MAY_BE_NAME = re.compile(r"[^\\]*+(?:\\[nt][a-z][^\\]*+)++")
 
 
 def bytes_literals(text: str) -> list[Span]:
@@ -46,20 +48,29 @@ def bytes_literals(text: str) -> list[Span]:
 def never_escaped(text: str) -> list[Span]:
     r"""Where `\n` is most likely just a backslash and a letter. The spans may overlap.
 
-    >>> text = r"C:\new\temp: a\nb, \theta\pi"
+    >>> text = r"C:\new\temp: a\nB, \theta\pi"
     >>> [text[start:end] for start, end in never_escaped(text)]
     ['C:\\new\\temp', '\\theta\\pi']
     """
-    literals = list(_literals(text))
-    quoted = spans_mask([found.span() for found in literals], len(text))
     paths = [path.span() for path in _PATH.finditer(text)]
-    rest = replaced(text, ((start, end, " " * (end - start)) for start, end in paths))
-    words = (
-        word.span()
-        for word in _WORD_WITH_BACKSLASH.finditer(rest)
-        if _NO_ESCAPE.search(word[0]) or (not quoted[word.start()] and _NAME_AFTER_BACKSLASH.search(word[0]))
+    found = paths + [literal.span() for literal in _literals(text) if "r" in _prefix(literal)]
+    rest, in_quotes = (
+        replaced(text, ((start, end, " " * (end - start)) for start, end in paths)),
+        quoted(text),
     )
-    return [*paths, *words, *(found.span() for found in literals if "r" in _prefix(found))]
+    for line in re.finditer(r".+", rest):
+        words = list(_WORD_WITH_BACKSLASH.finditer(rest, *line.span()))
+        bare = [word for word in words if not in_quotes[word.start()]]
+        sure = [word for word in words if _NO_ESCAPE.search(word[0])]
+        sure += [word for word in bare if _NAME_AFTER_BACKSLASH.search(word[0])]
+        # Whatever wrote that line does not double its backslashes, so `\times` and `out\temp` are likely too.
+        likely = [word for word in bare if sure and _MAY_BE_NAME.fullmatch(word[0])]
+        found += [word.span() for word in (*sure, *likely)]
+    return found
+
+
+def quoted(text: str) -> Mask:
+    return spans_mask([literal.span() for literal in _literals(text)], len(text))
 
 
 def quotes(text: str) -> tuple[str, str] | None:
@@ -81,6 +92,13 @@ def values(literal: str) -> dict[str, str]:
         if _PYTHON_BODY.fullmatch(literal) and isinstance(value := ast.literal_eval(literal), str):
             found["Python"] = value
     return found
+
+
+def is_json_record(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), (dict, list))
+    except (ValueError, RecursionError):
+        return False
 
 
 def _literals(text: str) -> Iterator[re.Match[str]]:

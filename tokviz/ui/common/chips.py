@@ -16,6 +16,12 @@ Chip = dict[str, Any]
 
 _STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 _LEADING_MARK = regex.compile(r"\A(?=\p{M})")
+_RIGHT_TO_LEFT = regex.compile(r"\P{Bidi_Class=L}*?[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+
+
+def is_right_to_left(text: str) -> bool:
+    """By its first letter, as browsers decide."""
+    return bool(_RIGHT_TO_LEFT.match(text))
 
 
 def chip(shown: str | bytes, look: str = "", note: str = "") -> Chip:

@@ -13,9 +13,11 @@ from tokviz.limits import MAX_CHARACTERS
 from tokviz.text import well_formed
 from tokviz.ui.common import components
 from tokviz.ui.common.session import Session, session
-from tokviz.ui.common.settings import TEXT, Setting, Value
+from tokviz.ui.common.settings import TEXT, Setting, Value, kept
 
 Origin = Literal["default", "link", "server", "browser"]
+
+_DUE: Setting[Callable[[], object] | None] = kept("due-after-typing", None)
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,9 @@ def text_box(
     must hold all that it needs. A `bare` box shows no label. One that reports `at_pauses` in the typing
     suits a fragment that is too slow for each key.
     """
+    if action := _DUE.get():
+        _DUE.set(None)
+        action()
     state = session()
     with state.lock:
         box = _box(setting)
@@ -118,6 +123,14 @@ def text_box(
     }
     components.mount("editor/editor", data, key=f"box-{setting.param}", on_message=receive)
     return current.text
+
+
+def after_typing(action: Callable[[], object]) -> Callable[[], None]:
+    """A callback for an action that rewrites a box's text. The next box to be drawn runs it first.
+
+    The press may come with the last of the typing, whose own callback would put that over the result.
+    """
+    return lambda: _DUE.set(action)
 
 
 def draft(setting: Value[str]) -> Draft:

@@ -14,7 +14,7 @@ from tokviz.text import counted
 from tokviz.ui.common import components, markup, page, settings, tokenizers
 from tokviz.ui.common.session import fragment, remembered
 from tokviz.ui.common.settings import BOS_EOS, SPECIAL, TEXT, examples
-from tokviz.ui.common.text_box import draft, text_box
+from tokviz.ui.common.text_box import after_typing, draft, text_box
 from tokviz.unicode.edits import word_differences
 
 REWRITE = settings.choice("rewrite", ("", *RULES))
@@ -52,14 +52,13 @@ def show() -> None:
 
 def _suggestions(text: str, found: Suggestions, chosen: Mapping[str, Tokenizer]) -> None:
     models = tokenizers.marked_models(chosen)
-    # Until the user chooses, one that gives nothing up.
-    rewrite = min(found.rewrites, key=lambda one: (one.name != REWRITE.get(), not one.lossless), default=None)
+    rewrite = min(found.rewrites, key=_precedence, default=None)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         page.answer(_sentence(text, found.counts, rewrite, models))
         source = draft(TEXT).stamp
         if rewrite:
             components.copy_button("Copy rewrite", rewrite.text, key="copy-rewrite", source=source)
-            st.button("Apply", type="primary", on_click=_apply, args=(rewrite.name,))
+            st.button("Apply", type="primary", on_click=after_typing(partial(_apply, rewrite.name)))
         if _earlier():
             components.copy_button("Copy text", text, key="copy-text", source=source)
             st.button("Undo", on_click=_undo, icon=":material/undo:")
@@ -74,6 +73,11 @@ def _suggestions(text: str, found: Suggestions, chosen: Mapping[str, Tokenizer])
         with st.container(horizontal=True, gap="small"):
             for name in _EXAMPLES:
                 st.button(name, on_click=TEXT.set, args=(examples()[name],))
+
+
+def _precedence(rewrite: Rewrite) -> tuple[bool, bool, bool]:
+    """Until the user chooses, one that gives nothing up, and leaves JSON as JSON."""
+    return rewrite.name != REWRITE.get(), not rewrite.lossless, rewrite.name in ("toon", "yaml")
 
 
 def _sentence(text: str, counts: dict[str, int], rewrite: Rewrite | None, models: dict[str, str]) -> str:
@@ -97,12 +101,12 @@ def _table(found: Suggestions, chosen: Rewrite, models: dict[str, str]) -> None:
         {
             "name": one.name,
             "title": one.title,
-            "cells": [one.verdict, *map(count_beside, one.counts.values(), found.counts.values())],
+            "cells": [*map(count_beside, one.counts.values(), found.counts.values()), one.verdict],
         }
         for one in found.rewrites
     ]
-    as_it_is = {"title": "As it is", "cells": ["", *(f"{count:,}" for count in found.counts.values())]}
-    data = {"header": ["Rewrite", "Loss", *models.values()], "rows": [as_it_is, *rows], "chosen": chosen.name}
+    as_it_is = {"title": "As it is", "cells": [*(f"{count:,}" for count in found.counts.values()), ""]}
+    data = {"header": ["Rewrite", *models.values(), "Loss"], "rows": [as_it_is, *rows], "chosen": chosen.name}
     components.mount("compare/rewrites", data, key="rewrites", on_message=choose)
 
 
@@ -118,7 +122,6 @@ def _earlier() -> tuple[str, ...]:
 
 
 def _apply(name: str) -> None:
-    """It rewrites the text again, since the press may come with the last of the typing."""
     _put(RULES[name].apply(Prompt(TEXT.get())).text, (*_earlier(), TEXT.get())[-_MOST_UNDONE:])
     REWRITE.set("")
 

@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import regex
-
 from tokviz.engines import Tokenizer
 from tokviz.tokenization import Kind
 from tokviz.ui.common.chips import Chip, chip
 
 _TINTS = 5
-_RIGHT_TO_LEFT = regex.compile(r"\P{Bidi_Class=L}*?[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
 Looks = dict[int, str]
 """The CSS classes that a shape has from each step on. Before the first, and under `gone`, it is not shown."""
@@ -20,11 +17,6 @@ Words = list[str | Chip]
 
 def tint(index: int, kind: Kind = Kind.TEXT) -> str:
     return f"t{index % _TINTS}" if kind is Kind.TEXT else kind.value
-
-
-def is_right_to_left(text: str) -> bool:
-    """By its first letter, as browsers decide."""
-    return bool(_RIGHT_TO_LEFT.match(text))
 
 
 @dataclass

@@ -12,11 +12,11 @@ from tokviz.pipeline.words import NoSteps, Steps, excerpt, trace, word_at, words
 from tokviz.text import counted
 from tokviz.tokenization import Token
 from tokviz.ui.common import components, page
-from tokviz.ui.common.chips import Chip, chip
+from tokviz.ui.common.chips import Chip, chip, is_right_to_left
 from tokviz.ui.common.settings import SPECIAL
 from tokviz.ui.pipeline.diagrams import lattice, matches, merge_tree
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import Diagram, is_right_to_left, tint
+from tokviz.ui.pipeline.scene import Diagram, tint
 
 _LONGEST_QUOTE = 30
 

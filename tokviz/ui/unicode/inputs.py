@@ -1,5 +1,6 @@
 """The text under inspection: its analysis, the ways in and out, and what can be undone."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from tokviz.ui.common import components, page, settings, uploads, widgets
 from tokviz.ui.common.settings import FOCUS_TOKENIZER, OTHER
 from tokviz.ui.common.text_box import draft
 from tokviz.unicode.cleaning import USUAL_FIXES, kinds_named
-from tokviz.unicode.edits import carried_over
+from tokviz.unicode.edits import carried_over, inserted
 from tokviz.unicode.escapes import as_json, as_python
 from tokviz.unicode.gallery import gallery
 from tokviz.unicode.inspection import Inspection
@@ -36,12 +37,15 @@ FIXES = settings.Setting(
 )
 
 _MOST_UNDONE = 5
+_MAY_ESCAPE = re.compile(r"[\\%&]|U\+")
 
 
 class Replacement(NamedTuple):
     action: str
     before: str
     reading: str
+    other: str
+    """The second text, which an example replaces."""
 
 
 @dataclass
@@ -66,7 +70,8 @@ def inspected() -> Inspected:
     known = slot.get()
     if known is None or known.inspection.text != text:
         source = carried_over(known.inspection.source, text, draft(TEXT).caret) if known else text
-        if known:
+        # The reading outlasts typing, or a text that has been decoded would be decoded again.
+        if known and _MAY_ESCAPE.search(inserted(known.inspection.text, text)):
             READING.set("")
         slot.set(known := Inspected(Inspection(source)))
     return known
@@ -107,13 +112,15 @@ def replace_text(source: str, action: str, *, is_decoded: bool = False) -> None:
     """Replace the shared text in a way that can be undone. Its bad bytes are known only to this page."""
     check_text(source)
     current = inspected()
-    step = Replacement(action, current.inspection.source, READING.get())
+    step = Replacement(action, current.inspection.source, READING.get(), OTHER.get())
     _put(source, [*current.steps, step][-_MOST_UNDONE:], AS_PASTED if is_decoded else "")
 
 
 def _undo() -> None:
     if steps := inspected().steps:
         _put(steps[-1].before, steps[:-1], steps[-1].reading)
+        if OTHER.get() in {exhibit.other for exhibit in gallery().values()}:
+            OTHER.set(steps[-1].other)
 
 
 def look_at(start: int, end: int) -> None:

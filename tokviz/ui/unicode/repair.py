@@ -8,7 +8,7 @@ from tokviz.text import counted, listed
 from tokviz.ui.common import components, markup, page, tokenizers, widgets
 from tokviz.ui.common.markup import Html, marked, plain
 from tokviz.ui.common.settings import Derived
-from tokviz.ui.common.text_box import draft
+from tokviz.ui.common.text_box import after_typing, draft
 from tokviz.ui.unicode import inputs
 from tokviz.unicode import literals
 from tokviz.unicode.cleaning import fixable, kinds_named
@@ -29,7 +29,11 @@ def show(pasted: Inspection) -> None:
             "Copy clean text", cleaned.text, key="copy-clean", source=draft(inputs.TEXT).stamp
         )
         if cleaned is not pasted:
-            st.button("Apply", on_click=_apply, help="Put the clean text in the box. It can be undone.")
+            st.button(
+                "Apply",
+                on_click=after_typing(_apply),
+                help="Put the clean text in the box. It can be undone.",
+            )
         inputs.undo_button()
         _options(pasted, decoded, cleaned)
     _changes(pasted, decoded, cleaned)
@@ -57,7 +61,6 @@ def _sentence(pasted: Inspection, decoded: Inspection, cleaned: Inspection) -> s
 
 
 def _apply() -> None:
-    """It works the repair out again, since the press may come with the last of the typing."""
     cleaned = inputs.decoded(inputs.current_inspection()).cleaned(inputs.FIXES.get())
     inputs.replace_text(cleaned.source, "repair", is_decoded=True)
 
@@ -80,7 +83,9 @@ def _options(pasted: Inspection, decoded: Inspection, cleaned: Inspection) -> No
             widgets.radio("Read the text", reading, [*labels, inputs.AS_PASTED])
         if decoded is not pasted:
             st.button(
-                "Decode only", on_click=_decode_only, help="To inspect the faults before they are fixed."
+                "Decode only",
+                on_click=after_typing(_decode_only),
+                help="To inspect the faults before they are fixed.",
             )
         for kind in kinds_named(present):
             widgets.toggle(f"{kind.remedy} ({present[kind]:,})", _fix(kind), box=True)

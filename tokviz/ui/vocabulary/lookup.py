@@ -9,7 +9,7 @@ from tokviz.engines import Tokenizer
 from tokviz.errors import LimitError
 from tokviz.text import Ints, counted, listed
 from tokviz.ui.common import page, settings, tokenizers, widgets
-from tokviz.ui.common.chips import chip_html
+from tokviz.ui.common.chips import chip_html, is_right_to_left
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary import search
 from tokviz.vocabulary.one_token import Encoded, Verdict, WordTokens, normalized, word_tokens
@@ -104,7 +104,9 @@ def _verdict_html(found: WordTokens, remarks: list[str]) -> str:
 def _tokens_html(encoded: Encoded) -> str:
     chips = " ".join(map(chip_html, encoded.spellings[:_MOST_CHIPS]))
     count = counted(len(encoded.tokens), "token") + ", with unknown text" * encoded.is_lost
-    return f'{chips}{" …" * (len(encoded.tokens) > _MOST_CHIPS)} <span class="tv-count">{count}</span>'
+    chips += " …" * (len(encoded.tokens) > _MOST_CHIPS)
+    direction = "rtl" if is_right_to_left("".join(encoded.spellings)) else "ltr"
+    return f'<span dir="{direction}">{chips}</span> <span class="tv-count">{count}</span>'
 
 
 def _matches(rows: Mapping[str, Ints], query: str, script: str) -> str:
