@@ -61,6 +61,6 @@ def measure() -> Iterator[Figure]:
         tokenizers = {name: tokviz.load(name) for name in names}
         for kind, text in samples().items():
             once, all_of_it = in_turns(
-                partial(encode, text, tokenizers), partial(suggest, text, tokenizers), rounds=7
+                partial(encode, text, tokenizers), partial(suggest, text, tokenizers), rounds=15
             )
             yield Figure(f"Suggestions for {kind}, {models}", all_of_it, "ms", once, "one encode", 10)

@@ -16,7 +16,6 @@ def test_the_contract(run, load):
         "toon": True,
         "minified-json": True,
         "yaml": True,
-        "unescaped-json": True,
     }
     encoding = tiktoken.get_encoding("o200k_base")
     for rewrite in rewrites.values():

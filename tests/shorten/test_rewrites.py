@@ -21,7 +21,7 @@ from tokviz.shorten import suggest
 from tokviz.shorten.prompt import Prompt
 from tokviz.shorten.rewrites import RULES
 
-JSON_RULES = ("minified-json", "unescaped-json", "toon", "yaml", "csv")
+JSON_RULES = ("minified-json", "toon", "yaml", "csv")
 
 
 def rewritten(name, text):
@@ -147,7 +147,6 @@ def from_yaml(text):
 
 READERS = {
     "minified-json": str,
-    "unescaped-json": str,
     "yaml": from_yaml,
     "toon": lambda text: dumped(toon_format.loads(text, parse_int=Spelled, parse_float=Spelled)),
 }

@@ -8,10 +8,11 @@ beyond are encoded too and thrown away, because a tokenizer treats the start and
 """
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 import regex
@@ -59,7 +60,7 @@ class Versions:
 
     def __init__(self, original: str, special: bool = False) -> None:
         self._original, self._parts = original, _PART.findall(original)
-        self._inner = Counter(self._parts[1:-1])
+        self._starts = [0, *accumulate(map(len, self._parts))]
         self._whole = cache(lambda tokenizer, text: len(tokenizer.ids(text, special=special)))
         self._unshared = cache(self._without_shared_parts)
 
@@ -73,15 +74,22 @@ class Versions:
 
     def _without_shared_parts(self, text: str) -> tuple[str, str]:
         """Each keeps its first and last part, since a tokenizer treats a text's ends specially."""
-        ours, theirs = self._parts, _PART.findall(text)
-        if min(len(ours), len(theirs)) < 2:
-            return self._original, text
-        old, new = self._inner, Counter(theirs[1:-1])
+        parts, starts, growth = self._parts, self._starts, len(text) - len(self._original)
+        head, tail = _unchanged_ends(code_points(self._original), code_points(text))
+        # The boundaries outside these two have their letters unchanged.
+        first = max(bisect_right(starts, head - 2) - 1, 0)
+        last = min(bisect_right(starts, len(self._original) - tail), len(parts))
+        before, after = parts[: min(first, 1)], parts[last:][-1:]
+        ours = [*before, *parts[first:last], *after]
+        theirs = [*before, *_PART.findall(text, starts[first], starts[last] + growth), *after]
+        if min(len(ours), len(theirs)) < 2 or 2 * len({*ours} & {*theirs}) < len({*ours}):
+            return "".join(ours), "".join(theirs)
+        old, new = Counter(ours[1:-1]), Counter(theirs[1:-1])
         surplus = {part: old[part] - new[part] for part, _ in old.items() ^ new.items()}
-        parts = sorted(surplus.items())  # in one order, so that versions with the same loss share its count
+        unshared = sorted(surplus.items())  # so that versions that drop the same parts share their count
         return (
-            "".join([ours[0], *(part * extra for part, extra in parts), ours[-1]]),
-            "".join([theirs[0], *(part * -extra for part, extra in parts), theirs[-1]]),
+            "".join([ours[0], *(part * extra for part, extra in unshared), ours[-1]]),
+            "".join([theirs[0], *(part * -extra for part, extra in unshared), theirs[-1]]),
         )
 
 

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache, lru_cache, partial
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 from tokviz.shorten.prompt import JSON_STRING, Document, Number, Prompt
+from tokviz.text import well_formed
 from tokviz.unicode.characters import UNSEEN
 from tokviz.unicode.edits import replaced
 
@@ -20,7 +21,7 @@ class Rewritten(NamedTuple):
 
 
 _TOKEN = re.compile(rf'(?:{JSON_STRING}|[^\s"]++)++')
-_ESCAPE = re.compile(r"\\[\\/]|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....")
+_ESCAPE = re.compile(r"(\\(?:[\\/]|u[dD][89abAB]..\\u[dD][c-fC-F]..|u....))")
 _CODE_BESIDE = re.compile(r"[=(|`]\s*\Z|\w\(|\A\s*return\s*\Z")
 
 # What starts with a letter is no number or date, in either version of YAML.
@@ -39,20 +40,17 @@ def minified(prompt: Prompt) -> Rewritten:
     >>> print(minified(Prompt('Use {"a b": 1.10,\n  "c": "\\u00e9"}.')).text)
     Use {"a b":1.10,"c":"é"}.
     """
-    return _each(prompt, lambda source: _written_out("".join(_TOKEN.findall(source))))
-
-
-def unescaped(prompt: Prompt) -> Rewritten:
-    return _each(prompt, _written_out)
-
-
-def _each(prompt: Prompt, rewrite: Callable[[str], str]) -> Rewritten:
     text = prompt.text
-    return Rewritten(replaced(text, ((start, end, rewrite(text[start:end])) for start, end in prompt.json)))
+    edits = (
+        (start, end, _written_out("".join(_TOKEN.findall(text, start, end)))) for start, end in prompt.json
+    )
+    return Rewritten(replaced(text, edits))
 
 
 def _written_out(source: str) -> str:
-    return _ESCAPE.sub(lambda escape: _spelling(escape[0]), source)
+    parts = _ESCAPE.split(source)
+    parts[1::2] = map(_spelling, parts[1::2])
+    return "".join(parts)
 
 
 @lru_cache(4096)
@@ -107,8 +105,10 @@ def _yaml(document: Document) -> Rewritten | None:
 
     def written(value: Any, new_line: str) -> str:
         """`new_line` has the indentation of the value's later lines."""
+        if type(value) is str:
+            return string(value)
         if not _has_members(value):
-            return string(value) if type(value) is str else _literal(value)
+            return _literal(value)
         deeper = f"{new_line}  "
         if type(value) is list:
             return new_line.join([f"- {written(item, deeper)}" for item in value])
@@ -124,7 +124,7 @@ def _yaml(document: Document) -> Rewritten | None:
 
 
 def _has_members(value: Any) -> bool:
-    return isinstance(value, (dict, list)) and bool(value)
+    return type(value) in (dict, list) and bool(value)
 
 
 def _literal(value: Any) -> str:
@@ -145,11 +145,11 @@ def _csv(document: Document) -> Rewritten | None:
         if len(columns) * len(rows) > len(document.source):  # hardly any two have a key in common
             return None
         rows = [columns, *(list(map(row.get, columns)) for row in rows)]
-    if not rows[0] or any(isinstance(cell, (dict, list)) for row in rows for cell in row):
+    if not rows[0] or {dict, list} & set(map(type, chain.from_iterable(rows))):
         return None
     text = "\n".join(",".join(map(_cell, row)) or '""' for row in rows)
-    # CSV has no escapes, for half of a surrogate pair or for a line that would end its code block.
-    return None if re.search("[\ud800-\udfff]|^ *```", text, re.MULTILINE) else Rewritten(text, tuple(losses))
+    # CSV has no escapes, for half of a surrogate pair or for what would end its code block.
+    return None if well_formed(text)[1] or "```" in text else Rewritten(text, tuple(losses))
 
 
 def _cell(value: Any) -> str:

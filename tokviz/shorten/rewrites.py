@@ -53,7 +53,6 @@ def _cleaned(kinds: tuple[Oddity, ...], prompt: Prompt) -> str:
 # The names are part of `tokviz shorten --json` and of links.
 RULES = {
     "minified-json": Rule("Minified JSON", data.minified),
-    "unescaped-json": Rule("JSON with its escapes written out", data.unescaped),
     "toon": Rule("JSON as TOON", data.as_toon),
     "yaml": Rule("JSON as YAML", data.as_yaml),
     "csv": Rule("JSON as CSV", data.as_csv),
