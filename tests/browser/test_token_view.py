@@ -103,7 +103,7 @@ def test_a_notebook_draws_a_result(browser, load):
 def test_pointing_and_keys_light_the_same_characters_everywhere(visit):
     page = visit(text="hello 🦊", t=["gpt2", "chars"])
     for view in ("text", "tokens", "aligned"):
-        page.get_by_role("radio", name=view.title()).click()
+        page.get_by_role("radio", name=view.title(), exact=True).click()
         page.locator(f"[data-view={view}]").wait_for()
         page.locator(".cell:visible").first.hover()
         expect(page.locator(".lit")).to_have_count(1 + 5)
