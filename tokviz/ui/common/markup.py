@@ -95,8 +95,7 @@ def before_and_after(text: str, changes: Sequence[Change], *, is_whole: bool) ->
             done = end
         parts.append(_lines(text[done:]) if is_whole else Html("…"))
         sides.append(
-            f"<section><b>{title}</b>"
-            f'<div class="tv-marked" dir="auto" role="region" aria-label="{title}" tabindex="0">'
+            f'<section><b>{title}</b><div class="tv-marked" role="region" aria-label="{title}" tabindex="0">'
             f"{''.join(parts)}</div></section>"
         )
     st.html(f'<div class="tv-versions">{"".join(sides)}</div>')
