@@ -79,6 +79,23 @@ def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<i4")
 
 
+def shared_start(first: Ints, second: Ints) -> int:
+    """How many items two arrays have in common before they first differ."""
+    length = min(len(first), len(second))
+    return int(np.append(first[:length] != second[:length], True).argmax())
+
+
+def unchanged_ends(before: str, after: str) -> tuple[int, int]:
+    """How many code points two texts share at the start, and how many more at the end.
+
+    >>> unchanged_ends("a cat sat", "a dog sat")
+    (2, 4)
+    """
+    old, new = code_points(before), code_points(after)
+    head = shared_start(old, new)
+    return head, shared_start(old[head:][::-1], new[head:][::-1])
+
+
 def is_space(points: Ints) -> Mask:
     """Which code points have Unicode's White_Space property."""
     return _IS_SPACE.take(points, mode="clip")

@@ -45,6 +45,10 @@ def add_input(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: standard input")
 
 
+def add_encoding(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+
+
 def read_bytes(file: str) -> bytes:
     if file != "-":
         return read_file(Path(file))
@@ -135,7 +139,7 @@ def progress_bar(description: str) -> Iterator[Callable[[float, float], None]]:
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a table", "All but the encoding are worked out if left out.")
-    group.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    add_encoding(group)
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet")
     group.add_argument(
         "--separator", metavar="SEP", help="comma, semicolon, tab, pipe, none or one character"

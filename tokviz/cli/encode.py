@@ -3,7 +3,7 @@
 import argparse
 from itertools import cycle
 
-from tokviz.cli.common import add_input, add_tokenizers, console, load_tokenizers, read_text
+from tokviz.cli.common import add_encoding, add_input, add_tokenizers, console, load_tokenizers, read_text
 from tokviz.exports import tokens_json
 from tokviz.limits import check_text
 from tokviz.text import counted, inert, readable
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=True,
         help="whether an HTML file is cut as it is written (the default), or only its text",
     )
-    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    add_encoding(parser)
     add_input(parser)
 
 

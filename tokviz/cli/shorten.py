@@ -2,7 +2,15 @@
 
 import argparse
 
-from tokviz.cli.common import add_input, add_tokenizers, load_tokenizers, print_table, read_text, write_text
+from tokviz.cli.common import (
+    add_encoding,
+    add_input,
+    add_tokenizers,
+    load_tokenizers,
+    print_table,
+    read_text,
+    write_text,
+)
 from tokviz.errors import InputError
 from tokviz.exports import to_json
 from tokviz.shorten.rewrites import RULES, count_beside, suggest
@@ -11,7 +19,7 @@ from tokviz.text import listed
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
-    parser.add_argument("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 (default: utf-8)")
+    add_encoding(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print every rewrite, with its text, as JSON")
     output.add_argument(

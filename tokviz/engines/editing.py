@@ -19,7 +19,7 @@ import regex
 
 from tokviz.engines.base import Tokenizer
 from tokviz.limits import check_text
-from tokviz.text import Ints, code_points, covered, runs, well_formed
+from tokviz.text import covered, runs, unchanged_ends, well_formed
 from tokviz.tokenization import Tokenization
 
 _BOUNDARY = r"(?<=\p{L}) (?=\p{L})"
@@ -37,7 +37,7 @@ def encode_edited(
     check_text(text)
     if not _is_local(tokenizer, before.text, text) or well_formed(text)[1]:
         return tokenizer.encode(text, special=special, bos_eos=bos_eos)
-    head, tail = _unchanged_ends(code_points(before.text), code_points(text))
+    head, tail = unchanged_ends(before.text, text)
     # The nearest is passed over, so that a whole unchanged word lies between the edit and what is kept.
     left = [found.start() for found in islice(_BOUNDARIES_BEFORE.finditer(text, 0, head), 1, 3)]
     right = [found.start() for found in islice(_BOUNDARIES_AFTER.finditer(text, len(text) - tail), 1, 3)]
@@ -75,7 +75,7 @@ class Versions:
     def _without_shared_parts(self, text: str) -> tuple[str, str]:
         """Each keeps its first and last part, since a tokenizer treats a text's ends specially."""
         parts, starts, growth = self._parts, self._starts, len(text) - len(self._original)
-        head, tail = _unchanged_ends(code_points(self._original), code_points(text))
+        head, tail = unchanged_ends(self._original, text)
         # The boundaries outside these two have their letters unchanged.
         first = max(bisect_right(starts, head - 2) - 1, 0)
         last = min(bisect_right(starts, len(self._original) - tail), len(parts))
@@ -100,17 +100,6 @@ def _is_local(tokenizer: Tokenizer, *texts: str) -> bool:
 def words_stand_alone(tokenizer: Tokenizer) -> bool:
     """Whether `encode_edited` saves any work."""
     return tokenizer.words_stand_alone
-
-
-def _unchanged_ends(old: Ints, new: Ints) -> tuple[int, int]:
-    """How many code points two texts share at the start, and how many more at the end."""
-
-    def shared(one: Ints, other: Ints) -> int:
-        length = min(len(one), len(other))
-        return int(np.append(one[:length] != other[:length], True).argmax())
-
-    head = shared(old, new)
-    return head, shared(old[head:][::-1], new[head:][::-1])
 
 
 def _between(result: Tokenization, shift: int, start: int, end: int) -> tuple[np.ndarray, ...]:

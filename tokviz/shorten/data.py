@@ -64,13 +64,12 @@ def _converted(language: str, write: Callable[[Document], Rewritten | None], pro
     """These formats need lines of their own, so within other text they go into a code block."""
     text, edits, losses = prompt.text, [], []
     fences = {_stripped(text, *fence.body): fence for fence in prompt.fences}
-    in_fence = prompt.mask(lambda language: True, with_json=False)
     whole = _stripped(text, 0, len(text))
     for document in prompt.documents:
         start, end = document.start, document.end
         before, after = prompt.beside(start, end)
         fence = fences.get((start, end))
-        is_code = not fence and (in_fence[start] or _CODE_BESIDE.search(before) or after.startswith(")"))
+        is_code = not fence and (prompt.code[start] or _CODE_BESIDE.search(before) or after.startswith(")"))
         if is_code or document.repeats_a_key:
             continue
         if (written := write(document)) is None:

@@ -51,7 +51,7 @@ def _elements(prompt: Prompt) -> list[list[int]]:
     tags = list(_TAG.finditer(text))
     if not any(tag["closes"] or tag["void"] for tag in tags):  # `a <b> c` alone is hardly HTML
         return spans
-    spared = prompt.mask(lambda language: language != "html")
+    spared = prompt.code_except(["html"]) | prompt.in_json
     for tag in tags:
         name = (tag["name"] or "").lower()
         if spared[tag.start()] or (

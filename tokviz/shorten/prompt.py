@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
@@ -81,7 +81,7 @@ class Prompt:
     @cached_property
     def json(self) -> list[Span]:
         """Not what only looks like it: part of broken JSON, a citation such as `[1, 2]`, code or a string."""
-        code = self.mask(lambda language: language not in _JSON_LANGUAGES, with_json=False)
+        code = self.code_except(_JSON_LANGUAGES)
         found = []
         for start, end in _bracketed(self.text):
             source, (before, after) = self.text[start:end], self.beside(start, end)
@@ -102,26 +102,35 @@ class Prompt:
         return [Document(self.text, spans) for spans in groups]
 
     @cached_property
+    def code(self) -> Mask:
+        """Code blocks, and strings of several lines."""
+        return self.code_except(())
+
+    @cached_property
+    def in_json(self) -> Mask:
+        return spans_mask(self.json, len(self.text))
+
+    @cached_property
     def verbatim(self) -> Mask:
-        """Where layout carries meaning, or another rewrite's business: code blocks and JSON."""
-        return self.mask(lambda language: True)
+        """Where layout carries meaning, or another rewrite's business."""
+        return self.code | self.in_json
 
     @cached_property
     def review(self) -> Review:
         return review(self.text)
 
-    def mask(self, has_language: Callable[[str], bool], *, with_json: bool = True) -> Mask:
-        """The code blocks of some languages, and strings of several lines."""
-        spans = [fence[:2] for fence in self.fences if has_language(fence.language)]
-        spans += [string.span() for string in _LONG_STRING.finditer(self.text)]
-        spans += self.json if with_json else []
-        return spans_mask(spans, len(self.text))
+    @cached_property
+    def _long_strings(self) -> list[Span]:
+        return [string.span() for string in _LONG_STRING.finditer(self.text)]
+
+    def code_except(self, languages: Collection[str]) -> Mask:
+        fences = [fence[:2] for fence in self.fences if fence.language not in languages]
+        return spans_mask(fences + self._long_strings, len(self.text))
 
     def beside(self, start: int, end: int) -> tuple[str, str]:
         """What shares a line with a span, before and after it, up to some length."""
-        return self.text[max(start - 80, 0) : start].rpartition("\n")[2], self.text[end : end + 80].partition(
-            "\n"
-        )[0]
+        before, after = self.text[max(start - 80, 0) : start], self.text[end : end + 80]
+        return before.rpartition("\n")[2], after.partition("\n")[0]
 
 
 def _refuse(constant: str) -> NoReturn:

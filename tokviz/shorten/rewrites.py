@@ -13,8 +13,7 @@ from tokviz.shorten import data, html_parts, layout, pdf_text
 from tokviz.shorten.data import Rewritten
 from tokviz.shorten.prompt import Prompt
 from tokviz.text import well_formed
-from tokviz.unicode.cleaning import fixable
-from tokviz.unicode.edits import replaced
+from tokviz.unicode.cleaning import fixable, with_fixes
 from tokviz.unicode.findings import Oddity
 from tokviz.unicode.forms import normalize
 
@@ -45,9 +44,7 @@ def _dedented(prompt: Prompt) -> str:
 
 
 def _cleaned(kinds: tuple[Oddity, ...], prompt: Prompt) -> str:
-    return replaced(
-        prompt.text, ((one.start, one.end, one.fix or "") for one in fixable(prompt.review, kinds))
-    )
+    return with_fixes(prompt.text, fixable(prompt.review, kinds))
 
 
 # The names are part of `tokviz shorten --json` and of links.
@@ -132,7 +129,6 @@ def suggest(
     >>> found.counts, found.rewrites[0]
     ({'llama3': 12}, Rewrite(name='minified-json', text='{"a":[1,2]}', losses=(), counts={'llama3': 7}))
     """
-
     prompt = Prompt(well_formed(text)[0])
     check_text(prompt.text)
     versions = Versions(prompt.text, special)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tokviz.text import shared_start
 from tokviz.tokenization import Change, Tokenization
 from tokviz.unicode.edits import word_differences
 
@@ -70,6 +71,5 @@ def _between(result: Tokenization, borders: np.ndarray) -> np.ndarray:
 def _shared_tokens(first: Tokenization, second: Tokenization) -> int:
     """By piece as well, because some tokenizers number their tokens afresh for each text."""
     if first.vocabulary is second.vocabulary:
-        length = min(first.count, second.count)
-        return int(np.append(first.ids[:length] != second.ids[:length], True).argmax())
+        return shared_start(first.ids, second.ids)
     return len(list(takewhile(bool, map(str.__eq__, first.pieces, second.pieces))))

@@ -1,6 +1,6 @@
 """A clean copy of a text. Only what a finding or note covers is ever changed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from tokviz.errors import InputError
 from tokviz.unicode.edits import replaced
@@ -41,6 +41,10 @@ def fixable(found: Review, kinds: Collection[Oddity] = tuple(Oddity)) -> list[Fi
     return sorted(chosen, key=lambda item: item.start)
 
 
+def with_fixes(text: str, fixes: Iterable[Finding]) -> str:
+    return replaced(text, ((item.start, item.end, item.fix or "") for item in fixes))
+
+
 def clean(text: str, kinds: Collection[Oddity] = USUAL_FIXES, special_tokens: Collection[str] = ()) -> str:
     """Fix those kinds until none is left: one fix can uncover another, as mojibake can a zero-width space.
 
@@ -51,5 +55,5 @@ def clean(text: str, kinds: Collection[Oddity] = USUAL_FIXES, special_tokens: Co
         fixes = fixable(review(text, special_tokens), kinds)
         if not fixes:
             break
-        text = replaced(text, ((item.start, item.end, item.fix or "") for item in fixes))
+        text = with_fixes(text, fixes)
     return text

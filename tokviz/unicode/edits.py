@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
-import numpy as np
 import regex
 
-from tokviz.text import code_points, well_formed
+from tokviz.text import code_points, shared_start, well_formed
 from tokviz.tokenization import Change
 from tokviz.unicode.graphemes import graphemes
 
@@ -39,24 +38,10 @@ def carried_over(source: str, edited: str, caret: int = 0) -> str:
     shown, bad = well_formed(source)
     if not bad:
         return edited
-    tail = _shared_start(shown[::-1], edited[caret:][::-1])
-    head = _shared_start(shown[: len(shown) - tail], edited[: len(edited) - tail])
+    old, new = code_points(shown), code_points(edited)
+    tail = shared_start(old[::-1], new[caret:][::-1])
+    head = shared_start(old[: len(old) - tail], new[: len(new) - tail])
     return source[:head] + edited[head : len(edited) - tail] + source[len(source) - tail :]
-
-
-def inserted(before: str, after: str) -> str:
-    """What a text has between the start and the end that it shares with an earlier one.
-
-    >>> inserted("a cat sat", "a dog sat")
-    'dog'
-    """
-    head = _shared_start(before, after)
-    return after[head : len(after) - _shared_start(before[head:][::-1], after[head:][::-1])]
-
-
-def _shared_start(first: str, second: str) -> int:
-    same = code_points(first[: len(second)]) == code_points(second[: len(first)])
-    return int(np.append(same, False).argmin())
 
 
 def differences(before: str, after: str, most: int) -> list[Change]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tokviz.text import spans_mask, well_formed
 from tokviz.unicode import literals
 from tokviz.unicode.edits import replaced
+from tokviz.unicode.literals import Surroundings
 
 MOST_LAYERS = 3
 
@@ -110,17 +111,26 @@ def escapes(text: str, *, in_paths: bool = False, latin_1: bool = False) -> Iter
 
     `in_paths` takes the `\n` of `C:\new` for an escape. `latin_1` takes `\xc3\xa9` for two characters.
     """
-    searched = text if "\\" in text else ""
-    in_bytes = spans_mask(literals.bytes_literals(searched), len(text))
-    unescaped = spans_mask([] if in_paths else literals.never_escaped(searched), len(text))
+    return _escapes(text, _surroundings(text), in_paths=in_paths, latin_1=latin_1)
+
+
+def _surroundings(text: str) -> Surroundings:
+    nowhere = spans_mask([], len(text))
+    return literals.surroundings(text) if "\\" in text else Surroundings(nowhere, nowhere, nowhere)
+
+
+def _escapes(
+    text: str, around: Surroundings, *, in_paths: bool = False, latin_1: bool = False
+) -> Iterator[Escape]:
     for match in _ESCAPE.finditer(text):
         form, start = _FORMS[(match.lastindex or 0) - 1], match.start()
         if (meaning := form.read(match[0])) is None:
             continue
         # Only a letter such as é, written out in full, is an escape even in a path.
-        if unescaped[start] and match[0][0] == "\\" and (meaning.isascii() or well_formed(meaning)[1]):
+        is_spared = not in_paths and around.never_escaped[start] and match[0][0] == "\\"
+        if is_spared and (meaning.isascii() or well_formed(meaning)[1]):
             continue
-        if form.is_bytes and not in_bytes[start]:
+        if form.is_bytes and not around.bytes_literal[start]:
             as_bytes = latin_1 and form.notation is Notation.BACKSLASH
             meaning = meaning.encode(errors="surrogateescape").decode("latin-1") if as_bytes else meaning
             meaning = _as_printed(meaning)
@@ -168,7 +178,8 @@ def decodings(text: str) -> Decodings:
     >>> found.texts[found.likeliest], [found.texts[label] for label in found.rivals]
     ('é', ['Ã©'])
     """
-    found, steps = list(escapes(text)), layers(text)
+    found = list(_escapes(text, around := _surroundings(text)))
+    steps = [text, *layers(_decoded(text, found))[:MOST_LAYERS]] if found else [text]
     texts = {f"decoded{times}": step for times, step in zip(_TIMES, steps[1:], strict=False)}
     depth = min(len(texts), 1)
     while depth < len(texts) and any(map(_is_deliberate, escapes(steps[depth]))):
@@ -184,7 +195,9 @@ def decodings(text: str) -> Decodings:
         if depth:
             likeliest = texts["as a string, without its quotes"] = likeliest[len(quotes[0]) : -len(quotes[1])]
     if not rivals and "\\" in text:
-        rivals = {label: other for label, other in _rivals(text, found) if other != steps[min(depth, 1)]}
+        rivals = {
+            label: other for label, other in _rivals(text, around, found) if other != steps[min(depth, 1)]
+        }
     labels: dict[str, str] = {}
     for label, decoded in (texts | rivals).items():
         labels.setdefault(decoded, label)
@@ -193,14 +206,13 @@ def decodings(text: str) -> Decodings:
     return Decodings(texts, labels.get(likeliest), doubts)
 
 
-def _rivals(text: str, found: list[Escape]) -> Iterator[tuple[str, str]]:
-    yield "with paths decoded too", _decoded(text, escapes(text, in_paths=True))
-    yield "with each byte as a character", _decoded(text, escapes(text, latin_1=True))
+def _rivals(text: str, around: Surroundings, found: list[Escape]) -> Iterator[tuple[str, str]]:
+    yield "with paths decoded too", _decoded(text, _escapes(text, around, in_paths=True))
+    yield "with each byte as a character", _decoded(text, _escapes(text, around, latin_1=True))
     if literals.is_json_record(text):
         spare = (one for one in found if not re.search(r'["\\\x00-\x1f]', one.meaning))
         yield "as JSON that stays valid", _decoded(text, spare)
-    in_quotes = literals.quoted(text)
-    sure = (one for one in found if in_quotes[one.start] or not _BEFORE_A_NAME.match(text, one.start))
+    sure = (one for one in found if around.quotes[one.start] or not _BEFORE_A_NAME.match(text, one.start))
     yield "with backslashes kept inside names", _decoded(text, sure)
 
 

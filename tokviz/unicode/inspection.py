@@ -146,9 +146,9 @@ class Inspection:
         opening = f"This text has {listed([escapes.NOTATION_NAMES[notation] for notation in self.notations])}"
         if name is None:
             return f"{opening}."
-        layers = [reading for reading in self.readings if reading.label.startswith("decoded")]
+        layers = [label for label in self.decodings.texts if label.startswith("decoded")]
         counts = [f"{counted(self.results[name].count, 'token')} as pasted"]
-        counts += [f"{reading.counts[name]:,} {reading.label}" for reading in layers]
+        counts += [f"{self.decoded(label).counts[name]:,} {label}" for label in layers]
         return f"{opening}: {name} needs {listed(counts)}."
 
     def behind_escapes_sentence(self) -> str:

@@ -3,8 +3,8 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from tokviz.text import Mask, spans_mask
 from tokviz.unicode.edits import replaced
@@ -40,24 +40,37 @@ _NAME_AFTER_BACKSLASH = re.compile(
 _MAY_BE_NAME = re.compile(r"[^\\]*+(?:\\[nt][a-z][^\\]*+)++")
 
 
-def bytes_literals(text: str) -> list[Span]:
+class Surroundings(NamedTuple):
+    """What each place in a text stands in."""
+
+    quotes: Mask
+    bytes_literal: Mask
     r"""Where `\xe9` can only be a byte."""
-    return [found.span() for found in _literals(text) if "b" in _prefix(found)]
+    never_escaped: Mask
+    r"""Where `\n` is most likely just a backslash and a letter."""
 
 
-def never_escaped(text: str) -> list[Span]:
-    r"""Where `\n` is most likely just a backslash and a letter. The spans may overlap.
-
+def surroundings(text: str) -> Surroundings:
+    r"""
     >>> text = r"C:\new\temp: a\nB, \theta\pi"
-    >>> [text[start:end] for start, end in never_escaped(text)]
+    >>> from tokviz.text import runs
+    >>> [text[start:end] for start, end in runs(surroundings(text).never_escaped)]
     ['C:\\new\\temp', '\\theta\\pi']
     """
-    paths = [path.span() for path in _PATH.finditer(text)]
-    found = paths + [literal.span() for literal in _literals(text) if "r" in _prefix(literal)]
-    rest, in_quotes = (
-        replaced(text, ((start, end, " " * (end - start)) for start, end in paths)),
-        quoted(text),
-    )
+    literals = [found for found in _LITERAL.finditer(text) if found["end"] or found["prefix"]]
+
+    def with_prefix(letter: str) -> Mask:
+        spans = [found.span() for found in literals if letter in (found["prefix"] or "").lower()]
+        return spans_mask(spans, len(text))
+
+    in_quotes = spans_mask([found.span() for found in literals], len(text))
+    names = spans_mask(_paths_and_names(text, in_quotes), len(text))
+    return Surroundings(in_quotes, with_prefix("b"), names | with_prefix("r"))
+
+
+def _paths_and_names(text: str, in_quotes: Mask) -> list[Span]:
+    found = [path.span() for path in _PATH.finditer(text)]
+    rest = replaced(text, ((start, end, " " * (end - start)) for start, end in found))
     for line in re.finditer(r".+", rest):
         words = list(_WORD_WITH_BACKSLASH.finditer(rest, *line.span()))
         bare = [word for word in words if not in_quotes[word.start()]]
@@ -67,10 +80,6 @@ def never_escaped(text: str) -> list[Span]:
         likely = [word for word in bare if sure and _MAY_BE_NAME.fullmatch(word[0])]
         found += [word.span() for word in (*sure, *likely)]
     return found
-
-
-def quoted(text: str) -> Mask:
-    return spans_mask([literal.span() for literal in _literals(text)], len(text))
 
 
 def quotes(text: str) -> tuple[str, str] | None:
@@ -99,11 +108,3 @@ def is_json_record(text: str) -> bool:
         return isinstance(json.loads(text), (dict, list))
     except (ValueError, RecursionError):
         return False
-
-
-def _literals(text: str) -> Iterator[re.Match[str]]:
-    return (found for found in _LITERAL.finditer(text) if found["end"] or found["prefix"])
-
-
-def _prefix(literal: re.Match[str]) -> str:
-    return (literal["prefix"] or "").lower()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tokviz.engines import Tokenizer
 from tokviz.text import readable
 from tokviz.tokenization import Kind, Token, Tokenization
+from tokviz.unicode.edits import replaced
 
 # Some tokenizers put a space of their own before a text, so the word's space must follow another word.
 _WORD_BEFORE = "a"
@@ -58,11 +59,9 @@ def word_tokens(tokenizer: Tokenizer, word: str) -> WordTokens:
 
 def normalized(tokenizer: Tokenizer, text: str) -> str:
     """What its normalizer makes of a text, less the spaces that BERT's puts around a Chinese character."""
-    parts, at = [], 0
-    for start, end, replacement in tokenizer.changes(text):
-        parts += [text[at:start], replacement.strip(" ") or replacement]
-        at = end
-    return "".join(parts) + text[at:]
+    return replaced(
+        text, ((start, end, new.strip(" ") or new) for start, end, new in tokenizer.changes(text))
+    )
 
 
 def _encoded(tokenizer: Tokenizer, before: str, word: str) -> Encoded:

@@ -11,12 +11,12 @@ from tokviz.engines import Tokenizer
 from tokviz.exports import to_json
 from tokviz.files import Upload
 from tokviz.limits import check_text
-from tokviz.text import well_formed
+from tokviz.text import unchanged_ends, well_formed
 from tokviz.ui.common import components, page, settings, uploads, widgets
 from tokviz.ui.common.settings import FOCUS_TOKENIZER, OTHER
 from tokviz.ui.common.text_box import draft
 from tokviz.unicode.cleaning import USUAL_FIXES, kinds_named
-from tokviz.unicode.edits import carried_over, inserted
+from tokviz.unicode.edits import carried_over
 from tokviz.unicode.escapes import as_json, as_python
 from tokviz.unicode.gallery import gallery
 from tokviz.unicode.inspection import Inspection
@@ -71,10 +71,15 @@ def inspected() -> Inspected:
     if known is None or known.inspection.text != text:
         source = carried_over(known.inspection.source, text, draft(TEXT).caret) if known else text
         # The reading outlasts typing, or a text that has been decoded would be decoded again.
-        if known and _MAY_ESCAPE.search(inserted(known.inspection.text, text)):
+        if known and _adds_escapes(known.inspection.text, text):
             READING.set("")
         slot.set(known := Inspected(Inspection(source)))
     return known
+
+
+def _adds_escapes(before: str, after: str) -> bool:
+    head, tail = unchanged_ends(before, after)
+    return bool(_MAY_ESCAPE.search(after, head, len(after) - tail))
 
 
 def current_inspection(tokenizers: Mapping[str, Tokenizer] | None = None) -> Inspection:
@@ -119,7 +124,7 @@ def replace_text(source: str, action: str, *, is_decoded: bool = False) -> None:
 def _undo() -> None:
     if steps := inspected().steps:
         _put(steps[-1].before, steps[:-1], steps[-1].reading)
-        if OTHER.get() in {exhibit.other for exhibit in gallery().values()}:
+        if not _has_own_second_text():
             OTHER.set(steps[-1].other)
 
 
@@ -144,8 +149,12 @@ def _show_example(title: str) -> None:
     exhibit = gallery()[title]
     replace_text(exhibit.text, "example")
     TAB.set(exhibit.tab.lower().replace(" ", "-"))
-    if exhibit.other or OTHER.get() in {shown.other for shown in gallery().values()}:
+    if exhibit.other or not _has_own_second_text():
         OTHER.set(exhibit.other)
+
+
+def _has_own_second_text() -> bool:
+    return OTHER.get() not in {exhibit.other for exhibit in gallery().values()}
 
 
 def file_popover() -> None:

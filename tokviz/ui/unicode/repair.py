@@ -101,18 +101,18 @@ def _fix(kind: Oddity) -> Derived[bool]:
 
 def _changes(pasted: Inspection, decoded: Inspection, cleaned: Inspection) -> None:
     """A row for each step, with what the next one changes marked; then any other way to read the text."""
-    versions = {"As pasted": pasted, "Decoded": decoded, "Clean": cleaned}
-    if decoded in (pasted, cleaned):
-        del versions["Decoded"]
+    steps = [
+        ("As pasted", pasted, decoded),
+        ("As pasted" if decoded is pasted else "Decoded", decoded, cleaned),
+    ]
     rows: list[list[Html]] = []
-    titles, steps = list(versions), list(versions.values())
-    for title, before, after in zip(titles, steps, steps[1:], strict=False) if cleaned is not pasted else ():
+    for title, before, after in steps:
+        if after is before:
+            continue
         changes = differences(before.source, after.source, markup.MOST_MARKED)
-        rows.append([plain(title), marked(before.source, changes, "before"), *markup.numbers(before.counts)])
+        rows.append(_row(title, marked(before.source, changes, "before"), before))
         if after is cleaned:
-            rows.append(
-                [plain("Clean"), marked(before.source, changes, "after"), *markup.numbers(after.counts)]
-            )
+            rows.append(_row("Clean", marked(before.source, changes, "after"), after))
     rows += [_rival(pasted, decoded, label) for label in inputs.rivals(pasted)]
     if rows:
         models = tokenizers.marked_models(pasted.tokenizers).values()
@@ -123,4 +123,8 @@ def _rival(pasted: Inspection, decoded: Inspection, label: str) -> list[Html]:
     other = pasted.decoded(label)
     shown = marked(decoded.source, differences(decoded.source, other.source, markup.MOST_MARKED), "after")
     remark = markup.remark(f"if read {label}: see Options")
-    return [plain("Or"), Html(f"{shown} {remark}"), *markup.numbers(other.counts)]
+    return _row("Or", Html(f"{shown} {remark}"), other)
+
+
+def _row(title: str, shown: Html, version: Inspection) -> list[Html]:
+    return [plain(title), shown, *markup.numbers(version.counts)]
