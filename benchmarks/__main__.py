@@ -13,6 +13,7 @@ NAMES = (
     "engines",
     "gguf",
     "keystrokes",
+    "typing_class",
     "room",
     "footprint",
     "memory",
@@ -46,11 +47,8 @@ def row(figure: Figure) -> str:
 
 
 def report(name: str) -> None:
-    print(
-        f"\n### {name.title().replace('Gguf', 'GGUF')}\n\n| Work | Measured | Baseline | Ratio | At most |\n"
-        + "| --- " * 5
-        + "|"
-    )
+    title = name.replace("_", " ").capitalize().replace("Gguf", "GGUF")
+    print(f"\n### {title}\n\n| Work | Measured | Baseline | Ratio | At most |\n{'| --- ' * 5}|")
     for figure in importlib.import_module(f"benchmarks.{name}").measure():
         print(row(figure), flush=True)
 

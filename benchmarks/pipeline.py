@@ -10,7 +10,7 @@ from tokviz.pipeline.decoding import parse_ids
 from tokviz.pipeline.stages import tokenizer_stages
 from tokviz.pipeline.words import MAX_EXCERPT, NoSteps, excerpt, trace, word_at, words
 from tokviz.ui.common.settings import TEXT
-from tokviz.ui.pipeline.word import diagram
+from tokviz.ui.common.word_steps import diagram
 
 
 def follow(tokenizer: tokviz.Tokenizer, text: str) -> None:

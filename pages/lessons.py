@@ -1,17 +1,11 @@
-"""Lessons: a workshop on tokenization, a step at a time, for a laptop or a projector."""
+"""Lessons: a workshop on tokenization, a step at a time, for a laptop, a projector or a whole room."""
 
-from tokviz.lessons.course import PREDICT, REMEMBER
-from tokviz.ui.lessons import navigation, slides
+from tokviz.ui.lessons import bar, editor, navigation, notes, room, steps
 
-place = navigation.current()
-navigation.show_bar(place)
-if place.part == navigation.GUESS:
-    slides.guess()
-elif place.lesson is None:
-    slides.opening()
-elif place.stage == PREDICT:
-    slides.predict(place.lesson)
-elif place.stage == REMEMBER:
-    slides.remember(place.lesson)
+workshop = navigation.current()
+bar.show(workshop)
+if room.shows_notes(workshop):
+    notes.show(workshop)
 else:
-    slides.reveal(place.lesson, place.lesson.scenes[place.stage])
+    editor.show(workshop)
+    steps.show(workshop)

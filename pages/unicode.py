@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from tokviz.paths import asset
 from tokviz.ui.common import page, pickers, shell, tokenizers, widgets
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.unicode import inputs, normalization, overview, repair, xray
@@ -32,7 +31,7 @@ def analysis() -> None:
         widgets.tabs(inputs.TAB, TABS, inspection, waiting="Working…")
 
 
-st.html(asset("web", "unicode", "page.css"))
+page.style("unicode/page.css")
 with shell.header("Unicode", "Explain any strange input."):
     inputs.gallery_menu()
     inputs.file_popover()

@@ -1,9 +1,6 @@
 """Vocabulary: what tokenizers hold, share and should perhaps not hold."""
 
-import streamlit as st
-
-from tokviz.paths import asset
-from tokviz.ui.common import pickers, settings, shell, widgets
+from tokviz.ui.common import page, pickers, settings, shell, widgets
 from tokviz.ui.vocabulary import cards, contents, lists, lookup, undertrained
 
 TABS = {
@@ -16,6 +13,6 @@ TABS = {
 }
 
 with shell.header("Vocabulary", "What is inside a tokenizer."):
-    st.html(asset("web", "vocabulary.css"))
+    page.style("vocabulary.css")
 pickers.choose_tokenizers()
 widgets.tabs(settings.choice("vocabulary_tab", TABS), TABS)

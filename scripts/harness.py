@@ -1,6 +1,7 @@
 """The app on a free loopback port, and a real Chromium: for tests, benchmarks and screenshots."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -33,6 +34,8 @@ _QUIET = [
 class Server(NamedTuple):
     url: str
     process: "subprocess.Popen[bytes]"
+    presenter: str = ""
+    """The link that it printed, if it serves others."""
 
 
 def free_port() -> int:
@@ -48,19 +51,21 @@ def serving(
     port = port or free_port()
     command = command or [sys.executable, "-m", "tokviz", "--no-browser", "--port", str(port), *flags]
     defaults = {"TIKTOKEN_CACHE_DIR": str(TEST_CACHE), "HF_HUB_OFFLINE": "1"}
-    process = subprocess.Popen(
-        command, env={**os.environ, **defaults, **env}, cwd=cwd, stdout=subprocess.DEVNULL
-    )
+    printed = tempfile.TemporaryFile()  # noqa: SIM115 - closed below
+    process = subprocess.Popen(command, env={**os.environ, **defaults, **env}, cwd=cwd, stdout=printed)
     try:
         deadline = time.monotonic() + 120
         while not _listening(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("The app did not start; its errors are above.")
             time.sleep(0.02)
-        yield Server(f"http://127.0.0.1:{port}", process)
+        printed.seek(0)
+        link = re.search(rb"^Presenter: (\S+)", printed.read(), re.MULTILINE)
+        yield Server(f"http://127.0.0.1:{port}", process, link[1].decode() if link else "")
     finally:
         process.kill()
         process.wait()
+        printed.close()
 
 
 @contextmanager

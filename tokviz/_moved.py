@@ -143,10 +143,10 @@ MOVED = {
     "explain.excerpts": to("pipeline.words"),
     "explain.id_lists": to("pipeline.decoding"),
     "explain.lessons": to("lessons"),
-    "explain.lessons.course": to("lessons.course", Material="Subject"),
+    "explain.lessons.course": to("lessons.course", Material="Subject", course="lessons.course_file:bundled"),
     "explain.lessons.guessing": to("lessons.guessing"),
-    "explain.lessons.predictions": to("lessons.course", answer="right_answer"),
-    "explain.lessons.stand_ins": to("lessons.views", Actor="LessonTokenizer"),
+    "explain.lessons.predictions": to("lessons.predictions", answer="right_answer"),
+    "explain.lessons.stand_ins": to("lessons.stand_ins", Actor="LessonTokenizer"),
     "explain.lessons.views": to(
         "lessons.views",
         **_OF_ALL,

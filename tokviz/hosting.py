@@ -2,13 +2,16 @@
 
 import ipaddress
 import os
+import secrets
 import socket
 from dataclasses import dataclass
+from functools import cache
 
 # The command's flags travel as these variables, which `streamlit run` users can set too.
 SHARED = "TOKVIZ_SHARED"
 ALLOW_DOWNLOADS = "TOKVIZ_ALLOW_DOWNLOADS"
 ALLOW_PATHS = "TOKVIZ_ALLOW_PATHS"
+COURSE = "TOKVIZ_COURSE"
 
 _EVERYWHERE = ("", "0.0.0.0", "::")
 
@@ -29,6 +32,19 @@ def permissions(host: str) -> Permissions:
         downloads=private or os.environ.get(ALLOW_DOWNLOADS) == "1",
         paths=private or os.environ.get(ALLOW_PATHS) == "1",
     )
+
+
+@cache
+def presenter_key() -> str:
+    """The secret of the presenter's link. Each start has a new one."""
+    return secrets.token_urlsafe(16)
+
+
+@cache
+def announce_presenter(host: str, port: int, base_path: str) -> None:
+    """Once, whether the command or the server gets here first."""
+    if is_shared(host):
+        print(f"Presenter: {own_url(host, port)}{base_path}lessons?presenter={presenter_key()}", flush=True)
 
 
 def own_url(host: str, port: int) -> str:

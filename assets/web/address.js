@@ -22,11 +22,18 @@ addEventListener("pagehide", () => leave(visit.session ?? ""));
 export default function address(root, send) {
   // A restarted server knows none of the page's fragments, and ignores them until the whole page has run.
   onReconnect(root, () => send({ reconnected: true }));
+  let drawn = "";
   return {
-    /** @param {{ query: string | null, session: string, continues: string, held: string[] }} data */
-    update({ query, session, continues, held }) {
+    /** @param {{ query: string | null, session: string, continues: string, held: string[], entry: string }} data */
+    update({ query, session, continues, held, entry }) {
       if (visit.session && ![session, continues].includes(visit.session)) send({ resume: visit.session, held: visit.held });
       else Object.assign(visit, { session, held });
+      const [before, inHistory] = [drawn, history.state?.entry];
+      drawn = entry;
+      if (entry && before && inHistory && inHistory !== entry) {
+        if (entry === before) return; // Back was pressed, and this run began before that
+        history.pushState({ entry }, "");
+      } else if (entry !== (inHistory ?? "")) history.replaceState({ ...history.state, entry }, "");
       saveVisit(query === null ? undefined : location.pathname + (query ? `?${query}` : ""));
     },
   };

@@ -6,10 +6,13 @@
 
 /** @typedef {{ slots: Record<string, string>, session?: string, held?: string[] }} Visit */
 
-/** @param {string} key */
-function read(key) {
+/**
+ * @param {string} key
+ * @param {boolean} [lasting] for all of the browser's tabs, and after they have closed
+ */
+export function read(key, lasting = false) {
   try {
-    return sessionStorage.getItem(`tokviz:1:${key}`);
+    return (lasting ? localStorage : sessionStorage).getItem(`tokviz:1:${key}`);
   } catch {
     return null; // storage is switched off
   }
@@ -19,10 +22,11 @@ function read(key) {
  * @param {string} key
  * @param {string | null} value
  */
-function write(key, value) {
+export function write(key, value, lasting = false) {
   try {
-    sessionStorage.removeItem(`tokviz:1:${key}`); // so that a text that does not fit leaves no older one behind
-    if (value !== null) sessionStorage.setItem(`tokviz:1:${key}`, value);
+    const storage = lasting ? localStorage : sessionStorage;
+    storage.removeItem(`tokviz:1:${key}`); // so that a text that does not fit leaves no older one behind
+    if (value !== null) storage.setItem(`tokviz:1:${key}`, value);
     return true;
   } catch {
     return false;

@@ -25,7 +25,7 @@ def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cach
             expect(main).to_contain_text(scene.note)
             expect(result.first).to_be_visible()
             expect(answer(page)).to_be_visible()
-            assert page.locator(".st-key-projector-bar").bounding_box()["height"] < 80  # one row
+            assert page.locator(".st-key-lesson-bar").bounding_box()["height"] < 80  # one row
             if stage == "commas":  # the arrow after a click must still move on
                 main.get_by_role("radio", name="mistral-7b").click()
                 expect(answer(page)).to_contain_text("mistral-7b")

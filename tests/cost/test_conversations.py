@@ -320,7 +320,7 @@ def test_the_workbook_recalculates_to_the_pages_total(scenario, tmp_path):
         ("-m gpt-4o --turns 0", "from 1 to 500 turns"),
         ("-m gpt-4o --cache 101", "from 0 to 100"),
         ("-m gpt-4o --priced soon", "--priced"),
-        ("-m gpt-4o --excel no/such/folder.xlsx", "cannot be written"),
+        ("-m gpt-4o --excel no/such/folder.xlsx", "Cannot write"),
     ],
 )
 def test_the_command_refuses_in_one_line(run, flags, message):

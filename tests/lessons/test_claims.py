@@ -7,7 +7,7 @@ import tiktoken
 
 from tokviz.languages.corpus import declaration
 from tokviz.languages.premium import premiums
-from tokviz.lessons.course import course
+from tokviz.lessons.course_file import bundled as course
 from tokviz.training.trainers import train_wordpiece
 
 NAMES_OR_FIGURES = re.compile(r"Llama|GPT|BERT|T5|Mistral|o200k|\d")
@@ -32,7 +32,12 @@ def cut(load):
 def test_the_quoted_sentences_are_all_those_that_make_a_claim():
     prose = [course().opening.note]
     for lesson in course().lessons.values():
-        prose += [lesson.prediction.question, lesson.remember, *(one.note for one in lesson.scenes.values())]
+        prose += [
+            lesson.prediction.question,
+            lesson.remember,
+            lesson.notes,
+            *(one.note for one in lesson.scenes.values()),
+        ]
     sentences = {sentence for text in prose for sentence in re.split(r"(?<=[.?]) ", text)}
     assert set(CLAIMED) <= sentences
     assert {s for s in sentences if NAMES_OR_FIGURES.search(s) and not s.endswith("?")} <= set(CLAIMED)
@@ -40,7 +45,7 @@ def test_the_quoted_sentences_are_all_those_that_make_a_claim():
 
 @claim(
     "More entries mean fewer tokens, but the gain tails off, "
-    "and the model must learn a vector for every entry."
+    "and the model has to learn what every entry means."
 )
 def test_larger_vocabularies(load):
     text = scene("units", "vocabulary").text
@@ -74,7 +79,11 @@ def test_ids_in_other_vocabularies(load):
     assert len({load(name).decode(ids) for name in readings.tokenizers}) == 2
 
 
-@claim("Even where the cuts agree, the IDs differ.", "GPT-4o uses o200k, not the cl100k of GPT-4.")
+@claim(
+    "Even where the cuts agree, the IDs differ.",
+    "Write-ups often say that GPT-4o has the vocabulary of GPT-4.",
+    "It has a newer one, o200k.",
+)
 def test_same_cuts(load, cut):
     same = scene("ids", "same")
     assert all(cut(name, same.text) == ["Hello", " world"] for name in same.tokenizers)
@@ -84,7 +93,7 @@ def test_same_cuts(load, cut):
 
 @claim(
     "In Llama 3 the space belongs to the word after it.",
-    "Uncased BERT drops spaces and capitals, so to it these lines are the same.",
+    "This version of BERT drops spaces and capitals, so to it these lines are the same.",
     "Llama 3 gets one number for the whole word.",
 )
 def test_strawberries(load, cut):
@@ -94,9 +103,10 @@ def test_strawberries(load, cut):
 
 
 @claim(
-    "Llama 3 and GPT-4o group digits in threes, from the left.",
+    "Write-ups often say that Llama 3 takes digits one by one.",
+    "Llama 3 and GPT-5 group digits in threes, from the left.",
     "Mistral 7B takes them one at a time.",
-    "Commas cost tokens, but put the cuts where place value has them.",
+    "Commas cost tokens, but put the cuts where a reader has them.",
 )
 def test_digits(cut):
     for number in (7**power for power in range(1, 40)):
@@ -109,7 +119,7 @@ def test_digits(cut):
 @claim(
     "Llama 3 has tokens for whole runs of spaces.",
     "GPT-2 pays for each space.",
-    "BERT drops them, and with them the meaning of Python.",
+    "BERT drops them, though in program code they can carry meaning.",
 )
 def test_indentation(cut):
     line = " " * 16 + "return"
@@ -119,7 +129,8 @@ def test_indentation(cut):
 
 
 @claim(
-    "This is three people and two invisible joiners, each of several bytes.",
+    "This is three people and two invisible characters that join them.",
+    "Each has a code point, and takes several bytes.",
     "With no token for this emoji, Llama 3 falls back on bytes.",
     "BERT cannot, and loses it.",
 )
@@ -133,7 +144,6 @@ def test_the_family(load):
 
 
 @claim(
-    "Llama 3 reads the Declaration of Human Rights.",
     "A vocabulary with more room for other scripts narrows the gap.",
     "The same content costs more tokens in most languages than in English, "
     "and counting bytes does not make it fair.",
@@ -172,7 +182,7 @@ def test_look_alikes(load):
         assert [token in tokenizer.ids(line) for line in look_alikes.text.split("\n")] == [True, False, False]
 
 
-@claim("In Llama 3, <|eot_id|> ends a turn of the chat.")
+@claim("In Llama 3, <|eot_id|> ends one speaker's turn in a chat.")
 def test_the_end_of_a_turn(load):
     from llama_models.datatypes import RawMessage
     from llama_models.llama3.chat_format import ChatFormat
@@ -182,7 +192,10 @@ def test_the_end_of_a_turn(load):
     assert load("llama3").ids("<|eot_id|>", special=True).tolist() == turn[-1:]
 
 
-@claim("Some strings were common enough to get a token, then hardly came up when the model was trained.")
+@claim(
+    "The glitch tokens are candidates that were found in GPT-2's weights; no model is run here.",
+    "Some runs of letters were common enough to get a token, then hardly came up when the model was trained.",
+)
 def test_glitch_tokens_are_single_tokens_of_gpt2_alone(load):
     lines = scene("oddities", "glitch").text.split("\n")[:2]
     assert [load("gpt2").ids(line).tolist() for line in lines] == [[30212], [36173]]

@@ -65,7 +65,7 @@ def test_ollamas_models_are_for_the_host_alone(load, monkeypatch, is_host):
     monkeypatch.setattr(ollama, "installed", lambda: ["ollama:mine:latest"])
     monkeypatch.setattr(ollama, "load", lambda name: load("byt5"))
     monkeypatch.setenv("TOKVIZ_SHARED", str(int(not is_host)))
-    monkeypatch.setattr("tokviz.ui.common.server.host", lambda: "127.0.0.1")
+    monkeypatch.setattr("tokviz.ui.common.components.host", lambda: "127.0.0.1")
     options = Visit("compare", t="chars").widget("Tokenizers").options
     assert any("ollama:mine" in option for option in options) is is_host
     shown = Visit("compare", t="ollama:mine", text="abc").panes()["ollama:mine"]
@@ -103,7 +103,7 @@ def test_the_files_of_one_model_are_uploaded_together():
 
 @pytest.mark.parametrize("shared", ["", "1"])
 def test_a_visitor_cannot_start_a_download_or_give_a_path(shared, monkeypatch, tmp_path):
-    monkeypatch.setattr("tokviz.ui.common.server.host", lambda: "127.0.0.1")
+    monkeypatch.setattr("tokviz.ui.common.components.host", lambda: "127.0.0.1")
     monkeypatch.setenv("TOKVIZ_SHARED", shared)
     with mock_hub() as hub:
         redirect(hub, tmp_path, monkeypatch)

@@ -12,7 +12,7 @@ from tokviz.engines import Algorithm
 from tokviz.pipeline.words import NoSteps, trace, words
 from tokviz.training.recipes import Recipe, train
 from tokviz.ui.common.chips import label
-from tokviz.ui.pipeline.word import diagram, sentence
+from tokviz.ui.common.word_steps import diagram, sentence
 
 
 def visible(picture, step):

@@ -25,6 +25,7 @@ _COMMANDS = {
     "cost": ("cost", "price a conversation or a log, by model and language"),
     "audit": ("audit", "measure tokenizers on a table or on text files"),
     "undertrained": ("undertrained", "rank the tokens that a model may hardly have seen"),
+    "handout": ("handout", "write a course's worksheet and answer key, to print"),
 }
 """Each command's module, which has `add_arguments` and `run`, and its summary."""
 

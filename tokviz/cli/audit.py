@@ -33,6 +33,7 @@ from tokviz.cli.common import (
     table_choices,
     table_source,
     until_reader_leaves,
+    writing,
 )
 from tokviz.errors import InputError, UnavailableError
 from tokviz.exports import to_csv, to_json, write_csv
@@ -183,11 +184,8 @@ def _parts(options: argparse.Namespace) -> tuple[list[Part], list[Skipped], list
 
 @contextmanager
 def _written(path: Path, encoding: str) -> Iterator[TextIO]:
-    try:
-        with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
+    with writing(path), path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        yield file
 
 
 def _print_summary(done: Audit, limit: int, seed: int) -> None:

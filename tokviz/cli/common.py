@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tokviz.catalog import load
 from tokviz.catalog.formats import PATTERNS
 from tokviz.engines import Tokenizer
-from tokviz.errors import TokvizError
+from tokviz.errors import InputError, TokvizError
 from tokviz.limits import MAX_FILE_BYTES, check_file
 from tokviz.paths import read_file
 from tokviz.text import decode_utf8, inert, listed
@@ -95,6 +95,14 @@ def write_text(text: str) -> None:
     if sys.stdout.isatty():
         text = "\n".join(map(inert, text.removesuffix("\n").split("\n"))) + "\n"
     sys.stdout.write(text)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Name another file.") from error
 
 
 def complain(message: str) -> None:

@@ -13,7 +13,7 @@ from tokviz.chat.base import ChatFormat
 from tokviz.chat.formats import stand_in_for, stand_in_format
 from tokviz.chat.rules import Rule
 from tokviz.cli.chat import add_request_flags, read_decoded, read_request
-from tokviz.cli.common import complain, progress_bar
+from tokviz.cli.common import complain, progress_bar, writing
 from tokviz.cli.languages import add_corpus, chosen_corpus
 from tokviz.cost import assumptions, log, prices, report, what_if
 from tokviz.cost.prices import Model
@@ -117,12 +117,8 @@ def run(options: argparse.Namespace) -> None:
             found.source,
             *filter(None, assumptions.assumptions(scenario, quotes, options.priced)),
         ]
-        try:
+        with writing(options.excel):
             options.excel.write_bytes(excel_file(scenario, quotes, options.priced, notes))
-        except OSError as error:
-            raise InputError(
-                f"{options.excel} cannot be written: {error.strerror}. Choose another."
-            ) from error
     print(to_csv(report.records(scenario, quotes, options.priced), terminal=True), end="")
     if chat and scenario.is_taken_for_english and looks_foreign(chat):
         complain(

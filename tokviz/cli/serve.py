@@ -4,6 +4,7 @@ import argparse
 import errno
 import os
 import socket
+from pathlib import Path
 
 from tokviz import hosting
 from tokviz.errors import InputError
@@ -21,11 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--allow-downloads", action="store_true", help="let visitors start downloads")
     parser.add_argument("--allow-paths", action="store_true", help="let visitors open this computer's files")
+    parser.add_argument("--course", type=Path, metavar="FILE", help="teach this course on the Lessons page")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     port = _free_port(options.host, options.port)
+    if options.course:
+        from tokviz.lessons.course_file import read_path
+
+        read_path(options.course)  # so that a broken file stops the start, and not the first lesson
+        os.environ[hosting.COURSE] = str(options.course.resolve())
     for variable, chosen in (
         (hosting.SHARED, options.shared),
         (hosting.ALLOW_DOWNLOADS, options.allow_downloads),
@@ -36,6 +43,8 @@ def run(options: argparse.Namespace) -> None:
     print(f"tokviz is at {hosting.own_url(options.host, port)}  (Ctrl+C stops it)", flush=True)
     for url in hosting.join_urls(options.host, port):
         print(f"Others on this network join at {url}", flush=True)
+    if "STREAMLIT_SERVER_BASE_URL_PATH" not in os.environ:
+        hosting.announce_presenter(options.host, port, "/")
 
     import runpy
     import sys

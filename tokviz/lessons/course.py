@@ -1,25 +1,16 @@
-"""The lessons as data, and the right answer to each prediction: a lesson's file holds only the wrong ones.
+"""A course as data. `course_file.py` reads and writes it."""
 
-`docs/teaching.md` describes the files.
-"""
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import re
-import tomllib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any
-
-from tokviz.catalog import load
-from tokviz.cost.context import truncate
-from tokviz.languages.corpus import BUNDLED, declaration
-from tokviz.languages.premium import premiums
+from tokviz.languages.corpus import BUNDLED
 from tokviz.languages.tags import Language
-from tokviz.paths import asset
-from tokviz.pipeline.decoding import read
-from tokviz.training.trainers import train_bpe
 
-PREDICT, REMEMBER = "predict", "remember"
+START, GUESS = "start", "guess"
+"""The parts of a course that are no lessons."""
+PREDICT, TRY, REMEMBER = "predict", "try", "remember"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +44,9 @@ class Subject:
 class Prediction(Subject):
     question: str
     measure: str
-    """How the right answer is worked out: one of `MEASURES`."""
-    wrong: Sequence[str]
+    """How the right answer is worked out: one of `predictions.MEASURES`."""
+    wrong: Sequence[str] = ()
+    """Without these, wrong answers are made up."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +63,12 @@ class Scene(Subject):
     show_bytes: bool = False
     algorithm: str = ""
     step: int = 0
+    any_text: bool = False
+    """Whether the note still holds once the learner has changed the example."""
+
+    @property
+    def is_general(self) -> bool:
+        return self.any_text or self.name in (START, TRY)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,8 +80,14 @@ class Lesson:
     scenes: Mapping[str, Scene]
     """The first reveals the answer, and the last is the thing to try."""
     remember: str
-    page: str
+    page: str = ""
     """The page that goes further."""
+    notes: str = ""
+    """For the presenter alone."""
+
+    @property
+    def answer_scene(self) -> Scene:
+        return next(iter(self.scenes.values()))
 
     @property
     def stages(self) -> dict[str, str]:
@@ -92,79 +96,57 @@ class Lesson:
         return {PREDICT: "Predict", **titles, REMEMBER: "Remember"}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Agenda:
+    title: str = ""
+    minutes: Mapping[str, int] = field(default_factory=dict)
+    """For each part that is on it."""
+    skip: Sequence[str] = ()
+    """Scenes that it leaves out, each as `lesson/scene`."""
+    game_after: str = ""
+    """A lesson. Without one, the game comes last."""
+
+
+class Place(NamedTuple):
+    """One step of a course."""
+
+    part: str
+    stage: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.part}/{self.stage}"
+
+    @classmethod
+    def parse(cls, spelled: str) -> "Place":
+        part, _, stage = spelled.partition("/")
+        return cls(part, stage)
+
+
 @dataclass(frozen=True)
 class Course:
     opening: Scene
     lessons: Mapping[str, Lesson]
     phrases: Sequence[str]
+    """For Guess the cuts."""
+    agendas: Mapping[str, Agenda] = field(default_factory=dict)
+    title: str = "Tokens"
 
+    @cached_property
+    def parts(self) -> dict[str, str]:
+        """Each part's title, by its name in links."""
+        titles = {name: f"{lesson.number}. {lesson.title}" for name, lesson in self.lessons.items()}
+        return {START: "Start", **titles, GUESS: "Guess the cuts"}
 
-@cache
-def course() -> Course:
-    index = _read("course")
-    lessons = {name: _lesson(name, number) for number, name in enumerate(index["lessons"], start=1)}
-    return Course(Scene(**index["opening"]), lessons, index["phrases"])
+    def steps(self, part: str) -> list[Place]:
+        stages = self.lessons[part].stages if part in self.lessons else [""]
+        return [Place(part, stage) for stage in stages]
 
+    def scene(self, place: Place) -> Scene | None:
+        if place.part == START:
+            return self.opening
+        return self.lessons[place.part].scenes.get(place.stage) if place.part in self.lessons else None
 
-def _lesson(name: str, number: int) -> Lesson:
-    fields = _read(name)
-    fields["prediction"] = Prediction(**fields["prediction"])
-    fields["scenes"] = {scene["name"]: Scene(**scene) for scene in fields["scenes"]}
-    return Lesson(name=name, number=number, **fields)
-
-
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(asset("lessons", f"{name}.toml").read_text(encoding="utf-8"))
-
-
-def right_answer(prediction: Prediction) -> str:
-    return MEASURES[prediction.measure](prediction)
-
-
-def options(prediction: Prediction) -> list[str]:
-    """Every choice, in an order that does not give the answer away."""
-
-    def order(option: str) -> tuple[float, str]:
-        number = re.match(r"\d+(\.\d+)?", option)
-        return float(number[0]) if number else 0, option.casefold()
-
-    return sorted([right_answer(prediction), *prediction.wrong], key=order)
-
-
-def _count(about: Prediction) -> str:
-    return str(len(load(about.tokenizers[0]).ids(about.text)))
-
-
-def _cuts(about: Prediction) -> str:
-    return " | ".join(
-        about.text[token.start : token.end] for token in load(about.tokenizers[0]).encode(about.text)
-    )
-
-
-def _first_merge(about: Prediction) -> str:
-    return " + ".join(train_bpe(about.text)[1].candidates[0].parts)
-
-
-def _reading(about: Prediction) -> str:
-    writer, reader = map(load, about.tokenizers)
-    return read(reader, writer.ids(about.text).tolist()).text
-
-
-def _premium(about: Prediction) -> str:
-    name, language = about.tokenizers[0], declaration().find(about.languages[0])
-    return f"{premiums(declaration(), {name: load(name)}, [language]).get(name, language).premium:.1f}×"
-
-
-def _kept(about: Prediction) -> str:
-    first, second = map(load(about.tokenizers[0]).encode, about.translations)
-    return f"{truncate(second, first.count).share:.0%}"
-
-
-MEASURES: dict[str, Callable[[Prediction], str]] = {
-    "count": _count,
-    "cuts": _cuts,
-    "first_merge": _first_merge,
-    "reading": _reading,
-    "premium": _premium,
-    "kept": _kept,
-}
+    def heading(self, place: Place) -> str:
+        """`5. Numbers: Commas`."""
+        stage = f": {self.lessons[place.part].stages[place.stage]}" if place.stage else ""
+        return self.parts[place.part] + stage

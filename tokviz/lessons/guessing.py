@@ -33,8 +33,20 @@ class Score(NamedTuple):
         total = len(self.found) + len(self.missed) + len(self.extra)
         return len(self.found) / total if total else 1.0
 
+    @property
+    def points(self) -> int:
+        return round(100 * self.share)
+
+    @property
+    def marks(self) -> list[int]:
+        return sorted(self.found + self.extra)
+
+    @property
+    def cuts(self) -> list[int]:
+        return sorted(self.found + self.missed)
+
     def sentence(self, name: str) -> str:
-        cuts = len(self.found) + len(self.missed)
+        cuts = len(self.cuts)
         found = f"you found {len(self.found)} of {name}’s {counted(cuts, 'cut')}"
         wrong = counted(len(self.extra), "wrong mark") if self.extra else "no wrong marks"
         inside = f" It also makes {counted(self.hidden, 'cut')} inside characters." if self.hidden else ""
@@ -51,6 +63,14 @@ def letters(phrase: str) -> list[str]:
     if len(found := graphemes(phrase)) < 2:
         raise InputError("Type a phrase of at least two characters.")
     return found
+
+
+def with_cuts(phrase: str, gaps: Collection[int]) -> str:
+    """
+    >>> with_cuts("strawberry", [3, 5])
+    'str|aw|berry'
+    """
+    return "".join("|" * (gap in gaps) + letter for gap, letter in enumerate(graphemes(phrase)))
 
 
 def shapes(letters: Sequence[str]) -> list[str]:

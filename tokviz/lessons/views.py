@@ -1,39 +1,22 @@
-"""The lessons' token views, from the learner's text to a sentence and some panes.
-
-A tokenizer that is not downloaded has a stand-in: another one, or a small one trained here.
-"""
+"""The lessons' token views, from the learner's text to a sentence and some panes."""
 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from tokviz.catalog.formats import from_bytes
-from tokviz.cost.context import truncate
-from tokviz.engines import Algorithm, Tokenizer
+from tokviz.cost.context import Truncation, truncate
 from tokviz.errors import InputError, LimitError
-from tokviz.languages.corpus import declaration
 from tokviz.lessons.course import Scene
+from tokviz.lessons.stand_ins import LessonTokenizer
 from tokviz.pipeline.decoding import read
 from tokviz.text import counted, listed
 from tokviz.tokenization import Kind, Tokenization
-from tokviz.training.recipes import Recipe, train
 from tokviz.unicode.findings import find
 from tokviz.unicode.forms import all_forms
 from tokviz.view.panes import Pane, verdict
 from tokviz.vocabulary.undertrained import gpt2_ranking
-
-SMALL = {
-    "small-bpe": Recipe(Algorithm.BPE, 1_000),
-    "small-wordpiece": Recipe(Algorithm.WORDPIECE, 1_000, "lower", "words"),
-    "small-unigram": Recipe(Algorithm.UNIGRAM, 1_000, "nfkc", "spaces"),
-}
-STAND_INS = {"bert": "small-wordpiece", "t5": "small-unigram", "gpt2": "small-bpe", "o200k": "llama4"}
-
-# The UDHR has no digits and few capitals, and a stand-in should not fail on plain ASCII.
-_ASCII = " ".join(f"{chr(point)}{chr(point)}" for point in range(0x21, 0x7F))
 
 MAX_CHARACTERS = 2_000
 MAX_LINES = 8
@@ -41,33 +24,10 @@ MAX_LIMIT = 10_000
 _MOST_FINDINGS = 3
 
 
-class LessonTokenizer(NamedTuple):
-    """A tokenizer as a lesson presents it."""
-
-    tokenizer: Tokenizer
-    title: str
-    note: str = ""
-
-    @property
-    def name(self) -> str:
-        return self.tokenizer.name
-
-    def encode(self, text: str, *, special: bool = False) -> Tokenization:
-        return self.tokenizer.encode(text, special=special)
-
-
 class Shown(NamedTuple):
     sentence: str
     panes: list[Pane]
     source: str = ""
-
-
-@cache
-def small(name: str) -> Tokenizer:
-    """Trained on the English UDHR, which takes a few hundredths of a second."""
-    corpus = declaration()
-    passages = [*corpus.segments(corpus.find("en").code), _ASCII]
-    return from_bytes(name, train(SMALL[name], passages).to_str().encode())
 
 
 def check(text: str) -> None:
@@ -82,7 +42,8 @@ def check(text: str) -> None:
 
 def side_by_side(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
     panes = [Pane(one.name, one.encode(text), one.title, one.note) for one in tokenizers]
-    return Shown(verdict(panes), panes)
+    named = [replace(pane, name=one.model) for pane, one in zip(panes, tokenizers, strict=True)]
+    return Shown(verdict(named), panes)
 
 
 def readings(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
@@ -100,7 +61,7 @@ def readings(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
     different = len({result.text for result in _results(panes)})
     texts = f"{different} different texts" if different > 1 else "the same text"
     return Shown(
-        f"{len(tokenizers)} tokenizers read {tokenizers[0].name}’s {counted(len(ids), 'ID')} as {texts}.",
+        f"{len(tokenizers)} tokenizers read {tokenizers[0].model}’s {counted(len(ids), 'ID')} as {texts}.",
         panes,
     )
 
@@ -120,13 +81,32 @@ def lines(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
 
 def limited(shown: Shown, limit: int) -> Shown:
     """The same panes, cut off at a number of tokens."""
-    cuts = [truncate(result, limit) for result in _results(shown.panes)]
-    pairs = list(zip(shown.panes, cuts, strict=True))
-    shares = [
-        f"{'all' if cut.fits else f'{min(cut.share, 0.99):.0%}'} of {pane.title}" for pane, cut in pairs
-    ]
-    panes = [replace(pane, cuts=cut.cuts, muted=cut.muted, muted_label="cut off") for pane, cut in pairs]
-    return Shown(f"A limit of {counted(limit, 'token')} holds {listed(shares)}.", panes)
+    panes, shares = [], []
+    for pane, result in zip(shown.panes, _results(shown.panes), strict=True):
+        cut = truncate(result, limit)
+        share = "all" if cut.fits else f"{min(cut.share, 0.99):.0%}"
+        shares.append(f"{share} of {pane.title}")
+        note = _kept(cut, result, share)
+        panes.append(replace(pane, note=note, cuts=cut.cuts, muted=cut.muted, muted_label="cut off"))
+    sentence = f"Counted in characters, a limit of {counted(limit, 'token')} holds {listed(shares)}."
+    return Shown(sentence, panes)
+
+
+def _kept(cut: Truncation, result: Tokenization, share: str) -> str:
+    """The share is of characters, and tokens differ in length, so both counts are given."""
+    if cut.fits:
+        return "All of it fits."
+    characters = f"{len(cut.head):,} of {counted(len(cut.text), 'character')}"
+    return f"{counted(cut.tokens, 'token')} of {result.count:,} fit: {characters}, or {share}."
+
+
+def translation(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
+    """The scene's sentence, and beside it the learner's version."""
+    given = lines(scene.opening_text, tokenizer, scene)
+    if text == scene.opening_text:
+        return given
+    panes = [*given.panes, Pane(tokenizer.name, tokenizer.encode(text.strip()), "Yours")]
+    return Shown(_counts(tokenizer, "they take", panes), panes)
 
 
 def findings(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
@@ -194,7 +174,7 @@ def special(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
 def _counts(tokenizer: LessonTokenizer, subject: str, panes: Sequence[Pane]) -> str:
     *others, last = _results(panes)
     counts = [f"{result.count:,}" for result in others] + [counted(last.count, "token")]
-    return f"With {tokenizer.name}, {subject} {listed(counts)}."
+    return f"With {tokenizer.label}, {subject} {listed(counts)}."
 
 
 def _results(panes: Sequence[Pane]) -> list[Tokenization]:
@@ -212,6 +192,7 @@ WITH_ALL: dict[str, Callable[..., Shown]] = {
 WITH_ONE: dict[str, Callable[..., Shown]] = {
     "lines": lines,
     "limit": lines,
+    "translation": translation,
     "findings": findings,
     "glitches": glitches,
     "forms": forms,

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -84,6 +85,20 @@ def recut(name: str, text: str, step: TrainingStep) -> Tokenization:
     spaces = runs(~covered(starts, ends, len(text)))
     fingerprint = hashlib.sha256("\n".join(step.vocabulary).encode()).hexdigest()
     return Tokenization(name, fingerprint, text, ids, starts, ends, kinds, spaces, _Pieces(step))
+
+
+def just_changed(text: str, steps: Sequence[TrainingStep], index: int) -> list[tuple[int, int]]:
+    """The tokens that a step made: each merged pair, or what stands in for a pruned piece.
+
+    >>> from tokviz.training.trainers import train_bpe
+    >>> just_changed("abc abd", train_bpe("abc abd"), 1)
+    [(0, 2), (4, 6)]
+    """
+    before, after = (
+        {(token.start, token.end) for token in recut("", text, steps[at])}
+        for at in (max(index - 1, 0), index)
+    )
+    return sorted(after - before)
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,9 @@ class Pane:
     """Whether what it waits for is not a download, but a slow tokenizer."""
     caveat: str = ""
     """A note that goes below the tokens, so that the panes' texts stay level."""
+    marked: Sequence[tuple[int, int]] = ()
+    """Spans that stand out, such as the pair that was just merged."""
+    marked_label: str = ""
 
 
 def shortest(panes: Sequence[Pane]) -> int | None:

@@ -1,11 +1,13 @@
 /** The board of Guess the cuts: a phrase with a switch in every gap. Gap `n` stands before letter `n`. */
 
 import { button, element } from "../dom.js";
+import { read, write } from "../storage.js";
 import { spelledOut } from "../view/clusters.js";
 
 /**
  * @typedef {{ found: number[], missed: number[], extra: number[] }} Score
- * @typedef {{ puzzle: number, letters: string[], shapes: string[], score: Score | null }} Data
+ * @typedef {{ puzzle: number, letters: string[], shapes: string[], score: Score | null, marks: number[] | null,
+ *   live: boolean, tally: Record<number, number> | null }} Data `tally` is for the projector, which takes no marks
  */
 
 export const styles = ["lessons/guess.css"];
@@ -16,6 +18,7 @@ const OUTCOMES = /** @type {const} */ ([
   ["missed", "!", "missed"],
   ["extra", "✕", "not a cut"],
 ]);
+const HELP = "Click or touch a gap. By keyboard: the arrows move, and Space marks.";
 
 /**
  * @param {HTMLElement} root
@@ -23,24 +26,35 @@ const OUTCOMES = /** @type {const} */ ([
  */
 export default function guess(root, send) {
   const phrase = Object.assign(element("div", "phrase"), { role: "toolbar", dir: "auto", ariaLabel: "Gaps" });
-  const action = button("Check", check, "button check");
+  const check = button("Check", () => shown?.score || send({ puzzle: shown?.puzzle, marks: marked() }), "button check");
+  // A button of its own and at the far side, so that a second tap on Check never lands on it.
+  const again = button("Try again", tryAgain, "button again");
   const help = element("span", "help");
-  root.append(phrase, element("div", "foot", action, help));
+  const foot = element("div", "foot", check, help, again);
+  root.append(phrase, foot);
 
   /** @type {Data | undefined} */
   let shown;
   /** @type {HTMLButtonElement[]} */
   let gaps = [];
 
-  function check() {
-    const marks = gaps.flatMap((gap, index) => (gap.ariaPressed === "true" ? [index + 1] : []));
-    if (shown?.score) for (const gap of gaps) gap.ariaPressed = "false";
-    send({ puzzle: shown?.puzzle, marks: shown?.score ? null : marks });
+  const marked = () => gaps.flatMap((gap, index) => (gap.ariaPressed === "true" ? [index + 1] : []));
+
+  /** They outlast a reload, or a look at another step. @param {number[]} marks */
+  function setMarks(marks) {
+    for (const [index, gap] of gaps.entries()) gap.ariaPressed = String(marks.includes(index + 1));
+    write("marks", JSON.stringify({ [shown?.puzzle ?? 0]: marks }));
+  }
+
+  function tryAgain() {
+    setMarks([]);
+    send({ puzzle: shown?.puzzle, marks: null });
   }
 
   /** @param {HTMLButtonElement} gap */
   function toggle(gap) {
     if (!shown?.score) gap.ariaPressed = String(gap.ariaPressed !== "true");
+    setMarks(marked());
     focus(gap);
   }
 
@@ -63,7 +77,7 @@ export default function guess(root, send) {
   function build(shapes) {
     gaps = shapes.slice(1).map((shape, index) => {
       const gap = button("", toggle, shape.startsWith(STROKE) ? "gap joined" : "gap");
-      return Object.assign(gap, { ariaPressed: "false", tabIndex: index ? -1 : 0 });
+      return Object.assign(gap, { tabIndex: index ? -1 : 0 });
     });
     phrase.replaceChildren();
     /** @type {HTMLElement} */
@@ -78,24 +92,29 @@ export default function guess(root, send) {
   }
 
   /** @param {Data} data */
-  function mark({ letters, score }) {
+  function mark({ letters, score, live, tally }) {
     gaps.forEach((gap, index) => {
       const [outcome = "", sign = "", meaning = ""] = OUTCOMES.find(([key]) => score?.[key].includes(index + 1)) ?? [];
       const [before, after] = letters.slice(index, index + 2).map((letter) => letter.trim() || "space");
-      Object.assign(gap.dataset, { outcome, sign });
+      Object.assign(gap.dataset, { outcome, sign, marks: tally?.[index + 1] ?? "" });
+      gap.disabled = Boolean(tally);
       gap.ariaLabel = `Cut between ${before} and ${after}${meaning && `: ${meaning}`}`;
+      if (tally) gap.ariaLabel += `, marked by ${tally[index + 1] ?? 0}`;
     });
-    action.textContent = score ? "Try again" : "Check";
-    help.textContent = score
-      ? OUTCOMES.map(([, sign, meaning]) => `${sign} ${meaning}`).join("\u2003")
-      : "Click or touch a gap. By keyboard: the arrows move, and Space marks.";
+    phrase.classList.toggle("tallied", Boolean(tally));
+    [foot.hidden, check.hidden, again.hidden] = [Boolean(tally), live && Boolean(score), live || !score];
+    check.textContent = live ? "Send" : "Check";
+    help.textContent = score ? OUTCOMES.map(([, sign, meaning]) => `${sign}\u00a0${meaning}`).join("\u2003") : HELP;
   }
 
   return {
     /** @param {Data} data */
     update(data) {
-      if (data.puzzle !== shown?.puzzle) build(data.shapes);
+      const isNew = data.puzzle !== shown?.puzzle;
       shown = data;
+      if (isNew) build(data.shapes);
+      if (data.score || data.tally) setMarks(data.marks ?? []);
+      else if (isNew) setMarks(JSON.parse(read("marks") ?? "{}")[data.puzzle] ?? data.marks ?? []);
       mark(data);
     },
   };

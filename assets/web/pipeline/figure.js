@@ -1,4 +1,4 @@
-/** Draws a scene from `tokviz/ui/pipeline/scene.py`, and dresses its shapes for any step. */
+/** Draws a scene from `tokviz/ui/common/stepper.py`, and dresses its shapes for any step. */
 
 import { element } from "../dom.js";
 import { drawChip } from "../view/chip.js";

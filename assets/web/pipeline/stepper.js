@@ -10,7 +10,7 @@ export const styles = ["pipeline/chips.css", "pipeline/stepper.css", "pipeline/f
 /**
  * @typedef {(string | import("../view/chip.js").Chip)[]} Words
  * @typedef {{ words: Words, at: number | null, heading: string, table: Words[], chosen: number }} Step
- * @typedef {import("./figure.js").Picture & { name: string, focus: number, steps: Step[], opening: number }} Scene
+ * @typedef {import("./figure.js").Picture & { name: string, focus: number, steps: Step[], opening: number, buttons: string[] }} Scene
  */
 
 /** Playing takes about this long in all, within the bounds for one step. */
@@ -25,8 +25,8 @@ export default function stepper(root) {
 
   const slider = Object.assign(element("input"), { type: "range", min: "0", ariaLabel: "Step" });
   const position = element("span", "position");
-  const back = button("Back", () => jump(slider.valueAsNumber - 1));
-  const next = button("Next", () => jump(slider.valueAsNumber + 1));
+  const back = button("", () => jump(slider.valueAsNumber - 1));
+  const next = button("", () => jump(slider.valueAsNumber + 1));
   const play = button("Play", () => (timer ? pause() : start()), "button play");
   const enlarge = button("Full screen", () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()));
   const narration = Object.assign(element("p", "narration"), { ariaLive: "polite" });
@@ -97,6 +97,7 @@ export default function stepper(root) {
       if (spelled === shown?.spelled) return; // a rerun must not lose the teacher's place
       shown = { scene, spelled, figure: drawFigure(scene) };
       aside.classList.toggle("reversed", scene.backwards);
+      [back.textContent, next.textContent] = scene.buttons;
       root.dataset.trace = scene.name;
       stage.replaceChildren(shown.figure.element);
       slider.max = String(scene.steps.length - 1);

@@ -4,7 +4,7 @@ import { element } from "../dom.js";
 import { badge } from "./badges.js";
 import { spanOf } from "./cells.js";
 import { codePoint, spelledOut } from "./clusters.js";
-import { CHANGED, DROPPED, KINDS, MUTED } from "./payload.js";
+import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
 
 const [MOST_TOKENS, MOST_CHARACTERS] = [6, 12];
 
@@ -52,6 +52,7 @@ export function legend(rows) {
     if (flags.some((flag) => flag & DROPPED)) marks.set("dropped", "dropped");
     if (flags.some((flag) => (flag & (CHANGED | DROPPED)) === CHANGED)) marks.set("changed", "changed by the normalizer");
     if (tokens.mutedLabel && flags.some((flag) => flag & MUTED)) marks.set("muted", tokens.mutedLabel);
+    if (flags.some((flag) => flag & MARKED)) marks.set("cell marked", tokens.markedLabel);
   }
   return [...marks].map(([classes, meaning]) => {
     const sample = element("span", `sample ${classes}`);

@@ -9,7 +9,7 @@ import { element } from "../dom.js";
 import { badge } from "./badges.js";
 import { cellsOf, spanOf } from "./cells.js";
 import { spelledOut } from "./clusters.js";
-import { CHANGED, DROPPED, KINDS, MUTED } from "./payload.js";
+import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
 
 /** @typedef {import("./cells.js").Cell} Cell */
 
@@ -39,6 +39,7 @@ export function drawCell(cell) {
     drawn.dataset.label = spelledOut(tokens.token(first).piece);
     return drawn;
   }
+  if (tokens.flagsOf(cell.start, cell.end) & MARKED) drawn.classList.add("marked");
   const [from, to] = spanOf(cell);
   if (count > 1 || from < cell.start || to > cell.end) {
     const backwards = RIGHT_TO_LEFT.test(clusters.map((cluster) => cluster.text).join(""));
@@ -70,7 +71,7 @@ function markShared(drawn, { tokens, first, count }, backwards) {
 function fill(drawn, { tokens, clusters }) {
   let plain = "";
   for (const { text, start, end, mark, label } of clusters) {
-    const flags = tokens.flagsOf(start, end);
+    const flags = tokens.flagsOf(start, end) & ~MARKED;
     if (!mark && !flags && !tokens.cuts.has(start)) {
       plain += text;
       continue;

@@ -32,7 +32,7 @@ import { Excerpt } from "./excerpt.js";
  */
 
 export const KINDS = /** @type {const} */ (["text", "special", "unknown"]);
-export const [DROPPED, CHANGED, MUTED] = [1, 2, 4];
+export const [DROPPED, CHANGED, MUTED, MARKED] = [1, 2, 4, 8];
 
 /** One pane's tokens over an excerpt. An `index` counts from the first that was sent. */
 export class Tokens {
@@ -53,6 +53,7 @@ export class Tokens {
     /** @type {string} */ this.basis = pane.basis;
     /** @type {string} */ this.loss = pane.loss;
     /** @type {string} */ this.mutedLabel = pane.muted_label;
+    /** @type {string} */ this.markedLabel = pane.marked_label;
     /** @type {Set<number>} */ this.cuts = new Set(pane.cuts);
     /** @type {[number, number, string][]} */ this.changed = pane.changed;
     /** @type {[number | null, string, string][]} */ this.entries = pane.entries;
@@ -66,6 +67,7 @@ export class Tokens {
     this.#flag(pane.dropped, DROPPED);
     this.#flag(pane.changed, CHANGED);
     this.#flag(pane.muted, MUTED);
+    this.#flag(pane.marked, MARKED);
   }
 
   /**

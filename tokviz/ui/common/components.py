@@ -62,6 +62,10 @@ def scripts_path() -> str:
     return f"{base_path()}tokviz-web/{_edition()}"
 
 
+def host() -> str:
+    return st.get_option("server.address") or ""
+
+
 def base_path() -> str:
     """The app's path on its server, between slashes."""
     base = st.get_option("server.baseUrlPath").strip("/")

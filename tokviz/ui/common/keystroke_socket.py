@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 async def serve(socket: WebSocket) -> None:
-    if not _is_from_this_app(socket):
+    if not is_from_this_app(socket):
         await socket.close(status.WS_1008_POLICY_VIOLATION)
         return
     await socket.accept()
@@ -49,7 +49,7 @@ async def serve(socket: WebSocket) -> None:
             await socket.close(status.WS_1011_INTERNAL_ERROR)
 
 
-def _is_from_this_app(socket: WebSocket) -> bool:
+def is_from_this_app(socket: WebSocket) -> bool:
     """Browsers let any site open a WebSocket to any other, and leave this check to the server."""
     origin = socket.headers.get("origin")
     return (

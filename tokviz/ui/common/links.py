@@ -1,8 +1,11 @@
 """Links that restore a view, and the address at which a room can join, as a QR code."""
 
 import html
+import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import quote, urlencode, urlsplit
 
 import segno
@@ -12,7 +15,7 @@ from tokviz import hosting
 from tokviz.errors import LimitError
 from tokviz.limits import MAX_LINK_BYTES
 from tokviz.text import listed
-from tokviz.ui.common import components, page, server
+from tokviz.ui.common import components, page
 from tokviz.ui.common.session import LEFT_OUT, LINK_FORMAT, fragment, session
 
 
@@ -37,7 +40,13 @@ def link(params: Mapping[str, list[str]]) -> str:
 
 
 def join_urls() -> list[str]:
-    return hosting.join_urls(server.host(), st.get_option("server.port"))
+    return _join_urls(components.host(), st.get_option("server.port"), int(time.monotonic()) // 2)
+
+
+@lru_cache(maxsize=1)
+def _join_urls(host: str, port: int, moment: int) -> list[str]:
+    """Not read for every run of a class, but afresh after a moment, since the network may change."""
+    return hosting.join_urls(host, port)
 
 
 def shareable_params(*, with_text: bool) -> dict[str, list[str]]:
@@ -99,20 +108,32 @@ def _too_long() -> LimitError:
     )
 
 
-def join_code(width: int = 160) -> bool:
-    """Show the code and the address, if the app is served to others. Returns whether it is."""
-    urls = join_urls()
+def class_urls() -> list[str]:
+    """Behind a proxy, the server's own addresses are no use, but this browser's is."""
+    here = urlsplit(st.context.url or "")
+    proxied = (
+        [f"{here.scheme}://{here.netloc}"] if hosting.is_shared(components.host()) and here.netloc else []
+    )
+    return [url + components.base_path().rstrip("/") for url in join_urls() or proxied]
+
+
+def join_code(width: int, path: str = "") -> None:
+    """Show the code and the address of a page, if the app is served to others."""
+    urls = [url + path for url in class_urls()]
     if not urls:
-        return False
-    # Always dark on white, with its margin: many cameras read no other kind.
-    image = segno.make_qr(urls[0]).svg_data_uri(scale=8, light="#fff")
+        return
     address = html.escape(urls[0])
-    wrapping = "<wbr>:".join(address.rsplit(":", 1))  # in the sidebar, before the port and not inside it
+    wrapping = re.sub(r"(?<=\w)(?=:\d|/)", "<wbr>", address)  # in the sidebar, not inside a number
     st.html(
-        f'<img class="tv-join" src="{image}" width="{width}" style="max-width: 100%" '
+        f'<img class="tv-join" src="{_qr_code(urls[0])}" width="{width}" style="max-width: 100%" '
         f'alt="QR code for {address}">'
         f'<p style="margin: 0; font-weight: 600; overflow-wrap: anywhere">{wrapping}</p>'
     )
     if urls[1:]:
         page.caption(f"If that does not open: {', '.join(urls[1:])}")
-    return True
+
+
+@lru_cache(maxsize=8)
+def _qr_code(url: str) -> str:
+    """Always dark on white, with its margin: many cameras read no other kind."""
+    return segno.make_qr(url).svg_data_uri(scale=8, light="#fff")

@@ -1,17 +1,38 @@
 """The parts that every page is made of. Each shows its text as it is, never as Markdown."""
 
 import html
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, Literal, NoReturn
 
 import streamlit as st
 
 from tokviz.errors import TokvizError
-from tokviz.paths import app_root
+from tokviz.paths import app_root, asset
 from tokviz.text import inert
 from tokviz.ui.common import components
 from tokviz.ui.common.session import remembered, session
+
+
+def literal(text: str) -> str:
+    r"""For a widget's label, which Streamlit reads as Markdown.
+
+    >>> print(literal("1. *a*"))
+    1\. \*a\*
+    """
+    return re.sub(r"[\\`*_\[\]<>$~:&#]|^[-+]|(?<=\d)[.)](?= )", r"\\\g<0>", inert(text))
+
+
+def style(*files: str) -> None:
+    """Style sheets from `assets/web/`, for the whole page."""
+    st.html(_style_element(files))
+
+
+@cache
+def _style_element(files: tuple[str, ...]) -> str:
+    return f"<style>{''.join(asset('web', file).read_text(encoding='utf-8') for file in files)}</style>"
 
 
 def purpose(text: str) -> None:

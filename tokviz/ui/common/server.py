@@ -1,4 +1,4 @@
-"""What the web server does besides running pages: scripts, the keystroke socket, warming up and freeing."""
+"""What the web server does besides running pages: scripts, sockets, warming up and freeing."""
 
 import asyncio
 import ctypes
@@ -26,7 +26,7 @@ from tokviz import hosting
 from tokviz.catalog import catalog, load_entry, resolve
 from tokviz.errors import TokvizError
 from tokviz.paths import asset
-from tokviz.ui.common import internals, keystroke_socket
+from tokviz.ui.common import components, internals, keystroke_socket, room_server
 from tokviz.ui.common.components import base_path, scripts_path
 from tokviz.ui.common.session import BY_ID
 
@@ -40,6 +40,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(base_path() + KEYSTROKE_ROUTE, keystroke_socket.serve),
+        WebSocketRoute(base_path() + "tokviz-web/room", room_server.watch),
         Route(base_path() + "tokviz-web/download", _download, methods=["POST"]),
         *_script_routes(scripts_path()),
     ]
@@ -59,21 +60,17 @@ async def _download(request: Request) -> Response:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(_compressed_for_others)]
+    return [Middleware(_compressed_for_others), Middleware(room_server.with_cookies)]
 
 
 def _compressed_for_others(app: ASGIApp) -> ASGIApp:
     """Streamlit sends its 7 MB of scripts as they are, which suits the loopback but not a class's wifi."""
-    return GZipMiddleware(app, compresslevel=4) if hosting.is_shared(host()) else app
+    return GZipMiddleware(app, compresslevel=4) if hosting.is_shared(components.host()) else app
 
 
 def permissions() -> hosting.Permissions:
     """What users may make this server do. Check it before any download, and before reading any path."""
-    return hosting.permissions(host())
-
-
-def host() -> str:
-    return st.get_option("server.address") or ""
+    return hosting.permissions(components.host())
 
 
 @asynccontextmanager
@@ -81,6 +78,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # A keystroke gives up the interpreter a dozen times, and by default waits 5 ms each behind a busy thread.
     sys.setswitchinterval(0.001)
     internals.send_at_once()
+    hosting.announce_presenter(components.host(), st.get_option("server.port"), base_path())
     _share_memory_among_threads()
     threading.Thread(target=_load_defaults, name="load defaults", daemon=True).start()
     sweeper = asyncio.create_task(_free_ended_sessions())

@@ -61,6 +61,8 @@ class Session:
     """Whether this is the first run of a shared link."""
     address: dict[str, list[str]] | None = None
     """The params that are in the address bar."""
+    entry: str = ""
+    """What this run shows, on a page where a change of that is a new entry in the browser's history."""
     on_page: set[str] = field(default_factory=set)
     """The params that this run has read so far."""
     in_view: set[str] = field(default_factory=set)

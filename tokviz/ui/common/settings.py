@@ -58,6 +58,13 @@ class Setting(Generic[T]):
             state.written.add(self.param)
             self._store(value)
 
+    def follow_default(self) -> None:
+        """For a setting whose default may change: unless the user has chosen, it takes the new one."""
+        state = session()
+        if self.param not in state.params and state.values.get(self.param, self.default) != self.default:
+            del state.values[self.param]
+            state.written.discard(self.param)
+
     def _store(self, value: T) -> None:
         state = session()
         state.values[self.param] = value

@@ -10,8 +10,9 @@ import streamlit as st
 from tokviz import hosting
 from tokviz.errors import LimitError
 from tokviz.paths import asset
-from tokviz.ui.common import components, links, page, server
+from tokviz.ui.common import components, links, page
 from tokviz.ui.common.internals import Page
+from tokviz.ui.common.room_server import ROOM, WANDERING
 from tokviz.ui.common.session import DEFAULTS, LINK_FORMAT, resume, session
 
 # Meta's licences ask this of anyone who makes their vocabularies available to others.
@@ -23,20 +24,30 @@ def run(current: Page) -> None:
         f"{current.title} · tokviz", asset("icon.svg"), layout="wide", initial_sidebar_state="auto"
     )
     st.logo(asset("logo.svg"), icon_image=asset("icon.svg"))
-    st.html(asset("web", "app.css"))
-    if hosting.is_shared(server.host()):
+    page.style("app.css")
+    if hosting.is_shared(components.host()):
         with st.sidebar:
-            links.join_code(140)
+            links.join_code(140, "/lessons" if ROOM.is_open or current.url_path == "lessons" else "")
             page.caption(_LLAMA_NOTICE)
     with around_page():
+        if ROOM.is_open and current.url_path != "lessons":
+            _way_back_to_the_room()
         current.run()
+
+
+def _way_back_to_the_room() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page.notice("A workshop is under way on this server.")
+        if st.button("Go to the presenter's step", type="primary"):
+            WANDERING.set(0)
+            page.go("lessons")
 
 
 @contextmanager
 def around_page() -> Iterator[None]:
     state = session()
     state.take_typing()
-    state.on_page, state.implied = set(), {}
+    state.on_page, state.implied, state.entry = set(), {}, ""
     problems = st.container(key="link-problems")
     with page.errors_shown():
         yield
@@ -68,7 +79,9 @@ def _write_address() -> None:
 
     # The time makes each run's data new, since a page switch empties the address unannounced.
     data = {"query": query, "session": state.id, "continues": state.continues, "held": state.held}
-    components.mount("address", data | {"at": time.time()}, key="address-bar", on_message=receive)
+    components.mount(
+        "address", data | {"entry": state.entry, "at": time.time()}, key="address-bar", on_message=receive
+    )
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from tokviz.engines.editing import encode_edited
 from tokviz.errors import TokvizError
 from tokviz.text import inert
 from tokviz.tokenization import Tokenization
-from tokviz.ui.common import components, page, server, tokenizers
+from tokviz.ui.common import components, page, tokenizers
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import FOCUS, FOCUS_TOKENIZER
 from tokviz.ui.common.text_box import Draft
@@ -51,6 +51,8 @@ class Options(TypedDict, total=False):
     """An error to show in its place."""
     findings: int
     """How many findings to link to, beside that sentence."""
+    edited: bool
+    """Whether the text is no longer a lesson's example."""
 
 
 @dataclass
@@ -135,7 +137,7 @@ class Encoder:
         self._known: dict[Tokenizer, _Known] = {}
         self._running: dict[Tokenizer, Future[_Known]] = {}
         # With others to serve, one visitor's long text must not take every core.
-        self._threads = 1 if hosting.is_shared(server.host()) else os.cpu_count()
+        self._threads = 1 if hosting.is_shared(components.host()) else os.cpu_count()
 
     def panes(
         self,

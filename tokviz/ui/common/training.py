@@ -1,18 +1,13 @@
-"""What Train and Lessons both show: a small trainer's steps, and premiums on the UDHR."""
+"""What Train and Lessons both show: a small trainer's steps, and a choice of the UDHR's languages."""
 
-from collections.abc import Mapping
-
-import plotly.graph_objects as go
 import streamlit as st
 
 from tokviz.engines import Algorithm
 from tokviz.languages.corpus import declaration
-from tokviz.languages.premium import Premiums
-from tokviz.paths import asset
 from tokviz.text import counted
-from tokviz.training.steps import TrainingStep, recut
+from tokviz.training.steps import TrainingStep, just_changed, recut
 from tokviz.training.trainers import TRAINERS
-from tokviz.ui.common import charts, page, widgets
+from tokviz.ui.common import page, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import Setting
@@ -35,8 +30,14 @@ def choose_step(setting: Setting[int], last: int, labels: tuple[str, str] = ("Ba
     return index
 
 
-def corpus(algorithm: Algorithm, text: str, step: TrainingStep, height: int = 150) -> None:
-    pane = Pane(algorithm.value, recut(algorithm.value, text, step), title="The corpus")
+def corpus(algorithm: Algorithm, text: str, steps: list[TrainingStep], index: int, height: int = 150) -> None:
+    pane = Pane(
+        algorithm.value,
+        recut(algorithm.value, text, steps[index]),
+        title="The corpus",
+        marked=just_changed(text, steps, index),
+        marked_label="just cut anew" if algorithm is Algorithm.UNIGRAM else "just merged",
+    )
     live_token_view([pane], key="train-steps", height=height, compare=False)
 
 
@@ -58,7 +59,7 @@ def vocabulary(step: TrainingStep, start: TrainingStep) -> None:
 
 def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> None:
     """The moves that this step chose among; at the start, those that the first will."""
-    st.html(asset("web", "train.css"))
+    page.style("train.css")
     if len(steps) == 1:
         page.notice("There is nothing to learn: every word is a single character.")
         return
@@ -77,28 +78,6 @@ def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> N
         rows.append(f'<tr class="{"tv-chosen" if made else ""}">{cells}</tr>')
     heads = "".join(f"<th>{head}</th>" for head in (first, "Seen", score) if head)
     st.html(f'<table class="tv-candidates"><tr>{heads}</tr>{"".join(rows)}</table>')
-
-
-def premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
-    """A group of bars for each language, and a bar for each of up to three tokenizers, by their `labels`."""
-    figure = go.Figure(layout={"height": 300, "yaxis_title": "Tokens ÷ English"})
-    for (name, label), pattern in zip(labels.items(), ("", "/", "."), strict=False):
-        rows = [measured.get(name, language) for language in measured.languages]
-        figure.add_bar(
-            name=charts.plain(label),
-            x=[charts.plain(row.language.name) for row in rows],
-            y=[row.premium or 0 for row in rows],
-            text=[f"{row.premium:.1f}×" if row.premium else row.status for row in rows],
-            customdata=[row.tokens for row in rows],
-            hovertemplate="%{x}: %{text}, %{customdata:,} tokens<extra></extra>",
-            textposition="outside",
-            constraintext="none",
-            textangle=0 if all(row.premium for row in rows) else -90,
-            cliponaxis=False,
-            marker={"color": charts.colour(name), "pattern": {"shape": pattern, "fillmode": "overlay"}},
-            showlegend=True,
-        )
-    return figure
 
 
 def choose_languages(

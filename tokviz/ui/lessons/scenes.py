@@ -1,50 +1,115 @@
 """A scene: the learner's text, the lesson's remark, and a view that follows each keystroke."""
 
-import html
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
-import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.engines import Algorithm
-from tokviz.errors import InputError, TokvizError
-from tokviz.exports import Rows
-from tokviz.languages import premium
-from tokviz.languages.corpus import declaration
-from tokviz.lessons import views
-from tokviz.lessons.course import Scene
-from tokviz.lessons.views import LessonTokenizer, Shown
-from tokviz.text import counted
-from tokviz.training.corpus import costliest
+from tokviz.engines import Algorithm, Tokenizer
+from tokviz.errors import Cause, InputError, TokvizError, UnavailableError
+from tokviz.exports import csv_file
+from tokviz.lessons import charts, stand_ins, views
+from tokviz.lessons.course import TRY, Course, Scene
+from tokviz.lessons.stand_ins import SMALL, STAND_INS, LessonTokenizer
+from tokviz.lessons.views import Shown
+from tokviz.pipeline.words import excerpt, most_instructive, words
+from tokviz.text import inert
+from tokviz.training.steps import MAX_STEPS
 from tokviz.training.trainers import narrate
-from tokviz.ui.common import charts, page, training, widgets
+from tokviz.ui.common import components, page, settings, slides, tokenizers, training, widgets, word_steps
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import fragment
-from tokviz.ui.common.text_box import Draft, draft
+from tokviz.ui.common.settings import Scope, Setting
+from tokviz.ui.common.text_box import Draft, Frame, draft, text_box
 from tokviz.ui.common.token_view import Viewer, viewer
-from tokviz.ui.lessons import navigation
-from tokviz.ui.lessons.navigation import PROJECTOR, SceneInputs
+
+PREDICTIONS: Setting[dict[str, str]] = settings.kept("lesson-predictions", {})
+"""What the learner predicted on their own, by lesson."""
+FORGOTTEN: Setting[tuple[str, ...]] = settings.kept("lesson-forgotten", ())
+"""The boxes whose texts the browser is still to forget."""
 
 _ROOM_FOR_LARGE_TYPE = 42
+_STEP_BUTTONS = "Step back", "Step forward"  # Back and Next move through the lesson
+_YOUR_OWN = "Your own example", "Reset brings back the lesson's, with what there is to say about it."
 
 _Look = Callable[[str], Shown]
 
 
+def loaded(name: str) -> Tokenizer:
+    """It starts a download where one is allowed, and does not wait for it."""
+    if name in SMALL:
+        return stand_ins.small(name)
+    if (slot := tokenizers.slot(name)).tokenizer:
+        return slot.tokenizer
+    raise slot.error or UnavailableError(
+        Cause.OFFLINE, f"{slot.title} is downloading. Come back in a moment."
+    )
+
+
+def lesson_tokenizer(name: str) -> LessonTokenizer:
+    return stand_ins.lesson_tokenizer(name, loaded)
+
+
+class SceneInputs(NamedTuple):
+    """One scene's settings."""
+
+    text: Setting[str]
+    tokenizer: Setting[str]
+    step: Setting[int]
+    limit: Setting[int]
+    """0 until the learner moves it."""
+    languages: Setting[tuple[str, ...]]
+
+    def box(self, scene: Scene, frame: Frame | None = None) -> str:
+        lines = max(scene.opening_text.count("\n") + 1, 1 if scene.view in ("training", "merges") else 2)
+        return text_box(self.text, lines=lines, frame=frame)
+
+
+def scene_inputs(part: str, scene: Scene) -> SceneInputs:
+    prefix = f"lesson_{part}_{scene.name}"
+    ready = (name for name in scene.tokenizers if name not in STAND_INS or tokenizers.slot(name).tokenizer)
+    made: list[Setting[Any]] = [
+        settings.text(prefix, scene.opening_text),
+        settings.choice(f"{prefix}_with", scene.tokenizers, next(ready, "".join(scene.tokenizers[:1]))),
+        settings.number(f"{prefix}_step", scene.step, 0, MAX_STEPS),
+        settings.number(f"{prefix}_limit", 0, 0, views.MAX_LIMIT),
+        settings.names(f"{prefix}_lang", tuple(scene.languages)),
+    ]
+    for setting in made:
+        setting.follow_default()  # the course may have changed
+    # Only a link to this very scene carries them: in the address, they would pile up over a workshop.
+    return SceneInputs(*(replace(setting, scope=Scope.LINK) for setting in made))
+
+
+def reset(course: Course, part: str) -> None:
+    PREDICTIONS.set({name: said for name, said in PREDICTIONS.get().items() if name != part})
+    inputs = [scene_inputs(part, scene) for scene in map(course.scene, course.steps(part)) if scene]
+    for entered in inputs:
+        changed: tuple[Setting[Any], ...] = entered
+        for setting in changed:
+            setting.set(setting.default)
+    FORGOTTEN.set(tuple(entered.text.param for entered in inputs))
+
+
 @fragment
-def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
+def show(
+    scene: Scene,
+    entered: SceneInputs,
+    verdict: str = "",
+    *,
+    exports: bool = False,
+    under_box: Callable[[], None] = lambda: None,
+) -> None:
     entry, remark = st.columns(2, gap="medium")
     with remark:
-        lead = "Try it" if scene.name == "try" else verdict
-        heading = f"<strong>{html.escape(lead)}</strong>" if lead else ""
-        st.html(f'<p class="tv-remark">{heading}{html.escape(scene.note)}</p>')
-        if scene.source:
-            page.caption(scene.source)
+        _remark(scene, entered, verdict)
     with page.errors_shown():
         if scene.view == "premiums":
             with entry:
-                languages = training.choose_languages("Languages", entered.languages, most=8)
-            _premiums(list(languages), _tokenizers(scene))
+                tags = tuple(training.choose_languages("Languages", entered.languages, most=views.MAX_LINES))
+            _chart(scene, tags, exports)
         elif scene.view in views.WITH_ALL or scene.view in views.WITH_ONE:
             _panes(scene, entered, entry, remark)
         else:
@@ -53,43 +118,66 @@ def show(scene: Scene, entered: SceneInputs, verdict: str = "") -> None:
             views.check(text)
             if scene.view == "training":
                 _training(Algorithm(scene.algorithm), entered, text)
+            elif scene.view == "merges":
+                with entry:
+                    one = choose_tokenizer(scene, entered)
+                _merge_tree(one, text)
             else:
-                _CHARTS_OF_TEXT[scene.view](text, _tokenizers(scene))
+                _chart(scene, text, exports)
+    with entry:
+        under_box()
     if scene.credit:
         page.caption(scene.credit)
 
 
-def _tokenizers(scene: Scene) -> list[LessonTokenizer]:
-    """For a chart, which has no pane in which to own up to a stand-in."""
-    shown = [navigation.lesson_tokenizer(name) for name in scene.tokenizers]
-    for name, one in zip(scene.tokenizers, shown, strict=True):
-        if one.name != name:
-            page.caption(f"{one.name}: {one.note}")
-    return shown
+def _remark(scene: Scene, entered: SceneInputs, verdict: str) -> None:
+    """An answer holds only for the example as it was asked, and most notes only for its text."""
+    edited = draft(entered.text).text != scene.opening_text
+    edited |= scene.view == "premiums" and entered.languages.get() != entered.languages.default
+    as_asked = entered.tokenizer.get() == entered.tokenizer.default and not entered.limit.get()
+    lead = "Try it" if scene.name == TRY else ""
+    data = {
+        "box": entered.text.param,
+        "edited": edited,
+        "original": [inert(verdict) if verdict and as_asked else lead, scene.note],
+        "changed": [lead, scene.note] if scene.is_general else _YOUR_OWN,
+    }
+    components.mount("lessons/remark", data, key="lesson-remark")
+    if scene.source and (scene.is_general or not edited):
+        page.caption(scene.source)
 
 
 def _training(algorithm: Algorithm, entered: SceneInputs, text: str) -> None:
     steps = training.trained(algorithm, text)
     with st.container(horizontal=True, vertical_alignment="center"):
-        # Back and Next are taken: they move through the lesson.
-        index = training.choose_step(entered.step, len(steps) - 1, ("Step back", "Step on"))
+        index = training.choose_step(entered.step, len(steps) - 1, _STEP_BUTTONS)
     page.answer(narrate(algorithm, steps, index))
     left, right = st.columns(2, gap="medium")
     with left:
-        training.corpus(algorithm, text, steps[index])
+        training.corpus(algorithm, text, steps, index)
     with right:
         training.candidates(algorithm, steps, index)
+
+
+def _merge_tree(one: LessonTokenizer, whole: str) -> None:
+    text = excerpt(whole, 0).text
+    if not (found := words(one.tokenizer, text)):
+        raise InputError(f"{one.model} makes no tokens of this text. Type a word.")
+    word = most_instructive(found, text)
+    word_steps.show(
+        one.tokenizer, word, text, word.start, key="lesson", name=one.label, buttons=_STEP_BUTTONS
+    )
 
 
 def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Container) -> None:
     if scene.view in views.WITH_ALL:
         look: _Look = partial(
-            views.WITH_ALL[scene.view], tokenizers=list(map(navigation.lesson_tokenizer, scene.tokenizers))
+            views.WITH_ALL[scene.view], tokenizers=list(map(lesson_tokenizer, scene.tokenizers))
         )
     else:
         with remark:
             look = partial(
-                views.WITH_ONE[scene.view], tokenizer=_choose_tokenizer(scene, entered), scene=scene
+                views.WITH_ONE[scene.view], tokenizer=choose_tokenizer(scene, entered), scene=scene
             )
     opening = look(scene.opening_text)
     shows = viewer(entered.text.param)
@@ -120,16 +208,29 @@ def _frame(scene: Scene, shows: Viewer, look: _Look, typed: Draft) -> bytes:
         source=typed,
         answer=shown.sentence,
         problem=problem,
+        edited=typed.text != scene.opening_text,
     )
 
 
-def _choose_tokenizer(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
+def choose_tokenizer(scene: Scene, entered: SceneInputs) -> LessonTokenizer:
     if len(scene.tokenizers) > 1:
-        widgets.segments("Tokenizer", entered.tokenizer, scene.tokenizers)
-    one = navigation.lesson_tokenizer(entered.tokenizer.get())
-    if one.note:
-        page.caption(f"{one.name}: {one.note}")
+        models = {name: page.literal(stand_ins.model_name(name)) for name in scene.tokenizers}
+        widgets.segments("Tokenizer", entered.tokenizer, models)
+    (one,) = _owning_up([chosen_tokenizer(scene, entered)])
     return one
+
+
+def chosen_tokenizer(scene: Scene, entered: SceneInputs) -> str:
+    return name if (name := entered.tokenizer.get()) in scene.tokenizers else entered.tokenizer.default
+
+
+def _owning_up(names: Sequence[str]) -> tuple[LessonTokenizer, ...]:
+    """For a view that has no pane in which to name a stand-in."""
+    shown = tuple(map(lesson_tokenizer, names))
+    for name, one in zip(names, shown, strict=True):
+        if one.note and name not in SMALL:
+            page.caption(f"{one.model}: {one.note}")
+    return shown
 
 
 def _choose_limit(entered: SceneInputs, shown: Shown) -> _Look:
@@ -142,90 +243,22 @@ def _choose_limit(entered: SceneInputs, shown: Shown) -> _Look:
 def _style(scene: Scene, panes: int) -> str:
     """Judged by the lesson's own text, so that the type does not jump while the learner types."""
     longest = max(map(len, scene.opening_text.split("\n")))
-    if longest * panes <= _ROOM_FOR_LARGE_TYPE and not scene.show_ids:
+    if longest * panes <= _ROOM_FOR_LARGE_TYPE and not scene.show_ids and scene.view != "translation":
         return "short"
     return "bytes" if scene.show_bytes else "panes"
 
 
-def _sizes(text: str, shown: Sequence[LessonTokenizer]) -> None:
-    """Vocabulary size against sequence length."""
-    points = sorted((one.tokenizer.size, len(one.tokenizer.ids(text)), one.name) for one in shown)
-    entries, tokens, names = zip(*points, strict=True)
-    bars = go.Bar(
-        x=[f"{size:,}<br>{name}" for size, name in zip(entries, names, strict=True)],
-        y=tokens,
-        texttemplate="%{y:,}",
-        marker_color=charts.PALETTE[0],
-    )
-    _show_chart(
-        go.Figure(bars, {"xaxis_title": "Entries in the vocabulary", "yaxis_title": "Tokens"}),
-        key="vocabulary-sizes",
-        title=f"The text takes {counted(tokens[0], 'token')} with {entries[0]:,} entries, "
-        f"and {tokens[-1]:,} with {entries[-1]:,}.",
-        source=" ".join(f"{one.name}: {one.note}" for one in shown if one.note),
-        shown=shown,
-        rows=[{"tokenizer": name, "entries": size, "tokens": count} for size, count, name in points],
-    )
-
-
-def _attention(text: str, shown: Sequence[LessonTokenizer]) -> None:
-    counts = {one.name: len(one.tokenizer.ids(text)) for one in shown}
-    (first, many), (second, few), *_ = counts.items()
-    bars = go.Bar(
-        x=[f"{name}<br>{counted(count, 'token')}" for name, count in counts.items()],
-        y=[count**2 for count in counts.values()],
-        texttemplate="%{y:,}",
-        marker_color=charts.PALETTE[0],
-    )
-    _show_chart(
-        go.Figure(bars, {"yaxis_title": "Pairs of tokens"}),
-        key="attention",
-        title=f"With {first} there are {many / few:.1f}× the tokens of {second}, "
-        f"and {(many / few) ** 2:.1f}× the pairs.",
-        source="Pairs are tokens × tokens. A model that only looks back needs about half of them.",
-        shown=shown,
-        rows=[{"tokenizer": name, "tokens": count, "pairs": count**2} for name, count in counts.items()],
-    )
-
-
-def _premiums(tags: Sequence[str], shown: Sequence[LessonTokenizer]) -> None:
-    if not set(tags) - {"en"}:
-        raise InputError("Choose a language to set beside English.")
-    corpus, tokenizers = declaration(), {one.name: one.tokenizer for one in shown}
-    found = premium.premiums(corpus, tokenizers, map(corpus.find, ("en", *tags)))
-    _show_chart(
-        training.premium_bars(found, {one.name: f"{one.title} · {one.name}" for one in shown}),
-        slide=training.premium_bars(found, {one.name: one.name for one in shown}),
-        key="lesson-premium",
-        title=costliest(found, shown[0].name),
-        source=f"On {corpus.description}.",
-        footer=[found.source, corpus.caveat],
-        shown=shown,
-        rows=found.records(),
-    )
-
-
-def _show_chart(
-    figure: go.Figure,
-    *,
-    key: str,
-    title: str,
-    source: str,
-    shown: Sequence[LessonTokenizer],
-    rows: Rows,
-    footer: Sequence[str] = (),
-    slide: go.Figure | None = None,
-) -> None:
-    font = {"size": 22 if PROJECTOR.get() else 14}
-    axis = {"tickfont": font, "title_font": font}
-    figure.update_layout(height=330, font=font, legend_font=font, xaxis=axis, yaxis=axis)
-    figure.update_traces(textposition="outside", cliponaxis=False, textfont=font)
-    # Room for the label over the tallest bar.
-    figure.update_yaxes(range=[0, 1.2 * max(max(trace.y) for trace in figure.data)])
-    bases = {one.name: one.tokenizer.basis for one in shown}
-    charts.show(
-        figure, key=key, title=title, source=source, rows=rows, footer=footer, bases=bases, slide=slide
-    )
-
-
-_CHARTS_OF_TEXT = {"sizes": _sizes, "attention": _attention}
+def _chart(scene: Scene, subject: str | tuple[str, ...], exports: bool) -> None:
+    shown = _owning_up(scene.tokenizers)
+    sentence, chart, rows, source, notes = charts.CHARTS[scene.view](subject, shown)
+    with st.container(horizontal=True, gap="small"):
+        page.answer(sentence)
+        if exports:
+            bases = {one.name: one.tokenizer.basis for one in shown if one.name not in SMALL}
+            page.download("CSV", f"tokviz-{scene.view}.csv", lambda: csv_file(rows), key="csv-lesson")
+            slides.control(
+                slides.compose(chart, sentence, source, "", [source, *notes], bases), key=scene.view
+            )
+    st.html(charts.as_html(chart))
+    if source:
+        page.caption(source)

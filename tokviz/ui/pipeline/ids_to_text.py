@@ -12,9 +12,9 @@ from tokviz.text import counted, inert, listed
 from tokviz.ui.common import page, pickers, settings, tokenizers
 from tokviz.ui.common.chips import Chip, chip
 from tokviz.ui.common.settings import SPECIAL
+from tokviz.ui.common.stepper import token_tint
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.pipeline.focus import Focus, Row, strips
-from tokviz.ui.pipeline.scene import token_tint
 
 IDS = settings.text("ids")
 

@@ -9,8 +9,8 @@ from tokviz.text import counted, listed
 from tokviz.ui.common import page, tokenizers
 from tokviz.ui.common.chips import chip
 from tokviz.ui.common.settings import BOS_EOS, SPECIAL
+from tokviz.ui.common.stepper import tint
 from tokviz.ui.pipeline.focus import Focus, strips
-from tokviz.ui.pipeline.scene import tint
 
 _TINTED = (StageName.MODEL, StageName.SPECIAL_TOKENS, StageName.IDS)
 

@@ -12,7 +12,7 @@ from tokviz.text import counted, listed
 from tokviz.training.corpus import HOLD_OUT_EVERY, held_out_premiums, premium_verdict, quotes_held_out
 from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run, Trained
-from tokviz.ui.common import charts, page, pickers, settings, tokenizers, training, widgets
+from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import TEXT
@@ -216,7 +216,7 @@ def _premium_by_language(measured: Premiums, labels: Mapping[str, str], seen: li
         articles = f"{measured.corpus.length} articles, not held out: {listed(seen)} learnt from some"
         measured = replace(measured, corpus=replace(measured.corpus, title="a part of the Declaration"))
     charts.show(
-        training.premium_bars(measured, labels),
+        _premium_bars(measured, labels),
         key="trained-premium",
         title=premium_verdict(measured),
         source=f"{articles}. English: {english} tokens.",
@@ -233,3 +233,25 @@ def _premium_by_language(measured: Premiums, labels: Mapping[str, str], seen: li
             for row in measured.rows
         ],
     )
+
+
+def _premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
+    """A group of bars for each language, and a bar for each of up to three tokenizers, by their `labels`."""
+    figure = go.Figure(layout={"height": 300, "yaxis_title": "Tokens ÷ English"})
+    for (name, label), pattern in zip(labels.items(), ("", "/", "."), strict=False):
+        rows = [measured.get(name, language) for language in measured.languages]
+        figure.add_bar(
+            name=charts.plain(label),
+            x=[charts.plain(row.language.name) for row in rows],
+            y=[row.premium or 0 for row in rows],
+            text=[f"{row.premium:.1f}×" if row.premium else row.status for row in rows],
+            customdata=[row.tokens for row in rows],
+            hovertemplate="%{x}: %{text}, %{customdata:,} tokens<extra></extra>",
+            textposition="outside",
+            constraintext="none",
+            textangle=0 if all(row.premium for row in rows) else -90,
+            cliponaxis=False,
+            marker={"color": charts.colour(name), "pattern": {"shape": pattern, "fillmode": "overlay"}},
+            showlegend=True,
+        )
+    return figure

@@ -28,7 +28,7 @@ def show() -> None:
         left, right = st.columns([3, 2], gap="medium")
         with left:
             with st.container(key="train-corpus"):
-                training.corpus(algorithm, text, steps[index], height=180)
+                training.corpus(algorithm, text, steps, index, height=180)
             training.vocabulary(steps[index], steps[0])
             page.caption(f"What this trainer simplifies: {TRAINERS[algorithm][1]}")
         with right:

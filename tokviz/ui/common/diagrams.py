@@ -10,7 +10,7 @@ from tokviz.engines.unigram import Edge, Segmentation, UnigramTrace
 from tokviz.engines.wordpiece import WordPieceTrace
 from tokviz.text import counted
 from tokviz.ui.common.chips import Chip, chip
-from tokviz.ui.pipeline.scene import Diagram, Looks, Words, tint, token_tint
+from tokviz.ui.common.stepper import Diagram, Looks, Words, tint, token_tint
 
 _HEADING_ROWS = 0.8
 _LEVEL_ROWS = 1.25

@@ -1,0 +1,108 @@
+"""A teacher's changes to a course. Each gives a new course, where what depends on the change follows."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from tokviz.lessons.checks import corpus_of
+from tokviz.lessons.course import START, Course, Lesson, Place, Prediction, Scene, Subject
+from tokviz.lessons.course_file import bundled
+from tokviz.lessons.stand_ins import model_name
+
+
+def with_lessons(course: Course, lessons: Sequence[Lesson]) -> Course:
+    numbered = {lesson.name: replace(lesson, number=number) for number, lesson in enumerate(lessons, start=1)}
+    return replace(course, lessons=numbered)
+
+
+def moved(course: Course, name: str, by: int) -> Course:
+    lessons, lesson = list(course.lessons.values()), course.lessons[name]
+    lessons.remove(lesson)
+    lessons.insert(max(lesson.number - 1 + by, 0), lesson)
+    return with_lessons(course, lessons)
+
+
+def copied(course: Course, name: str) -> Course:
+    """With a second such lesson after the first, on the same agendas, for another example."""
+    free = next(new for number in itertools.count(2) if (new := f"{name}-{number}") not in course.lessons)
+    lessons = list(course.lessons.values())
+    lessons.insert(course.lessons[name].number, replace(course.lessons[name], name=free))
+    for agenda, planned in course.agendas.items():
+        course = with_minutes(course, agenda, free, planned.minutes.get(name, 0))
+    return with_lessons(course, lessons)
+
+
+def with_minutes(course: Course, agenda: str, part: str, minutes: int) -> Course:
+    """With 0, the part is off that agenda."""
+    changed = replace(course.agendas[agenda], minutes={**course.agendas[agenda].minutes, part: minutes})
+    return replace(course, agendas={**course.agendas, agenda: changed})
+
+
+def with_lesson(course: Course, name: str, **changes: Any) -> Course:
+    return replace(course, lessons={**course.lessons, name: replace(course.lessons[name], **changes)})
+
+
+def with_scene(course: Course, place: Place, **changes: Any) -> Course:
+    if place.part == START:
+        return replace(course, opening=replace(course.opening, **changes))
+    scenes = course.lessons[place.part].scenes
+    return with_lesson(
+        course, place.part, scenes={**scenes, place.stage: replace(scenes[place.stage], **changes)}
+    )
+
+
+def with_prediction(course: Course, name: str, **changes: Any) -> Course:
+    """A new example gets new wrong answers, and goes into the question and the scene that answers it."""
+    lesson = course.lessons[name]
+    old, new = lesson.prediction, replace(lesson.prediction, **changes)
+    if _example(old) == _example(new):
+        return with_lesson(course, name, prediction=new)
+    question = new.question
+    if renamed := {was: now for was, now in zip(_names(old), _names(new), strict=False) if was != now}:
+        question = re.sub("|".join(map(re.escape, renamed)), lambda match: renamed[match[0]], question)
+    scenes = {
+        stage: replace(scene, text=new.text) if old.text and scene.text == old.text else scene
+        for stage, scene in lesson.scenes.items()
+    }
+    scenes[lesson.answer_scene.name] = _answering(lesson.answer_scene, old, new)
+    return with_lesson(course, name, prediction=replace(new, question=question, wrong=()), scenes=scenes)
+
+
+def has_outdated_wording(lesson: Lesson, subject: Prediction | Scene) -> bool:
+    """Whether the words are still those that came with tokviz, and the example no longer is."""
+    if (original := bundled().lessons.get(lesson.name)) is None:
+        return False
+    if isinstance(subject, Prediction):
+        return subject.question == original.prediction.question and subject.text != original.prediction.text
+    scene = original.scenes.get(subject.name)
+    return bool(
+        scene and not scene.is_general and scene.note == subject.note and _example(scene) != _example(subject)
+    )
+
+
+def _example(subject: Subject) -> tuple[object, ...]:
+    return subject.text, subject.passage, list(subject.tokenizers), list(subject.languages)
+
+
+def _names(asked: Prediction) -> list[str]:
+    """Those that its question may use."""
+    corpus = corpus_of(asked)
+    languages = [corpus.find(tag).name for tag in asked.languages] if corpus else []
+    return [*map(model_name, asked.tokenizers), *languages]
+
+
+def _answering(scene: Scene, old: Prediction, new: Prediction) -> Scene:
+    def swapped(items: Sequence[str], was: Sequence[str], now: Sequence[str]) -> list[str]:
+        swaps = dict(zip(was, now, strict=False))
+        return list(dict.fromkeys(swaps.get(item, item) for item in items))
+
+    lines = [new.text if line == old.text else line for line in scene.text.split("\n")]
+    return replace(
+        scene,
+        text=new.text if scene.text == old.text else "\n".join(lines),
+        passage=new.passage if scene.passage == old.passage else scene.passage,
+        tokenizers=swapped(scene.tokenizers, old.tokenizers, new.tokenizers) or (),
+        languages=swapped(scene.languages, old.languages, new.languages) or (),
+    )

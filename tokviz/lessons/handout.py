@@ -1,0 +1,176 @@
+"""A worksheet to print, and after it the answer key: one HTML file, which needs no script and no network."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import pairwise
+
+from tokviz.engines import Algorithm
+from tokviz.lessons import agendas, charts, views
+from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Scene
+from tokviz.lessons.predictions import options, right_answer
+from tokviz.lessons.stand_ins import Loader, lesson_tokenizer, on_disk
+from tokviz.paths import asset
+from tokviz.text import counted, inert
+from tokviz.tokenization import Tokenization
+from tokviz.training.steps import just_changed, recut
+from tokviz.training.trainers import TRAINERS, narrate
+from tokviz.unicode.characters import spelled_out
+from tokviz.unicode.graphemes import boundaries, graphemes
+from tokviz.view.panes import Pane, loss
+
+_GAME_MODEL = "llama3"
+_KEY_TO_PICTURES = (
+    "In the pictures, each box is a token and · is a space. "
+    "A small number on a box says that several tokens share those characters."
+)
+
+
+def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = on_disk) -> str:
+    route = [step for step in agendas.route(course, agenda) if step.part != START]
+    terms = agendas.new_terms(course, [Place(START), *route])
+    opening = _terms(terms[Place(START)].items()) + _picture(course.opening, loader)
+    sheet, key = [opening + _paragraph(_KEY_TO_PICTURES, "small")], list[str]()
+    for part in dict.fromkeys(step.part for step in route):
+        steps = [step for step in route if step.part == part]
+        if part == GUESS:
+            task, solution = _game(course, loader)
+        else:
+            lesson, scenes = course.lessons[part], [scene for scene in map(course.scene, steps) if scene]
+            task = _task(lesson, scenes[-1:], loader) + _terms(
+                term for step in steps for term in terms[step].items()
+            )
+            solution = _solution(lesson, loader)
+        for sections, content in ((sheet, task), (key, solution)):
+            sections.append(f"<section><h2>{_text(course.parts[part])}</h2>{content}</section>")
+    style = "".join(
+        asset("web", "lessons", name).read_text(encoding="utf-8") for name in ("handout.css", "bars.css")
+    )
+    title = _text(course.title)
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
+        f'<meta name="tokviz-format" content="1"><title>{title}: worksheet</title><style>{style}</style>'
+        f'<main><header><h1>{title}: worksheet</h1><p class="name">Name</p></header>{"".join(sheet)}'
+        f'<article class="key"><header><h1>Answer key</h1></header>{"".join(key)}</article></main></html>\n'
+    )
+
+
+def _task(lesson: Lesson, last: Sequence[Scene], loader: Loader) -> str:
+    """The prediction, and the lesson's last scene, less whatever in it would give the answer away."""
+    asked = lesson.prediction
+    lines = asked.opening_text.splitlines()
+    specimens = "".join(f'<p class="specimen" dir="auto">{_spaced(line)}</p>' for line in lines)
+    choices = "".join(f"<li><bdi>{_text(option)}</bdi></li>" for option in options(asked, loader))
+    task = _paragraph(asked.question, lead=PREDICT.title()) + f'{specimens}<ul class="options">{choices}</ul>'
+    for scene in last:
+        if scene is not lesson.answer_scene:
+            task += _paragraph(scene.note, lead=scene.title) + _picture(
+                scene, loader, hidden=asked.opening_text
+            )
+            task += '<p class="lines"></p>'
+    return task
+
+
+def _solution(lesson: Lesson, loader: Loader) -> str:
+    asked, scene = lesson.prediction, lesson.answer_scene
+    right = _text(right_answer(asked, loader))
+    answer = f'<p>{_text(asked.question)} <strong class="answer"><bdi>{right}</bdi></strong></p>'
+    return (
+        answer
+        + _picture(scene, loader)
+        + _paragraph(scene.note)
+        + _paragraph(lesson.remember, lead="Remember")
+    )
+
+
+def _game(course: Course, loader: Loader) -> tuple[str, str]:
+    one = lesson_tokenizer(_GAME_MODEL, loader)
+    phrases = "".join(f'<p class="phrase" dir="auto">{_spaced(phrase)}</p>' for phrase in course.phrases)
+    panes = [Pane(one.name, one.encode(phrase), one.label) for phrase in course.phrases]
+    return _paragraph(f"Draw a line wherever you think that {one.label} cuts.") + phrases, _panes(panes)
+
+
+def _picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
+    text, tokenizers = scene.opening_text, tuple(lesson_tokenizer(name, loader) for name in scene.tokenizers)
+    if scene.view == "training":
+        algorithm = Algorithm(scene.algorithm)
+        steps = TRAINERS[algorithm][0](text)
+        index = min(scene.step, len(steps) - 1)
+        pane = Pane(
+            "", recut("", text, steps[index]), f"After step {index}", marked=just_changed(text, steps, index)
+        )
+        return _panes([pane] * (text != hidden), narrate(algorithm, steps, index) * (text != hidden))
+    stand_ins = " ".join(f"{one.model}: {one.note}" for one in tokenizers if one.note)
+    if scene.view in charts.CHARTS:
+        found = charts.CHARTS[scene.view](
+            tuple(scene.languages) if scene.view == "premiums" else text, tokenizers
+        )
+        return _figure(charts.as_html(found.chart), f"{found.source} {stand_ins}")
+    if scene.view in views.WITH_ONE:
+        one = tokenizers[0]
+        shown, about = views.WITH_ONE[scene.view](text, one, scene), f"With {one.label}. {one.note}"
+        if scene.view == "limit":
+            limit = max(len(one.tokenizer.ids(text.partition("\n")[0])), 1)
+            shown, about = (
+                views.limited(shown, limit),
+                f"With {one.label}, and a limit of {counted(limit, 'token')}.",
+            )
+    else:
+        shown, about = views.WITH_ALL.get(scene.view, views.side_by_side)(text, tokenizers), ""
+    told = {hidden, *hidden.split("\n")}
+    panes = [pane for pane in shown.panes if pane.result is not None and pane.result.text not in told]
+    return _panes(panes, f"{about} {scene.credit}", with_ids=scene.show_ids)
+
+
+def _panes(panes: Sequence[Pane], caption: str = "", *, with_ids: bool = False) -> str:
+    rows = []
+    for pane in panes:
+        if (result := pane.result) is not None:
+            ids = f"IDs: {' '.join(map(str, result.ids.tolist()))}." if with_ids and result.has_ids else ""
+            about = " ".join(filter(None, [ids, loss(result), pane.note]))
+            rows.append(
+                f'<tr><th scope="row">{_text(result.basis.marked(pane.title))}</th><td>'
+                f'<p class="tokens" dir="auto" lang="{escape(pane.lang)}">{_tokens(pane, result)}</p>'
+                f"{_paragraph(about, 'small')}</td>"
+                f'<td class="count">{counted(result.count, "token")}</td></tr>'
+            )
+    return _figure(f'<table class="panes">{"".join(rows)}</table>', caption) if rows else ""
+
+
+def _figure(content: str, caption: str) -> str:
+    return f"<figure>{content}{_paragraph(caption, 'small')}</figure>"
+
+
+def _tokens(pane: Pane, result: Tokenization) -> str:
+    """A box for each token, or for several where a boundary would fall inside a character."""
+    text, cells = result.text, []
+    edges = {0, len(text), *result.starts.tolist(), *result.ends.tolist()} & set(boundaries(text).tolist())
+    for start, end in pairwise(sorted(edges)):
+        before, upto = result.starts.searchsorted([start, end + (end == len(text))]).tolist()
+        looks = [f"t{before % 5}" if upto > before else "dropped"]
+        spans = {"muted": pane.muted, "marked": pane.marked}
+        looks += [look for look in spans if any(low <= start < high for low, high in spans[look])]
+        shared = f"<sup>{upto - before}</sup>" * (upto - before > 1)
+        cells.append(f'<span class="{" ".join(looks)}">{_spaced(text[start:end])}{shared}</span>')
+    return "".join(cells)
+
+
+def _spaced(text: str) -> str:
+    """With its spaces and invisible characters shown, but an emoji or a joined word left whole."""
+    letters = graphemes(text)
+    shown = (letter if len(letter) > 1 and letter != "\r\n" else spelled_out(letter) for letter in letters)
+    return _text("".join(shown).replace(" ", "·")).replace("↵", "↵<br>")
+
+
+def _terms(terms: Iterable[tuple[str, str]]) -> str:
+    items = " ".join(f"<b>{_text(term)}:</b> {_text(meaning)}" for term, meaning in terms)
+    return f'<p class="small terms">{items}</p>' * bool(items)
+
+
+def _paragraph(text: str, look: str = "", lead: str = "") -> str:
+    opening = f"<b>{_text(lead)}:</b> " * bool(lead)
+    return f'<p class="{look}" dir="auto">{opening}{_text(" ".join(text.split()))}</p>' * bool(text.strip())
+
+
+def _text(text: str) -> str:
+    return escape(inert(text))

@@ -1,0 +1,159 @@
+"""What stands above a step: the ways to move, and the teacher's controls."""
+
+from typing import Any, Literal
+
+import streamlit as st
+
+from tokviz.lessons import agendas
+from tokviz.lessons.course import GUESS, START, Place
+from tokviz.ui.common import components, page, shell, widgets
+from tokviz.ui.common.room_server import ROOM, WANDERING
+from tokviz.ui.common.session import session
+from tokviz.ui.common.settings import Derived
+from tokviz.ui.lessons import editor, navigation, own_course, room, scenes
+from tokviz.ui.lessons.navigation import AGENDA, DRAFT, PART, PROJECTOR, STAGE, Workshop, go
+
+
+def show(workshop: Workshop) -> None:
+    page.style("lessons/bars.css", "lessons/page.css")
+    if room.shows_notes(workshop):
+        _title_row(workshop)
+    elif PROJECTOR.get() and DRAFT.get() is None:
+        page.style("lessons/projector.css")
+        _short_bar(workshop)
+    elif workshop.is_learner:  # most are on phones, and have come for the step
+        _short_bar(workshop)
+    else:
+        _header(workshop)
+        _laptop_bar(workshop)
+    with st.container(key="lesson-status"):
+        _status(workshop)
+    with st.container(key="lesson-unseen"):
+        _keys(workshop)
+        room.connect(workshop)
+        own_course.keep_in_browser(workshop)
+
+
+def _header(workshop: Workshop) -> None:
+    with shell.header("Lessons", "Predict, look, try."):
+        if DRAFT.get() is not None:
+            editor.controls(workshop)
+        else:
+            room.start_button(workshop)
+            if workshop.in_room:
+                with st.popover(
+                    f"Room: {len(ROOM.present)} here", icon=":material/qr_code_2:", key="room-menu"
+                ):
+                    room.controls(workshop, 300)
+            room.notes_link(workshop)
+            own_course.menu(workshop)
+            st.button("Projector", icon=":material/co_present:", on_click=PROJECTOR.set, args=(True,))
+
+
+def _laptop_bar(workshop: Workshop) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        _choose_lesson(workshop, 330)
+        _choose_agenda(workshop, 290)
+        with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
+            _buttons(workshop)
+    if lesson := workshop.lesson:
+        stages = {step.stage: page.literal(lesson.stages[step.stage]) for step in _steps_of_lesson(workshop)}
+        stage = Derived(STAGE.param, lambda: workshop.place.stage, lambda to: go(Place(lesson.name, to)))
+        widgets.segments("Step", stage, stages)
+
+
+def _title_row(workshop: Workshop) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.title(page.literal(workshop.course.heading(workshop.place)), anchor=False)
+        _moves(workshop)
+
+
+def _short_bar(workshop: Workshop) -> None:
+    course, place = workshop.course, workshop.place
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="lesson-bar"):
+        st.title(
+            page.literal(course.title if place.part == START else course.parts[place.part]), anchor=False
+        )
+        steps = _steps_of_lesson(workshop)
+        facts = [f"{len(ROOM.present)} here"] * (workshop.in_room and workshop.is_presenter)
+        facts += [f"{steps.index(place) + 1} of {len(steps)}"] * bool(steps[1:])
+        st.html(f'<p class="tv-caption">{" · ".join(facts)}</p>', width="content")
+        if place.part == START:
+            room.start_button(workshop)
+        _buttons(workshop)
+        with (menu := st.popover("Menu", key=navigation.MENU, on_change="rerun")):
+            if menu.open:
+                _menu(workshop)
+
+
+def _menu(workshop: Workshop) -> None:
+    _choose_lesson(workshop, 480)
+    if not workshop.is_learner:
+        _choose_agenda(workshop, 480)
+    with st.container(horizontal=True, gap="small"):
+        if PROJECTOR.get():
+            st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
+        room.notes_link(workshop)
+        if workshop.place.part != START:
+            room.start_button(workshop)
+    room.controls(workshop, 200)
+
+
+def _steps_of_lesson(workshop: Workshop) -> list[Place]:
+    return [step for step in workshop.route if step.part == workshop.place.part]
+
+
+def _choose_lesson(workshop: Workshop, width: int) -> None:
+    lesson = Derived(PART.param, lambda: workshop.place.part, lambda part: go(Place(part)))
+    widgets.select("Lesson", lesson, workshop.course.parts, label_visibility="collapsed", width=width)
+
+
+def _choose_agenda(workshop: Workshop, width: int) -> None:
+    def choose(name: str) -> None:
+        AGENDA.set(name)
+        navigation.moved()
+
+    agenda, labels = Derived(AGENDA.param, lambda: workshop.agenda, choose), agendas.labels(workshop.course)
+    labels = {name: f"Agenda: {label[0].lower()}{label[1:]}" for name, label in labels.items()}
+    widgets.select("Agenda", agenda, labels, label_visibility="collapsed", width=width)
+
+
+def _buttons(workshop: Workshop) -> None:
+    if workshop.place.part != GUESS and DRAFT.get() is None:
+        st.button(
+            "Reset", key="lesson-reset", on_click=scenes.reset, args=(workshop.course, workshop.place.part)
+        )
+    _moves(workshop)
+
+
+def _moves(workshop: Workshop) -> None:
+    back, following = workshop.neighbour(-1), workshop.neighbour(1)
+    st.button("Back", key="lesson-back", disabled=not back, on_click=go, args=(back,))
+    look: Literal["primary", "secondary"] = "secondary" if workshop.is_learner else "primary"
+    st.button("Next", key="lesson-next", type=look, disabled=not following, on_click=go, args=(following,))
+
+
+def _status(workshop: Workshop) -> None:
+    if workshop.notice:
+        page.notice(workshop.notice, "warning")
+    if workshop.wandering and (plan := ROOM.plan):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(f"The presenter is at {plan.course.heading(plan.place)}.")
+            st.button("Follow the presenter", type="primary", on_click=WANDERING.set, args=(0,))
+    elif workshop.is_learner and workshop.nickname:
+        page.caption(f"Following the presenter, as {workshop.nickname}.")
+
+
+def _keys(workshop: Workshop) -> None:
+    def receive(message: dict[str, Any]) -> None:
+        go(Place.parse(message["step"]))
+
+    session().entry = str(workshop.place)
+    data = {
+        "route": list(map(str, workshop.route)) if DRAFT.get() is None else [],
+        "at": str(workshop.place),
+        "arrows": PROJECTOR.get() or room.shows_notes(workshop),
+        "forget": scenes.FORGOTTEN.get(),
+    }
+    scenes.FORGOTTEN.set(())
+    components.mount("lessons/keys", data, key="lesson-keyboard", on_message=receive)

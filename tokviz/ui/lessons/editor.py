@@ -1,0 +1,227 @@
+"""The course's editor: the fields that change the step on screen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from tokviz.catalog import catalog
+from tokviz.errors import InputError
+from tokviz.lessons import agendas, checks, course_file, editing, stand_ins, views
+from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
+from tokviz.lessons.predictions import right_answer
+from tokviz.ui.common import page, settings, widgets
+from tokviz.ui.common.settings import Derived, Setting
+from tokviz.ui.lessons import navigation, own_course, scenes
+from tokviz.ui.lessons.navigation import DRAFT, Workshop, served_course
+
+_PROBLEM = settings.kept("course-problem", "")
+_REMOVED: Setting[dict[str, Lesson]] = settings.kept("course-removed", {})
+"""Each lesson as it was last in the outline, so that one which is added again keeps its changes."""
+_LONGEST = 1_000
+
+Change = Callable[..., Course]
+"""From the draft and some new values, by name, to a new draft."""
+
+
+def controls(workshop: Workshop) -> None:
+    own_course.downloads(workshop)
+    st.button("Done", type="primary", on_click=_done, disabled=bool(_PROBLEM.get()))
+
+
+def _done() -> None:
+    DRAFT.set(None)
+    navigation.moved()
+
+
+def show(workshop: Workshop) -> None:
+    """The fields of the step, above the step as learners will see it."""
+    if (draft := DRAFT.get()) is None:
+        return
+    place, lesson = workshop.place, draft.lessons.get(workshop.place.part)
+    with st.container(border=True, key="course-editor"):
+        if place.part == START:
+            _outline(draft, workshop.agenda)
+        if scene := draft.scene(place):
+            _scene(scene, lesson, partial(_field, place, scene, partial(editing.with_scene, place=place)))
+        elif place.part == GUESS:
+            phrases = _lines(_field(place, draft, replace, "phrases"))
+            widgets.paragraph("Phrases, one to a line", phrases, height=190)
+        elif lesson:
+            _lesson(place, lesson)
+        if _PROBLEM.get():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                page.notice(f"Not applied yet: {_PROBLEM.get()}", "error")
+                st.button("Take it back", on_click=_apply, args=(lambda _: navigation.own_plan().course,))
+
+
+def _apply(change: Callable[[Course], Course]) -> None:
+    """A draft that cannot be shown stays in the fields, and the course stays as it was."""
+    if (before := DRAFT.get()) is None:
+        return
+    DRAFT.set(draft := change(before))
+    try:
+        checks.check(draft)
+    except InputError as error:
+        _PROBLEM.set(str(error))
+    else:
+        _PROBLEM.set("")
+        own_course.use(draft)
+        scenes.reset(draft, navigation.own_plan().place.part)
+
+
+def _field(place: Place, owner: object, change: Change, name: str) -> Derived[Any]:
+    return Derived(
+        f"edit-{place.part}-{place.stage}-{name}",
+        lambda: getattr(owner, name),
+        lambda value: _apply(lambda draft: change(draft, **{name: value})),
+    )
+
+
+def _lines(field: Derived[Sequence[str]]) -> Derived[str]:
+    return Derived(
+        field.param,
+        lambda: "\n".join(field.get()),
+        lambda text: field.set([line for line in text.split("\n") if line.strip()]),
+    )
+
+
+def _outline(draft: Course, agenda: str) -> None:
+    """A row for each part. Its minutes are those of the agenda that is chosen above."""
+    widgets.line(
+        "The course's title", _field(Place(START, "course"), draft, replace, "title"), max_chars=80, width=330
+    )
+    lessons = list(draft.lessons.values())
+    for part, title in draft.parts.items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="small", key=f"outline-{part}"):
+            page.caption(title)
+            if lesson := draft.lessons.get(part):
+                others = [other for other in lessons if other is not lesson]
+                for label, change, disabled in (
+                    ("Earlier", partial(editing.moved, name=part, by=-1), lesson is lessons[0]),
+                    ("Later", partial(editing.moved, name=part, by=1), lesson is lessons[-1]),
+                    ("Copy", partial(editing.copied, name=part), False),
+                    ("Remove", partial(editing.with_lessons, lessons=others), not others),
+                ):
+                    st.button(
+                        label,
+                        key=f"{label}-{part}",
+                        type="tertiary",
+                        disabled=disabled,
+                        on_click=_apply,
+                        args=(change,),
+                    )
+            if agenda in draft.agendas:
+                _minutes(draft, agenda, part)
+    known = {**course_file.bundled().lessons, **served_course().lessons, **_REMOVED.get()}
+    _REMOVED.set({**_REMOVED.get(), **draft.lessons})
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        for lesson in (lesson for name, lesson in known.items() if name not in draft.lessons):
+            add = partial(editing.with_lessons, lessons=[*lessons, lesson])
+            st.button(
+                page.literal(lesson.title),
+                key=f"add-{lesson.name}",
+                icon=":material/add:",
+                on_click=_apply,
+                args=(add,),
+            )
+    timed = f"The numbers are minutes on the agenda “{agendas.labels(draft)[agenda]}”; 0 leaves a part out. "
+    page.caption(
+        (timed if agenda in draft.agendas else "Choose an agenda above to change its minutes. ")
+        + "Go to any step to change its example, models and wording."
+    )
+
+
+def _minutes(draft: Course, agenda: str, part: str) -> None:
+    field: Derived[int | None] = Derived(
+        f"edit-minutes-{agenda}-{part}",
+        lambda: draft.agendas[agenda].minutes.get(part, 0),
+        lambda minutes: _apply(partial(editing.with_minutes, agenda=agenda, part=part, minutes=minutes or 0)),
+    )
+    widgets.optional_count(
+        page.literal(f"Minutes for {draft.parts[part]}"), field, label_visibility="collapsed", width=70
+    )
+
+
+def _lesson(place: Place, lesson: Lesson) -> None:
+    of_lesson = partial(_field, place, lesson, partial(editing.with_lesson, name=lesson.name))
+    left, right = st.columns(2, gap="medium")
+    if place.stage != PREDICT:
+        with left:
+            widgets.paragraph("The sentence to remember", of_lesson("remember"), max_chars=_LONGEST)
+        with right:
+            widgets.paragraph("Your notes on this lesson", of_lesson("notes"), max_chars=2 * _LONGEST)
+        return
+    asked = lesson.prediction
+    field = partial(_field, place, asked, partial(editing.with_prediction, name=lesson.name))
+    with left:
+        widgets.line("The lesson's title", of_lesson("title"), max_chars=80)
+        _example(asked, field)
+    with right:
+        _wording("Question", field("question"), lesson, asked)
+        hint = "Left empty, they are made up"
+        widgets.paragraph(
+            "Wrong answers, one to a line", _lines(field("wrong")), placeholder=hint, height="content"
+        )
+        if not _PROBLEM.get():
+            with page.errors_shown():
+                page.answer(f"The right answer, as computed: {right_answer(asked, scenes.loaded)}")
+
+
+def _scene(scene: Scene, lesson: Lesson | None, field: Callable[[str], Derived[Any]]) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _example(scene, field)
+    with right:
+        if lesson:
+            widgets.line("The step's title", field("title"), max_chars=40)
+        _wording("What to say about it", field("note"), lesson, scene)
+
+
+def _wording(label: str, field: Derived[str], lesson: Lesson | None, subject: Prediction | Scene) -> None:
+    widgets.paragraph(label, field, max_chars=_LONGEST, height="content")
+    if lesson and editing.has_outdated_wording(lesson, subject):
+        page.notice("These words were written for another example. Check that they still hold.", "warning")
+
+
+def _example(subject: Subject, field: Callable[[str], Derived[Any]]) -> None:
+    corpus = checks.corpus_of(subject)
+    if corpus and subject.passage:
+        english = corpus.segments(corpus.find("en").code)
+        passage, given = field("passage"), subject.passage
+        segment = Derived(
+            passage.param, lambda: given["segment"], lambda at: passage.set({**given, "segment": at})
+        )
+        widgets.select("Example", segment, {at: text[:90] for at, text in enumerate(english, start=1)})
+    elif not corpus:
+        widgets.paragraph("Example", field("text"), height="content")
+    fewest, most = checks.models_needed(subject)
+    if most:
+        known = [*subject.tokenizers, *catalog().tokenizers, *stand_ins.SMALL]
+        models = {name: f"{stand_ins.title(name)} · {name}" for name in known}
+        _choose("Model", field("tokenizers"), models, most if fewest == most else None)
+    if corpus:
+        usable = sorted((one for one in corpus.languages.values() if not one.fault), key=lambda one: one.name)
+        names = {one.tag: one.name for one in usable} | {
+            tag: corpus.find(tag).name for tag in subject.languages
+        }
+        exactly = {"premium": 1, "kept": 2}.get(checks.kind_of(subject))
+        _choose("Language", field("languages"), names, exactly)
+
+
+def _choose(noun: str, field: Derived[Any], options: dict[str, str], exactly: int | None) -> None:
+    """A list for each where their number is fixed, so that changing one never leaves too few."""
+    if exactly is None:
+        widgets.picker(f"{noun}s", field, options, label_visibility="visible", max_selections=views.MAX_LINES)
+        return
+    chosen = list(field.get())
+
+    def put(at: int, value: str) -> None:
+        field.set([*chosen[:at], value, *chosen[at + 1 :]])
+
+    for at, column in enumerate(st.columns(exactly)):
+        with column:
+            one = Derived(f"{field.param}-{at}", partial(chosen.__getitem__, at), partial(put, at))
+            widgets.select(f"Second {noun.lower()}" if at else noun, one, options)
