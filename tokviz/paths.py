@@ -1,6 +1,7 @@
 """Where the app's own files and the user's cache are."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -9,6 +10,7 @@ from tokviz.errors import InputError
 from tokviz.limits import check_file
 
 
+@cache
 def app_root() -> Path:
     """The folder of `app.py`, `pages/` and `assets/`: inside an installed package, or the checkout."""
     package = Path(__file__).parent

@@ -13,7 +13,7 @@ EVERYTHING = "all"
 # What a view itself says on screen.
 _WORDS_OF_VIEW = {
     "training": "corpus",
-    "merges": "byte",
+    "merges": "ID",
     "forms": "code point, byte",
     "sizes": "vocabulary",
     "json": "JSON",
@@ -61,7 +61,7 @@ def new_terms(course: Course, steps: Sequence[Place]) -> dict[Place, dict[str, s
 def _wording(course: Course, step: Place) -> str:
     if scene := course.scene(step):
         shown = [_WORDS_OF_VIEW.get(scene.view, ""), "ID" * scene.show_ids, "byte" * scene.show_bytes]
-        return "\n".join([scene.note, scene.algorithm, *shown, "byte" * ("byt5" in scene.tokenizers)])
+        return "\n".join([scene.note, scene.algorithm, *shown, *scene.tokenizers])
     if lesson := course.lessons.get(step.part):
         return f"{lesson.title}\n{lesson.prediction.question}" if step.stage == PREDICT else lesson.remember
     return ""

@@ -48,6 +48,11 @@ class Prediction(Subject):
     wrong: Sequence[str] = ()
     """Without these, wrong answers are made up."""
 
+    @property
+    def specimens(self) -> list[str]:
+        """The example's lines, with a dot for each space that one begins with."""
+        return [line.lstrip(" ").rjust(len(line), "·") for line in self.opening_text.splitlines()]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Scene(Subject):

@@ -4,6 +4,7 @@ Format 2 holds its lessons. Format 1 names them, and each is a file of its own.
 """
 
 import bisect
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -21,8 +22,8 @@ from tokviz.lessons.course import Agenda, Course, Lesson, Prediction, Scene
 from tokviz.paths import asset
 
 FORMAT = 2
-MAX_BYTES = 300_000
-_LONGEST_VALUE = 60  # lines
+MAX_BYTES = 1_000_000
+_STATEMENT = re.compile(r"""^[ \t]*(\[|[\w"'. -]+=)""", re.MULTILINE)
 
 T = TypeVar("T")
 
@@ -92,7 +93,7 @@ def _table(item: Any, *left_out: str) -> dict[str, Any]:
 def _parsed(source: Source, encoding: str = "utf-8") -> _File:
     if len(first_bytes(source, MAX_BYTES + 1)) > MAX_BYTES:
         raise LimitError(
-            f"{source.name} is over the limit of {MAX_BYTES // 1000} kB for a course. Shorten it."
+            f"{source.name} is over the limit of {MAX_BYTES // 10**6} MB for a course. Shorten it."
         )
     text = "".join(raw_lines(source, encoding)).replace("\r\n", "\n").replace("\r", "\n")
     try:
@@ -200,15 +201,17 @@ def _naming_the_line(index: _File, origins: Mapping[object, _File]) -> Iterator[
 
 def _line(file: _File, key: Key) -> int:
     """Where a key is set, or failing that its table. `tomllib` keeps no places, so it reads beginnings."""
-    lines, depth = file.text.split("\n"), _depth(file.content, key)
+    text, depth = file.text, _depth(file.content, key)
+    starts = [0, *(match.start() for match in _STATEMENT.finditer(text, 1)), len(text)]
 
-    def is_set_within(count: int) -> bool:
-        for end in range(count, count + _LONGEST_VALUE):  # on to the end of a value of several lines
+    def is_set_by(statement: int) -> bool:
+        for end in starts[statement + 1 : statement + 6]:  # a line inside a long string may look like one
             with suppress(tomllib.TOMLDecodeError):
-                return _depth(tomllib.loads("\n".join(lines[:end])), key) >= depth
+                return _depth(tomllib.loads(text[:end]), key) >= depth
         return True
 
-    return bisect.bisect_left(range(len(lines)), True, lo=1, key=is_set_within)
+    found = bisect.bisect_left(range(len(starts) - 1), True, key=is_set_by)
+    return text.count("\n", 0, starts[found]) + 1
 
 
 def _depth(content: Any, key: Key) -> int:

@@ -28,7 +28,7 @@ _KEY_TO_PICTURES = (
 def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = on_disk) -> str:
     route = [step for step in agendas.route(course, agenda) if step.part != START]
     terms = agendas.new_terms(course, [Place(START), *route])
-    opening = _terms(terms[Place(START)].items()) + _picture(course.opening, loader)
+    opening = _terms(terms[Place(START)].items()) + picture(course.opening, loader)
     sheet, key = [opening + _paragraph(_KEY_TO_PICTURES, "small")], list[str]()
     for part in dict.fromkeys(step.part for step in route):
         steps = [step for step in route if step.part == part]
@@ -36,9 +36,8 @@ def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = o
             task, solution = _game(course, loader)
         else:
             lesson, scenes = course.lessons[part], [scene for scene in map(course.scene, steps) if scene]
-            task = _task(lesson, scenes[-1:], loader) + _terms(
-                term for step in steps for term in terms[step].items()
-            )
+            task = _terms(term for step in steps for term in terms[step].items())
+            task += _task(lesson, scenes[-1:], loader)
             solution = _solution(lesson, loader)
         for sections, content in ((sheet, task), (key, solution)):
             sections.append(f"<section><h2>{_text(course.parts[part])}</h2>{content}</section>")
@@ -58,16 +57,15 @@ def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = o
 def _task(lesson: Lesson, last: Sequence[Scene], loader: Loader) -> str:
     """The prediction, and the lesson's last scene, less whatever in it would give the answer away."""
     asked = lesson.prediction
-    lines = asked.opening_text.splitlines()
-    specimens = "".join(f'<p class="specimen" dir="auto">{_spaced(line)}</p>' for line in lines)
+    specimens = "".join(f'<p class="specimen" dir="auto">{_text(line)}</p>' for line in asked.specimens)
     choices = "".join(f"<li><bdi>{_text(option)}</bdi></li>" for option in options(asked, loader))
     task = _paragraph(asked.question, lead=PREDICT.title()) + f'{specimens}<ul class="options">{choices}</ul>'
     for scene in last:
         if scene is not lesson.answer_scene:
-            task += _paragraph(scene.note, lead=scene.title) + _picture(
+            task += _paragraph(scene.note, lead=scene.title) + picture(
                 scene, loader, hidden=asked.opening_text
             )
-            task += '<p class="lines"></p>'
+            task += _paragraph("What I found:", "small lines")
     return task
 
 
@@ -77,8 +75,9 @@ def _solution(lesson: Lesson, loader: Loader) -> str:
     answer = f'<p>{_text(asked.question)} <strong class="answer"><bdi>{right}</bdi></strong></p>'
     return (
         answer
-        + _picture(scene, loader)
+        + picture(scene, loader)
         + _paragraph(scene.note)
+        + _paragraph(scene.source, "small")
         + _paragraph(lesson.remember, lead="Remember")
     )
 
@@ -90,7 +89,7 @@ def _game(course: Course, loader: Loader) -> tuple[str, str]:
     return _paragraph(f"Draw a line wherever you think that {one.label} cuts.") + phrases, _panes(panes)
 
 
-def _picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
+def picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
     text, tokenizers = scene.opening_text, tuple(lesson_tokenizer(name, loader) for name in scene.tokenizers)
     if scene.view == "training":
         algorithm = Algorithm(scene.algorithm)
@@ -127,7 +126,7 @@ def _panes(panes: Sequence[Pane], caption: str = "", *, with_ids: bool = False) 
     for pane in panes:
         if (result := pane.result) is not None:
             ids = f"IDs: {' '.join(map(str, result.ids.tolist()))}." if with_ids and result.has_ids else ""
-            about = " ".join(filter(None, [ids, loss(result), pane.note]))
+            about = " ".join(filter(None, [ids, loss(result) and f"It {loss(result)}.", pane.note]))
             rows.append(
                 f'<tr><th scope="row">{_text(result.basis.marked(pane.title))}</th><td>'
                 f'<p class="tokens" dir="auto" lang="{escape(pane.lang)}">{_tokens(pane, result)}</p>'
@@ -152,6 +151,7 @@ def _tokens(pane: Pane, result: Tokenization) -> str:
         looks += [look for look in spans if any(low <= start < high for low, high in spans[look])]
         shared = f"<sup>{upto - before}</sup>" * (upto - before > 1)
         cells.append(f'<span class="{" ".join(looks)}">{_spaced(text[start:end])}{shared}</span>')
+        cells.append("<br>" * ("\n" in text[start:end]))
     return "".join(cells)
 
 
@@ -159,7 +159,7 @@ def _spaced(text: str) -> str:
     """With its spaces and invisible characters shown, but an emoji or a joined word left whole."""
     letters = graphemes(text)
     shown = (letter if len(letter) > 1 and letter != "\r\n" else spelled_out(letter) for letter in letters)
-    return _text("".join(shown).replace(" ", "·")).replace("↵", "↵<br>")
+    return _text("".join(shown).replace(" ", "·"))
 
 
 def _terms(terms: Iterable[tuple[str, str]]) -> str:

@@ -60,6 +60,9 @@ def _draw(scene: Diagram, tokenizer: Tokenizer, trace: BpeTrace, top: float) -> 
             looks[child] |= {step: "joining", step + 1: "past"}
             branch = f"M{child_x} {child_row + 0.5}V{row - 0.32}L{x} {row + 0.12}v0.3"
             scene.line(branch, {step: "now", step + 1: "past"})
+        for leaf in trace.leaves:
+            if merge.made.start <= leaf.start < merge.made.end:
+                looks[leaf] |= {step: "joining merged", step + 1: "past"}
     for at, root in enumerate(trace.roots):
         looks[root][len(trace.steps) + 1] = f"token {token_tint(tokenizer, root.id, at)}"
     for node, (x, row) in sorted(places.items(), key=lambda place: place[0].start):  # in reading order

@@ -32,7 +32,9 @@ def style(*files: str) -> None:
 
 @cache
 def _style_element(files: tuple[str, ...]) -> str:
-    return f"<style>{''.join(asset('web', file).read_text(encoding='utf-8') for file in files)}</style>"
+    """On one line and without comments, since Streamlit reads and sends it at every run."""
+    sheets = "".join(asset("web", file).read_text(encoding="utf-8") for file in files)
+    return "<style>" + " ".join(re.sub(r"(?s)/\*.*?\*/", "", sheets).split()) + "</style>"
 
 
 def purpose(text: str) -> None:

@@ -7,8 +7,9 @@ import asyncio
 import hashlib
 import re
 import secrets
-from collections.abc import Mapping
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -32,6 +33,8 @@ WANDERING = settings.kept("wandering", 0.0)
 NOTES = "notes"
 """What the presenter's second screen watches the room as."""
 
+_TURN = threading.Lock()
+_LONGEST_WAIT = 3  # seconds
 _VISITOR = "tokviz-visitor"
 _DAY = 24 * 60 * 60
 _OLD_LINK = "This presenter's link is from an earlier start. Open the one that tokviz printed this time."
@@ -46,6 +49,18 @@ def is_presenter(cookies: Mapping[str, str]) -> bool:
     if not hosting.is_shared(components.host()):
         return True
     return secrets.compare_digest(_digest(cookies.get(_presenter_cookie(), "")), _accepted()[0])
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """Learners' runs all start at once. One after another, they take a third less time in all."""
+    queues = ROOM.is_open and not is_presenter(st.context.cookies)
+    taken = queues and _TURN.acquire(timeout=_LONGEST_WAIT)
+    try:
+        yield
+    finally:
+        if taken:
+            _TURN.release()
 
 
 @cache

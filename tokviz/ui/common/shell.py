@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import streamlit as st
@@ -12,7 +12,7 @@ from tokviz.errors import LimitError
 from tokviz.paths import asset
 from tokviz.ui.common import components, links, page
 from tokviz.ui.common.internals import Page
-from tokviz.ui.common.room_server import ROOM, WANDERING
+from tokviz.ui.common.room_server import ROOM, WANDERING, in_turn
 from tokviz.ui.common.session import DEFAULTS, LINK_FORMAT, resume, session
 
 # Meta's licences ask this of anyone who makes their vocabularies available to others.
@@ -20,6 +20,11 @@ _LLAMA_NOTICE = "Built with Llama. Llama 3 and 4 are under Meta's Community Lice
 
 
 def run(current: Page) -> None:
+    with in_turn() if current.url_path == "lessons" else nullcontext():
+        _draw(current)
+
+
+def _draw(current: Page) -> None:
     st.set_page_config(
         f"{current.title} · tokviz", asset("icon.svg"), layout="wide", initial_sidebar_state="auto"
     )

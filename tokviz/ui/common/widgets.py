@@ -7,7 +7,7 @@ meanwhile. Where something else has changed the setting, a new widget takes the 
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, TypeVar
 
@@ -33,6 +33,7 @@ class _Tie:
     key: str = "no widget yet"
     opening: Any = None
     """The value that the widget began with."""
+    labels: Mapping[Any, str] = field(default_factory=dict)
 
 
 def _tie(setting: Value[Any], shown: object, store: Callable[[Any], object] | None = None) -> dict[str, Any]:
@@ -72,7 +73,11 @@ def select(label: str, setting: Value[T], options: Options[T], default: T | None
     """A drop-down list. Where the setting is none of the options, it shows `default`, or the first."""
     labels = _labelled(options)
     shown = next(value for value in (setting.get(), default, *labels) if value in labels)
-    index = list(labels).index(shown)
+    index, tie = list(labels).index(shown), _tie_of(setting)
+    # The browser knows its choice by the label, and would send one that has changed as if it had been typed.
+    if tie.labels.get(shown, labels[shown]) != labels[shown]:
+        tie.key = _Tie.key
+    tie.labels = labels
     st.selectbox(label, labels, index, lambda one: labels.get(one, one), **_tie(setting, shown), **look)
     return shown
 

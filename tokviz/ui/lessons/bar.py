@@ -31,12 +31,14 @@ def show(workshop: Workshop) -> None:
     with st.container(key="lesson-unseen"):
         _keys(workshop)
         room.connect(workshop)
-        own_course.keep_in_browser(workshop)
+        if not workshop.is_learner:
+            own_course.keep_in_browser(workshop)
 
 
 def _header(workshop: Workshop) -> None:
-    with shell.header("Lessons", "Predict, look, try."):
-        if DRAFT.get() is not None:
+    is_editing = DRAFT.get() is not None
+    with shell.header("Lessons", "Go to any step to change it." if is_editing else "Predict, look, try."):
+        if is_editing:
             editor.controls(workshop)
         else:
             room.start_button(workshop)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from tokviz.catalog import catalog
 from tokviz.errors import InputError
-from tokviz.lessons import agendas, checks, course_file, editing, stand_ins, views
+from tokviz.lessons import checks, course_file, editing, stand_ins, views
 from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
 from tokviz.lessons.predictions import right_answer
 from tokviz.ui.common import page, settings, widgets
@@ -127,11 +127,8 @@ def _outline(draft: Course, agenda: str) -> None:
                 on_click=_apply,
                 args=(add,),
             )
-    timed = f"The numbers are minutes on the agenda “{agendas.labels(draft)[agenda]}”; 0 leaves a part out. "
-    page.caption(
-        (timed if agenda in draft.agendas else "Choose an agenda above to change its minutes. ")
-        + "Go to any step to change its example, models and wording."
-    )
+    timed = "The numbers are minutes on this agenda. With 0, it leaves a part out."
+    page.caption(timed if agenda in draft.agendas else "Choose an agenda above to change its minutes.")
 
 
 def _minutes(draft: Course, agenda: str, part: str) -> None:

@@ -9,6 +9,8 @@ import streamlit as st
 from tokviz.files import Upload
 from tokviz.lessons import course_file
 from tokviz.lessons.course import START, Course, Place
+from tokviz.lessons.handout import handout
+from tokviz.text import counted
 from tokviz.ui.common import components, page, settings, uploads
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.common.session import session
@@ -27,14 +29,17 @@ def menu(workshop: Workshop) -> None:
     with (popover := st.popover("Course", icon=":material/school:", key="course-menu", on_change="rerun")):
         if not popover.open:
             return
-        with st.container(width=380):
+        with st.container(width=440):
+            page.answer(f"{workshop.course.title}: {counted(len(workshop.course.lessons), 'lesson')}")
             with st.container(horizontal=True, gap="small"):
                 st.button(
                     "Edit the course", icon=":material/edit:", on_click=DRAFT.set, args=(workshop.course,)
                 )
                 downloads(workshop)
                 room.results_button(workshop, "course-results")
-            uploads.uploader("Open a course, or lesson files", _open, key="course-files")
+            uploads.uploader(
+                "Open a course, or lesson files", _open, key="course-files", most=course_file.MAX_BYTES
+            )
             if workshop.course != served_course():
                 st.button(
                     "Go back to the original course",
@@ -49,13 +54,8 @@ def menu(workshop: Workshop) -> None:
 
 
 def downloads(workshop: Workshop) -> None:
-    def handout() -> str:
-        from tokviz.lessons.handout import handout
-
-        return handout(workshop.course, workshop.agenda)
-
     page.download("Save the course", "tokviz-course.toml", lambda: course_file.write_course(workshop.course))
-    page.download("Handout", "tokviz-handout.html", handout)
+    page.download("Handout", "tokviz-handout.html", lambda: handout(workshop.course, workshop.agenda))
 
 
 def _open(files: list[Upload]) -> None:

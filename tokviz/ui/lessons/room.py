@@ -1,14 +1,18 @@
 """The room on the page: its connection, the presenter's controls, and what votes and games share."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from tokviz import hosting
+from tokviz.errors import TokvizError
 from tokviz.exports import csv_file
+from tokviz.lessons import agendas, handout, stand_ins
 from tokviz.lessons.course import Place
-from tokviz.lessons.room import COLUMNS, Question
+from tokviz.lessons.room import COLUMNS, Plan, Question
 from tokviz.ui.common import components, links, page, settings
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.lessons import navigation
@@ -44,7 +48,15 @@ def start_button(workshop: Workshop) -> None:
 
 
 def _start() -> None:
-    ROOM.open(navigation.own_plan())
+    ROOM.open(plan := navigation.own_plan())
+    threading.Thread(target=_warm_up, args=(plan,), name="warm up", daemon=True).start()
+
+
+def _warm_up(plan: Plan) -> None:
+    """Draw each scene once while people find the QR code, so that no step waits for its tokenizers."""
+    for scene in filter(None, map(plan.course.scene, agendas.route(plan.course, plan.agenda))):
+        with suppress(TokvizError):
+            handout.picture(scene, stand_ins.on_disk)
 
 
 def notes_link(workshop: Workshop) -> None:

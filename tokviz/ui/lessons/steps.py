@@ -54,6 +54,10 @@ def _opening(workshop: Workshop) -> None:
             for part in [part for part in minutes or course.parts if part != START]:
                 label = course.parts[part] + (f" · {minutes[part]} min" if minutes else "")
                 st.button(page.literal(label), on_click=go, args=(Place(part),))
+        if not invites:
+            page.caption("To have a class follow and vote, start tokviz with --host 0.0.0.0.")
+        elif not workshop.is_presenter:
+            page.caption("To lead a class, open the presenter's link that tokviz printed as it started.")
 
 
 def vote_on(lesson: Lesson) -> Vote:
@@ -67,9 +71,8 @@ def vote_on(lesson: Lesson) -> Vote:
 def _predict(workshop: Workshop, lesson: Lesson) -> None:
     prediction = lesson.prediction
     _say("tv-question", prediction.question)
-    for line in prediction.opening_text.splitlines():
-        indent = len(line) - len(line.lstrip(" "))
-        _say("tv-specimen", "·" * indent + line[indent:])
+    for line in prediction.specimens:
+        _say("tv-specimen", line)
     if workshop.is_live:
         _vote(workshop, vote_on(lesson))
     else:
