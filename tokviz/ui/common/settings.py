@@ -58,12 +58,19 @@ class Setting(Generic[T]):
             state.written.add(self.param)
             self._store(value)
 
+    def reset(self) -> None:
+        """As if the user had never chosen."""
+        state = session()
+        with state.lock:
+            for held in (state.typed, state.params, state.values):
+                held.pop(self.param, None)
+            state.written.discard(self.param)
+
     def follow_default(self) -> None:
         """For a setting whose default may change: unless the user has chosen, it takes the new one."""
         state = session()
         if self.param not in state.params and state.values.get(self.param, self.default) != self.default:
-            del state.values[self.param]
-            state.written.discard(self.param)
+            self.reset()
 
     def _store(self, value: T) -> None:
         state = session()

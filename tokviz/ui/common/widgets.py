@@ -64,26 +64,29 @@ def is_drawn(setting: Value[Any]) -> bool:
     return internals.stored(_tie_of(setting).key, _NO_WIDGET) is not _NO_WIDGET
 
 
-def _labelled(options: Options[T]) -> dict[T, str]:
-    labels = options.items() if isinstance(options, Mapping) else zip(options, map(str, options), strict=True)
-    return {value: inert(label) for value, label in labels}
+def _labelled(setting: Value[Any], options: Options[T]) -> dict[T, str]:
+    """The browser knows a choice by its label, so where that has changed, a new widget replaces the old."""
+    given = options.items() if isinstance(options, Mapping) else zip(options, map(str, options), strict=True)
+    labels, tie = {value: inert(label) for value, label in given}, _tie_of(setting)
+    held = internals.stored(tie.key)
+    for value in held if isinstance(held, list) else [held]:
+        if value in labels and tie.labels.get(value, labels[value]) != labels[value]:
+            tie.key = _Tie.key
+    tie.labels = labels
+    return labels
 
 
 def select(label: str, setting: Value[T], options: Options[T], default: T | None = None, **look: Any) -> T:
     """A drop-down list. Where the setting is none of the options, it shows `default`, or the first."""
-    labels = _labelled(options)
+    labels = _labelled(setting, options)
     shown = next(value for value in (setting.get(), default, *labels) if value in labels)
-    index, tie = list(labels).index(shown), _tie_of(setting)
-    # The browser knows its choice by the label, and would send one that has changed as if it had been typed.
-    if tie.labels.get(shown, labels[shown]) != labels[shown]:
-        tie.key = _Tie.key
-    tie.labels = labels
+    index = list(labels).index(shown)
     st.selectbox(label, labels, index, lambda one: labels.get(one, one), **_tie(setting, shown), **look)
     return shown
 
 
 def radio(label: str, setting: Value[T], options: Options[T], **look: Any) -> T:
-    labels, value = _labelled(options), setting.get()
+    labels, value = _labelled(setting, options), setting.get()
     shown, index = (value, list(labels).index(value)) if value in labels else (None, None)
     st.radio(label, labels, index, labels.__getitem__, **_tie(setting, shown), **look)
     return value
@@ -91,7 +94,7 @@ def radio(label: str, setting: Value[T], options: Options[T], **look: Any) -> T:
 
 def segments(label: str, setting: Value[T], options: Options[T], *, pills: bool = False, **look: Any) -> T:
     """A row of buttons, of which one is down. Unless one is `required`, none being down sets ""."""
-    labels, value = _labelled(options), setting.get()
+    labels, value = _labelled(setting, options), setting.get()
     shown = value if value in labels else None
     tie = _tie(setting, shown, lambda chosen: setting.set(chosen or ""))  # type: ignore[arg-type]
     look = {"required": True, "label_visibility": "collapsed", **look}
@@ -113,7 +116,7 @@ def picker(
 
     A search `of_models` ignores punctuation, and keeps equally good matches in the options' order.
     """
-    labels, chosen = _labelled(options), list(setting.get() if shown is None else shown)
+    labels, chosen = _labelled(setting, options), list(setting.get() if shown is None else shown)
     if of_models:
         with st.container(key=f"model-search-{setting.param}"):
             names = dict.fromkeys(text.partition(" (")[0] for text in labels.values())

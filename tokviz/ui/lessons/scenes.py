@@ -89,7 +89,7 @@ def reset(course: Course, part: str) -> None:
     for entered in inputs:
         changed: tuple[Setting[Any], ...] = entered
         for setting in changed:
-            setting.set(setting.default)
+            setting.reset()
     FORGOTTEN.set(tuple(entered.text.param for entered in inputs))
 
 
