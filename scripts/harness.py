@@ -20,10 +20,13 @@ from tokviz.catalog import catalog
 
 ROOT = Path(__file__).parent.parent
 TEST_CACHE = ROOT / ".cache" / "tiktoken"
-# Chromium may reach nothing but the loopback address, whatever a page or Chromium itself asks for.
+WIFI = "198.18.77.1"
+"""This computer's address on the network that a test lays to a namespace of its own."""
+# Chromium may reach nothing but that and the loopback address, whatever a page or Chromium itself asks for.
 # Under the name room.test it does not count as a secure origin, like a teacher's laptop over plain HTTP.
-_QUIET = [
-    "--host-resolver-rules=MAP room.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+QUIET = [
+    f"--host-resolver-rules=MAP room.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE {WIFI}",
+    "--no-proxy-server",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -48,20 +51,20 @@ def serving(
     *flags: str, env: Mapping[str, str] = {}, port: int = 0, command: Sequence[str] = (), cwd: Path = ROOT
 ) -> Iterator[Server]:
     """Serve the app, offline on the test cache unless `env` says otherwise. `command` replaces `tokviz`."""
-    port = port or free_port()
+    port, host = port or free_port(), flags[flags.index("--host") + 1] if "--host" in flags else "127.0.0.1"
     command = command or [sys.executable, "-m", "tokviz", "--no-browser", "--port", str(port), *flags]
     defaults = {"TIKTOKEN_CACHE_DIR": str(TEST_CACHE), "HF_HUB_OFFLINE": "1"}
     printed = tempfile.TemporaryFile()  # noqa: SIM115 - closed below
     process = subprocess.Popen(command, env={**os.environ, **defaults, **env}, cwd=cwd, stdout=printed)
     try:
         deadline = time.monotonic() + 120
-        while not _listening(port):
+        while not _listening(host, port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("The app did not start; its errors are above.")
             time.sleep(0.02)
         printed.seek(0)
         link = re.search(rb"^Presenter: (\S+)", printed.read(), re.MULTILINE)
-        yield Server(f"http://127.0.0.1:{port}", process, link[1].decode() if link else "")
+        yield Server(f"http://{host}:{port}", process, link[1].decode() if link else "")
     finally:
         process.kill()
         process.wait()
@@ -86,9 +89,9 @@ def with_every_default() -> Iterator[dict[str, str]]:
         yield {"HF_HUB_CACHE": folder}
 
 
-def _listening(port: int) -> bool:
+def _listening(host: str, port: int) -> bool:
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 def chromium_path() -> str | None:
@@ -99,7 +102,7 @@ def chromium_path() -> str | None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         try:
             yield browser
         finally:

@@ -7,7 +7,7 @@ import tiktoken
 
 from tokviz.languages.corpus import declaration
 from tokviz.languages.premium import premiums
-from tokviz.lessons.course_file import bundled as course
+from tokviz.lessons.course_file import bundled
 from tokviz.training.trainers import train_wordpiece
 
 NAMES_OR_FIGURES = re.compile(r"Llama|GPT|BERT|T5|Mistral|o200k|\d")
@@ -21,7 +21,7 @@ def claim(*sentences):
 
 
 def scene(lesson, name):
-    return course().lessons[lesson].scenes[name]
+    return bundled().lessons[lesson].scenes[name]
 
 
 @pytest.fixture
@@ -30,8 +30,8 @@ def cut(load):
 
 
 def test_the_quoted_sentences_are_all_those_that_make_a_claim():
-    prose = [course().opening.note]
-    for lesson in course().lessons.values():
+    prose = [bundled().opening.note]
+    for lesson in bundled().lessons.values():
         prose += [
             lesson.prediction.question,
             lesson.remember,

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 import regex
@@ -9,13 +10,13 @@ from tests.support import MARKUP, texts
 from tokviz.catalog import catalog
 from tokviz.errors import InputError, LimitError, TokvizError
 from tokviz.languages.corpus import declaration
-from tokviz.lessons import views
-from tokviz.lessons.course import course, options, right_answer
-from tokviz.lessons.views import SMALL, STAND_INS, LessonTokenizer, small
+from tokviz.lessons import agendas, views
+from tokviz.lessons.course_file import bundled
+from tokviz.lessons.predictions import is_shown, options, right_answer
+from tokviz.lessons.stand_ins import SMALL, STAND_INS, LessonTokenizer, small
 from tokviz.paths import app_root
 
-LESSONS = course().lessons
-GUIDE = (app_root() / "docs" / "teaching.md").read_text(encoding="utf-8")
+LESSONS = bundled().lessons
 
 
 @pytest.fixture
@@ -40,11 +41,10 @@ def test_ten_lessons_each_predict_reveal_try_and_remember():
 
 def test_the_answer_is_revealed_on_the_very_text_that_was_asked_about():
     for lesson in LESSONS.values():
-        asked, first = lesson.prediction, next(iter(lesson.scenes.values()))
-        if first.view in ("lines", "limit", "findings"):
-            assert set(asked.opening_text.split("\n")) <= set(first.opening_text.split("\n"))
-        else:
-            assert asked.opening_text == first.opening_text
+        assert is_shown(lesson)
+        assert not is_shown(
+            replace(lesson, prediction=replace(lesson.prediction, text="Another", passage=None))
+        )
 
 
 def test_whatever_needs_a_download_is_fetched_for_a_workshop_and_has_a_stand_in():
@@ -87,16 +87,36 @@ def test_the_answers_are_those_of_the_publishers_code():
     assert answers["limits"] == f"{whole / len(other):.0%}"
 
 
-def test_the_guides_answer_key_is_true():
+def test_the_agendas_have_their_lengths_and_name_real_steps():
+    assert list(agendas.labels(bundled()).values())[1:] == [
+        *(f"{n} minutes" for n in (30, 60, 90)),
+        "Non-programmers, 45 minutes",
+    ]
+    everything = set(map(str, agendas.route(bundled(), "all")))
+    for name, agenda in bundled().agendas.items():
+        steps = agendas.route(bundled(), name)
+        assert list(dict.fromkeys(step.part for step in steps)) == list(agenda.minutes)
+        assert set(agenda.skip) <= everything - set(map(str, steps))
+
+
+@pytest.mark.parametrize("agenda", agendas.labels(bundled()))
+@pytest.mark.parametrize("term", ["BPE", "BERT", "Vocabulary", "Byte", "Script", "JSON", "ID"])
+def test_on_any_agenda_a_term_is_explained_once_and_no_later_than_its_first_use(agenda, term):
+    steps = agendas.route(bundled(), agenda)
+    explained = [at for at, terms in enumerate(agendas.new_terms(bundled(), steps).values()) if term in terms]
+    for at, step in enumerate(steps):
+        lesson, scene = LESSONS.get(step.part), bundled().scene(step)
+        words = scene.note if scene else f"{lesson.title} {lesson.prediction.question}" if lesson else ""
+        if re.search(rf"\b{term}s?\b", words, re.IGNORECASE):
+            assert len(explained) == 1 and explained[0] <= at
+
+
+def test_wrong_answers_are_made_up_where_a_course_has_none():
     for lesson in LESSONS.values():
-        answer = right_answer(lesson.prediction).replace("|", r"\|")
-        assert f"| {lesson.number} | `{lesson.name}` | {lesson.prediction.question} | `{answer}` |" in GUIDE
-
-
-def test_the_guides_agendas_add_up():
-    rows = re.findall(r"^\| ([^|]+) \| (\d+|–) \| (\d+) \|$", GUIDE, re.MULTILINE)
-    assert [sum(int(row[column].replace("–", "0")) for row in rows) for column in (1, 2)] == [60, 90]
-    assert {f"{lesson.number}. {lesson.title}" for lesson in LESSONS.values()} <= {row[0] for row in rows}
+        asked = replace(lesson.prediction, wrong=())
+        choices = options(asked)
+        assert right_answer(asked) in choices and len(set(choices)) == len(choices) == 4
+        assert choices == options(replace(asked, wrong=[right_answer(asked)]))
 
 
 def test_a_line_is_named_by_its_language_only_while_it_is_that_translation(llama):
@@ -107,7 +127,10 @@ def test_a_line_is_named_by_its_language_only_while_it_is_that_translation(llama
 
 def test_what_the_views_say(llama, load):
     words = shown(llama, "limits", "cut", "one two\none two three four")
-    assert views.limited(words, 2).sentence == "A limit of 2 tokens holds all of Line 1 and 39% of Line 2."
+    assert (
+        views.limited(words, 2).sentence
+        == "Counted in characters, a limit of 2 tokens holds all of Line 1 and 39% of Line 2."
+    )
     forms = shown(llama, "bytes", "forms", "ﬁé").panes
     assert [pane.result.text for pane in forms] == ["ﬁ\xe9", "ﬁe\u0301", "fi\xe9", "fie\u0301"]
     layouts = shown(llama, "code", "json", '{"é" : [1]}').panes
@@ -143,7 +166,7 @@ def test_any_text_gives_panes_or_a_message(load, text):
     actors = [LessonTokenizer(tokenizer, "") for tokenizer in (load("llama3"), small("small-wordpiece"))]
     drawers = [lambda view=view: view(text, actors) for view in views.WITH_ALL.values()]
     drawers += [
-        lambda view=view, actor=actor: views.limited(view(text, actor, course().opening), 3)
+        lambda view=view, actor=actor: views.limited(view(text, actor, bundled().opening), 3)
         for view in views.WITH_ONE.values()
         for actor in actors
     ]

@@ -3,7 +3,7 @@ from hypothesis import assume, given
 
 from tests.support import texts
 from tokviz.errors import InputError, LimitError
-from tokviz.lessons.course import course
+from tokviz.lessons.course_file import bundled
 from tokviz.lessons.guessing import letters, score, shapes
 from tokviz.unicode.graphemes import graphemes
 
@@ -40,7 +40,7 @@ def test_marking_what_was_missed_gives_full_marks(load, name, text):
 
 
 def test_which_phrases_can_be_set():
-    assert all("".join(letters(phrase)) == phrase for phrase in course().phrases)
+    assert all("".join(letters(phrase)) == phrase for phrase in bundled().phrases)
     with pytest.raises(InputError, match="at least two"):
         letters("🇰🇪")
     with pytest.raises(LimitError, match="the limit is 120"):
@@ -54,5 +54,5 @@ def test_arabic_letters_keep_their_joins():
 
 
 def test_no_lesson_gives_the_first_phrase_away():
-    shown = [scene.text for lesson in course().lessons.values() for scene in lesson.scenes.values()]
-    assert course().phrases[0] not in "".join(shown)
+    shown = [scene.text for lesson in bundled().lessons.values() for scene in lesson.scenes.values()]
+    assert bundled().phrases[0] not in "".join(shown)

@@ -34,7 +34,7 @@ NOTES = "notes"
 """What the presenter's second screen watches the room as."""
 
 _TURN = threading.Lock()
-_LONGEST_WAIT = 3  # seconds
+_LONGEST_WAIT, _HEARTBEAT = 3, 10  # seconds
 _VISITOR = "tokviz-visitor"
 _DAY = 24 * 60 * 60
 _OLD_LINK = "This presenter's link is from an earlier start. Open the one that tokviz printed this time."
@@ -132,7 +132,7 @@ def _exchange(request: Request) -> Response:
 
 
 async def watch(socket: WebSocket) -> None:
-    """It sends the room's revision, at first and whenever that grows, and takes nothing in."""
+    """It sends the room's revision, whenever that grows and as a sign of life, and takes nothing in."""
     if not is_from_this_app(socket):
         await socket.close(status.WS_1008_POLICY_VIOLATION)
         return
@@ -141,12 +141,14 @@ async def watch(socket: WebSocket) -> None:
     who = NOTES if presenter and NOTES in socket.query_params else visitor(socket.cookies)
 
     async def report() -> None:
-        sent = None
         with suppress(WebSocketDisconnect, RuntimeError):  # it closed meanwhile
-            while await changed.wait():
-                changed.clear()
-                if sent != (sent := ROOM.revision(presenter=presenter)):
-                    await socket.send_text(str(sent))
+            while True:
+                await socket.send_text(str(sent := ROOM.revision(presenter=presenter)))
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_HEARTBEAT):
+                        while sent == ROOM.revision(presenter=presenter):
+                            await changed.wait()
+                            changed.clear()
 
     with ROOM.watched(who, partial(asyncio.get_running_loop().call_soon_threadsafe, changed.set)):
         reporting = asyncio.create_task(report())

@@ -1,6 +1,7 @@
 """The room on the page: its connection, the presenter's controls, and what votes and games share."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -31,6 +32,8 @@ def connect(workshop: Workshop) -> None:
     state = "open" if ROOM.is_open else "closed" if ROOM.opened_at else "unopened"
     data = {
         "revision": workshop.revision,
+        "at": time.time(),  # so that every run is news
+        "in_room": workshop.in_room,
         "notes": shows_notes(workshop),
         "state": state if workshop.is_presenter and DRAFT.get() is None else None,
         "plan": {"step": str(workshop.place), "agenda": workshop.agenda},
