@@ -4,11 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from scripts import harness
+from tests.browser.actions import press
 from tests.support import MARKUP, PAGES
 
-pytestmark = pytest.mark.sweep
-
 AXE = harness.ROOT / "node_modules" / "axe-core" / "axe.min.js"
+pytestmark = [
+    pytest.mark.sweep,
+    pytest.mark.skipif(not AXE.exists(), reason="axe-core is not installed: run `npm ci`"),
+]
+
 SCREENS = [("light", {"width": 1366, "height": 768}), ("dark", {"width": 390, "height": 800})]
 HIDDEN = "".join(chr(0xE0000 + ord(char)) for char in MARKUP)
 LINKS = {
@@ -38,8 +42,6 @@ IN_PAGE = '() => Boolean(document.activeElement.closest("[data-testid=stMain]"))
 
 @pytest.mark.parametrize("name", [*PAGES, "shorten", "two-texts"])
 def test_no_serious_fault(visit, name):
-    if not AXE.exists():
-        pytest.skip("axe-core is not installed: run `npm ci`")
     page = visit(f"/{name}" if name in PAGES and name != "compare" else "/", **LINKS.get(name, {}))
     page.add_script_tag(path=AXE)
     assert stops_to_the_end(page) in range(4, 300)
@@ -75,3 +77,33 @@ def stops_to_the_end(page):
             return presses
         page.keyboard.press("Tab")
     return None
+
+
+def test_the_editor_the_notes_and_a_room_have_no_serious_fault(visit, tmp_path):
+    def check(page):
+        harness.settle(page)
+        page.add_script_tag(path=AXE)
+        assert page.evaluate(FAULTS, [THEIRS, None, True]) == []
+
+    with harness.serving("--shared", env={"TOKVIZ_CACHE_DIR": str(tmp_path)}) as server:
+        teacher = visit(server.presenter.removeprefix(server.url), on=server)
+        teacher.get_by_role("button", name="Course").click()
+        teacher.get_by_role("button", name="Edit the course").click()
+        check(teacher)
+        press(teacher, "Done")
+        teacher.get_by_role("button", name="Start the room").click()
+        learner = visit(
+            "/lessons",
+            on=server._replace(url=server.url.replace("127.0.0.1", "room.test")),
+            size=(390, 800),
+            dark=True,
+        )
+        for step in ("lesson=units&stage=predict", "lesson=guess"):
+            teacher.goto(f"{server.url}/lessons?projector=1&{step}")
+            learner.wait_for_url(f"**{step}*")
+            check(learner)
+            press(learner, "Send" if "guess" in step else "9")
+            press(teacher, "Reveal")
+            check(teacher)
+            check(learner)
+        check(visit("/lessons", on=server, notes=1))

@@ -36,13 +36,13 @@ def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cach
     page.keyboard.press("ArrowLeft")
     expect(main).to_contain_text(lesson.remember)
 
-    for _ in range(2):  # the second time, the lesson is already the chosen one
+    for stage in ("digits", "commas"):  # the second time, the lesson is already the chosen one
         page.get_by_role("button", name="Menu").click()
         choose(page, "Lesson", "5. Numbers")
         page.wait_for_url("**lesson=numbers*")
         page.keyboard.press("ArrowRight")
+        page.wait_for_url(f"**stage={stage}*")
         expect(page.get_by_role("combobox", name="Lesson")).to_be_hidden()
-    page.wait_for_url("**stage=commas*")
     page.go_back()
     expect(page.locator(".tv-remark")).to_contain_text("The answer: 123 | 456 | 7")
     page.go_back()

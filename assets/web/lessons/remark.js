@@ -16,13 +16,19 @@ export default function remark(root) {
   /** @param {boolean} edited */
   function show(edited) {
     const [lead, note] = edited ? shown.changed : shown.original;
-    if (paragraph.textContent !== lead + note) paragraph.replaceChildren(element("strong", "", lead), note);
+    if (paragraph.textContent === lead + note) return;
+    paragraph.style.minHeight = edited ? `${paragraph.offsetHeight}px` : ""; // on a phone, the box is below
+    paragraph.replaceChildren(element("strong", "", lead), note);
   }
   listenWhileShown(root, answers, "frame", ({ source, edited }) => source.name === shown.box && show(edited));
 
   return {
     /** @param {Data} data */
     update(data) {
+      if (shown?.box !== data.box) {
+        paragraph.replaceChildren();
+        paragraph.style.minHeight = "";
+      }
       shown = data;
       show(data.edited);
     },

@@ -6,7 +6,7 @@ import streamlit as st
 
 from tokviz.lessons import agendas
 from tokviz.lessons.course import GUESS, START, Place
-from tokviz.ui.common import components, page, shell, widgets
+from tokviz.ui.common import components, links, page, shell, widgets
 from tokviz.ui.common.room_server import ROOM, WANDERING
 from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Derived
@@ -46,7 +46,8 @@ def _header(workshop: Workshop) -> None:
                 with st.popover(
                     f"Room: {len(ROOM.present)} here", icon=":material/qr_code_2:", key="room-menu"
                 ):
-                    room.controls(workshop, 300)
+                    room.controls(workshop)
+                    links.join_code(300, "/lessons")
             room.notes_link(workshop)
             own_course.menu(workshop)
             st.button("Projector", icon=":material/co_present:", on_click=PROJECTOR.set, args=(True,))
@@ -80,37 +81,43 @@ def _short_bar(workshop: Workshop) -> None:
         facts = [f"{len(ROOM.present)} here"] * (workshop.in_room and workshop.is_presenter)
         facts += [f"{steps.index(place) + 1} of {len(steps)}"] * bool(steps[1:])
         st.html(f'<p class="tv-caption">{" · ".join(facts)}</p>', width="content")
-        if place.part == START:
-            room.start_button(workshop)
-        _buttons(workshop)
-        with (menu := st.popover("Menu", key=navigation.MENU, on_change="rerun")):
-            if menu.open:
-                _menu(workshop)
+        with st.container(horizontal=True, gap="small", width="content"):  # on a phone, a row of their own
+            if place.part == START:
+                room.start_button(workshop)
+            _buttons(workshop)
+            with (menu := st.popover("Menu", key=navigation.MENU, on_change="rerun")):
+                if menu.open:
+                    _menu(workshop)
 
 
 def _menu(workshop: Workshop) -> None:
-    _choose_lesson(workshop, 480)
-    if not workshop.is_learner:
-        _choose_agenda(workshop, 480)
-    with st.container(horizontal=True, gap="small"):
-        if PROJECTOR.get():
-            st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
-        room.notes_link(workshop)
-        if workshop.place.part != START:
-            room.start_button(workshop)
-    room.controls(workshop, 200)
+    controls, code = st.columns([3, 2]) if links.class_urls() else (st.container(), None)
+    with controls:
+        _choose_lesson(workshop, "stretch")
+        if not workshop.is_learner:
+            _choose_agenda(workshop, "stretch")
+        with st.container(horizontal=True, gap="small"):
+            if PROJECTOR.get():
+                st.button("Leave projector mode", on_click=PROJECTOR.set, args=(False,))
+            room.notes_link(workshop)
+            if workshop.place.part != START:
+                room.start_button(workshop)
+        room.controls(workshop)
+    if code:
+        with code:
+            links.join_code(400, "/lessons")
 
 
 def _steps_of_lesson(workshop: Workshop) -> list[Place]:
     return [step for step in workshop.route if step.part == workshop.place.part]
 
 
-def _choose_lesson(workshop: Workshop, width: int) -> None:
+def _choose_lesson(workshop: Workshop, width: int | str) -> None:
     lesson = Derived(PART.param, lambda: workshop.place.part, lambda part: go(Place(part)))
     widgets.select("Lesson", lesson, workshop.course.parts, label_visibility="collapsed", width=width)
 
 
-def _choose_agenda(workshop: Workshop, width: int) -> None:
+def _choose_agenda(workshop: Workshop, width: int | str) -> None:
     def choose(name: str) -> None:
         AGENDA.set(name)
         navigation.moved()

@@ -14,7 +14,7 @@ from tokviz.exports import csv_file
 from tokviz.lessons import agendas, handout, stand_ins
 from tokviz.lessons.course import Place
 from tokviz.lessons.room import COLUMNS, Plan, Question
-from tokviz.ui.common import components, links, page, settings
+from tokviz.ui.common import components, page, settings
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.lessons import navigation
 from tokviz.ui.lessons.navigation import AGENDA, DRAFT, NOTES, Workshop
@@ -68,12 +68,11 @@ def notes_link(workshop: Workshop) -> None:
         st.link_button("Notes", "lessons?notes=1", icon=":material/speaker_notes:", help=hint)
 
 
-def controls(workshop: Workshop, code_width: int) -> None:
+def controls(workshop: Workshop) -> None:
     with st.container(horizontal=True, gap="small"):
         results_button(workshop)
         if workshop.is_presenter and workshop.in_room:
             st.button("End the room", on_click=ROOM.close)
-    links.join_code(code_width, "/lessons")
 
 
 def results_button(workshop: Workshop, key: str = "room-results") -> None:

@@ -152,7 +152,8 @@ def _remember(workshop: Workshop, lesson: Lesson) -> None:
     _say("tv-remember", lesson.remember)
     _terms(workshop)
     if lesson.page and not PROJECTOR.get():
-        st.page_link(page.path(lesson.page), label=f"Go further on the {lesson.page.title()} page")
+        label = f"Go further on the {lesson.page.title()} page"
+        st.page_link(page.path(lesson.page), label=label, icon=":material/arrow_forward:")
 
 
 def _say(classes: str, text: str) -> None:
