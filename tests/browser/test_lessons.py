@@ -33,6 +33,7 @@ def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cach
                 expect(answer(page)).to_contain_text("Mistral 7B")
     page.keyboard.press("PageDown")
     expect(page.get_by_role("heading", name="Guess the cuts")).to_be_visible()
+    harness.settle(page)
     page.keyboard.press("ArrowLeft")
     expect(main).to_contain_text(lesson.remember)
 

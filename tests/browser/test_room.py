@@ -11,7 +11,18 @@ import requests
 from playwright.sync_api import expect
 
 from scripts import harness
-from tests.browser.actions import answer, box, choose, csv_rows, downloaded, go_to, press, share_link, upload
+from tests.browser.actions import (
+    answer,
+    box,
+    choose,
+    choose_from_menu,
+    csv_rows,
+    downloaded,
+    go_to,
+    press,
+    share_link,
+    upload,
+)
 from tests.conftest import ROOT
 from tests.support import MARKUP
 
@@ -170,6 +181,10 @@ def test_a_vote_a_game_and_sentences_through_a_reload_and_a_lost_connection(phon
         assert sorted((row["nickname"], row["answer"]) for row in rows) == sorted(
             zip(names * 3, said, strict=False)
         )
+        press(teacher, "End the room")
+        expect(bo.get_by_text("The presenter has ended the room.")).to_be_visible()
+        choose_from_menu(teacher, "Start the room", "Carry on, with the 7 answers so far")
+        expect(bo.get_by_text(f"Following the presenter, as {names[1]}.")).to_be_visible()
 
 
 def test_a_learner_cannot_lead_by_the_presenters_addresses_or_messages(person, tmp_path):

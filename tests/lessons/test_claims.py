@@ -105,12 +105,12 @@ def test_strawberries(load, cut):
 @claim(
     "Write-ups often say that Llama 3 takes digits one by one.",
     "Llama 3 and GPT-5 group digits in threes, from the left.",
-    "Mistral 7B takes them one at a time.",
+    "Mistral 7B takes them one at a time, after a space that it inserts.",
     "Commas cost tokens, but put the cuts where a reader has them.",
 )
 def test_digits(cut):
     for number in (7**power for power in range(1, 40)):
-        assert list(filter(None, cut("mistral-7b", str(number)))) == list(str(number))
+        assert cut("mistral-7b", str(number)) == ["", *str(number)]
         for name in ("llama3", "o200k"):
             assert cut(name, str(number)) == re.findall(r"\d{1,3}", str(number))
             assert cut(name, f"{number:,}") == re.split("(,)", f"{number:,}")
@@ -145,8 +145,8 @@ def test_the_family(load):
 
 @claim(
     "A vocabulary with more room for other scripts narrows the gap.",
-    "The same content costs more tokens in most languages than in English, "
-    "and counting bytes does not make it fair.",
+    "The same content costs more tokens in most languages than in English.",
+    "How much more depends on the tokenizer.",
 )
 def test_the_premium(load):
     corpus, tokenizers = declaration(), {name: load(name) for name in ("llama3", "llama4", "byt5")}
@@ -158,7 +158,7 @@ def test_the_premium(load):
     assert sum(row.premium > 1 for row in sample) > 0.9 * len(sample)
 
 
-@claim("A study of older tokenizers found gaps of up to 15 times.")
+@claim("This is not new: a study in 2023 found gaps of 15 times too.")
 def test_a_figure_from_a_paper_has_its_source():
     assert "Petrov" in scene("premium", "languages").source
 

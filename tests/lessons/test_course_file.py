@@ -69,7 +69,9 @@ def test_the_manuals_example_as_editors_save_it(saved):
     ("old", "new", "message"),
     [
         ("format = 2", "format = 3", "reads formats 1 and 2, not 3"),
+        ("format = 2", 'format = "2"', "without quotes"),
         ('title = "Compounds"', 'title = "Compounds', "not valid TOML"),
+        ('title = "Compounds"', 'title = "Long "words""', "newline or end of document after a statement"),
         ('title = "Compounds"', "title = “Compounds”", "not valid TOML"),
         ('title = "Compounds"', 'titel = "Compounds"', "“titel” is not a key here"),
         ('title = "The word"', "title = 5", "“title” has the wrong kind of value"),
@@ -110,6 +112,8 @@ def test_what_is_no_course_is_refused():
         read_text("a", "#" * 1_000_001)
     with pytest.raises(InputError, match="line 1: It lists no lessons"):
         read_text("a", "")
+    with pytest.raises(InputError, match="line 2: This is not UTF-8"):
+        read_course([Upload("a", 'format = 2\ntitle = "Größe"'.encode("cp1252"))])
     with pytest.raises(InputError, match="both courses"):
         read_course([Upload(name, SAVED.encode()) for name in "ab"])
 
@@ -128,8 +132,20 @@ def test_a_new_example_model_or_language_reaches_the_question_the_answer_and_its
     assert is_shown(lesson)
 
 
+def test_the_teacher_is_told_of_outdated_words_and_of_models_to_fetch():
+    assert editing.cautions(bundled()) == []
+    words, model = editing.cautions(editing.with_prediction(bundled(), "numbers", tokenizers=["team/absent"]))
+    assert "“5. Numbers: Digits”" in words and "tokviz fetch team/absent" in model
+
+
+def test_made_up_cuts_are_those_that_a_person_might_expect():
+    asked = editing.with_prediction(bundled(), "numbers", text="1.234,5 €").lessons["numbers"].prediction
+    assert "1 | . | 234 | , | 5 | ·€" in options(asked)
+    assert {option.replace(" | ", "") for option in options(asked)} == {"1.234,5·€"}
+
+
 def test_lessons_are_numbered_in_their_new_order_and_a_copy_is_on_the_same_agendas():
-    course = editing.copied(editing.moved(bundled(), "learning", -1), "units")
+    course = editing.copied(editing.placed(bundled(), bundled().lessons["learning"], -1), "units")
     assert [(one.name, one.number) for one in course.lessons.values()][:4] == [
         ("learning", 1),
         ("units", 2),

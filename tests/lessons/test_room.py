@@ -69,6 +69,8 @@ def test_only_the_words_that_the_presenter_read_are_let_through(room):
     room.review(read, Review.SHOWN)
     assert room.sentences([Review.SHOWN]) == room.results() == []
     room.review(room.sentences()[0], Review.SHOWN)
+    room.send(ann, ASKED, "Something rude", "Spanish")  # a second tap
+    assert room.sentences([Review.SHOWN])
     shown = room.revision(presenter=False)
     room.send(ann, ASKED, "Ruder", "Spanish")
     assert room.sentences([Review.SHOWN]) == [] and room.revision(presenter=False) > shown
@@ -95,6 +97,8 @@ def test_results_outlast_the_room_until_the_next(room):
     room.close()
     with pytest.raises(InputError, match="has ended"):
         room.answer(ann, vote, "9")
-    assert len(room.results()) == 1
+    room.open(at(ASKED), afresh=False)
+    assert [row["nickname"] for row in room.results()] == [room.join("a")]
+    room.close()
     room.open(at(ASKED))
     assert room.results() == []

@@ -107,5 +107,15 @@ def test_notes_have_the_answer_and_the_lessons_place_on_the_agenda(monkeypatch, 
     Visit("lessons", agenda="30", lesson="spaces", stage=stage)
     notes = Visit("lessons", notes=1)
     assert step_of(notes) == f"spaces/{stage}"
-    assert "The answer: 1" in notes.said and bundled().lessons["spaces"].notes in notes.said
+    assert ("The answer: 1" in notes.said) == (stage != "remember")
+    assert bundled().lessons["spaces"].notes in notes.said
     assert notes.data("clock")["planned"] == {"from": 8, "to": 13, "total": 30}
+
+
+def test_a_teachers_own_pair_of_sentences_replaces_the_bundled_one():
+    visit = Visit("lessons", lesson="limits").open("course-menu").press("Edit the course")
+    visit.set("Sentence", 0).set("Example", "one two\none two three four")
+    assert f"computed: {len('one two') / len('one two three four'):.0%}" in visit.said
+    assert "Check the words at “9. One limit, different amounts of text: Predict”" in visit.said
+    assert "computed: 33%" in visit.set("Sentence", 4).said
+    assert visit.set("Sentence", 0).widget("Example").value == "one two\none two three four"

@@ -61,6 +61,7 @@ def new_terms(course: Course, steps: Sequence[Place]) -> dict[Place, dict[str, s
 def _wording(course: Course, step: Place) -> str:
     if scene := course.scene(step):
         shown = [_WORDS_OF_VIEW.get(scene.view, ""), "ID" * scene.show_ids, "byte" * scene.show_bytes]
+        shown += ["whitespace"] * ("words" in scene.tokenizers)
         return "\n".join([scene.note, scene.algorithm, *shown, *scene.tokenizers])
     if lesson := course.lessons.get(step.part):
         return f"{lesson.title}\n{lesson.prediction.question}" if step.stage == PREDICT else lesson.remember

@@ -95,7 +95,7 @@ def attention(text: str, tokenizers: Sequence[LessonTokenizer]) -> Charted:
             {"Pairs of tokens": [(count**2, f"{count**2:,}") for _, count in counts]},
         ),
         [{"tokenizer": name, "tokens": count, "pairs": count**2} for name, count in counts],
-        "Pairs are tokens × tokens. A model that only looks back needs about half of them.",
+        "Pairs are tokens × tokens. A chat model needs about half of them: each token with those before it.",
     )
 
 

@@ -77,8 +77,9 @@ def _check_lesson(lesson: Lesson) -> None:
         _check_subject(asked)
         with _at("wrong"):
             _need(len(asked.wrong) <= MAX_WRONG, f"Give at most {MAX_WRONG} wrong answers.")
-        with _at("languages"):
-            _need(asked.measure != "kept" or len(asked.translations) == 2, "Give a passage in two languages.")
+        with _at("languages" if asked.passage else "text"):
+            is_pair = len(asked.opening_text.splitlines()) == 2
+            _need(asked.measure != "kept" or is_pair, "Give two lines: one sentence in two languages.")
         with _at("passage"):
             _need(asked.measure == "kept" or not asked.passage, "This measure takes a text, not a passage.")
     with _at("scenes"):

@@ -37,7 +37,7 @@ class Subject:
 
     @property
     def credit(self) -> str:
-        return f"Text: {BUNDLED[self.passage['corpus']]().title}." if self.passage else ""
+        return f"Source: {BUNDLED[self.passage['corpus']]().title}." if self.passage else ""
 
 
 @dataclass(frozen=True, kw_only=True)

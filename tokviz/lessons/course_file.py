@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import tomli_w
 
 from tokviz.errors import InputError, LimitError
-from tokviz.files.sources import Source, Upload, first_bytes, raw_lines
+from tokviz.files.sources import Source, Upload, first_bytes
 from tokviz.lessons.checks import CourseError, Key, check
 from tokviz.lessons.course import Agenda, Course, Lesson, Prediction, Scene
 from tokviz.paths import asset
@@ -39,16 +39,16 @@ def bundled() -> Course:
     return _course(_parsed(asset("lessons", "course.toml")), {})
 
 
-def read_path(path: Path, encoding: str = "utf-8") -> Course:
+def read_path(path: Path) -> Course:
     """A course's file, with the lessons' files that it names beside it; one lesson's; or their folder."""
-    index = _parsed(path / "course.toml" if path.is_dir() else path, encoding)
+    index = _parsed(path / "course.toml" if path.is_dir() else path)
     folder, named = path if path.is_dir() else path.parent, index.content.get("lessons")
     beside = (
         [folder / f"{name}.toml" for name in named if isinstance(name, str)]
         if isinstance(named, list)
         else []
     )
-    return _from_files([index, *(_parsed(file, encoding) for file in beside if file.is_file())])
+    return _from_files([index, *(_parsed(file) for file in beside if file.is_file())])
 
 
 def read_course(sources: Sequence[Source]) -> Course:
@@ -90,16 +90,20 @@ def _table(item: Any, *left_out: str) -> dict[str, Any]:
     }
 
 
-def _parsed(source: Source, encoding: str = "utf-8") -> _File:
-    if len(first_bytes(source, MAX_BYTES + 1)) > MAX_BYTES:
+def _parsed(source: Source) -> _File:
+    if len(data := first_bytes(source, MAX_BYTES + 1)) > MAX_BYTES:
         raise LimitError(
             f"{source.name} is over the limit of {MAX_BYTES // 10**6} MB for a course. Shorten it."
         )
-    text = "".join(raw_lines(source, encoding)).replace("\r\n", "\n").replace("\r", "\n")
     try:
+        text = re.sub("\r\n?", "\n", data.decode("utf-8-sig"))
         return _File(source.name, text, tomllib.loads(text))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{source.name}, line {line}: This is not UTF-8. Save the file as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        reason = str(error).replace("end of document", f"line {len(text.rstrip().splitlines())}, the last")
+        last = f"(at line {len(text.rstrip().splitlines())}, the last)"
+        reason = str(error).replace("(at end of document)", last)
         raise InputError(
             f"{source.name} is not valid TOML: {reason}. Mend that, and open it again."
         ) from error
@@ -119,7 +123,8 @@ def _course(index: _File, files: Mapping[str, _File]) -> Course:
     origins: dict[object, _File] = {}
     with _naming_the_line(index, origins):
         if (version := content.pop("format", FORMAT)) not in (1, FORMAT):
-            raise CourseError(("format",), f"This tokviz reads formats 1 and 2, not {version!r}. Upgrade it.")
+            remedy = "Upgrade it" if isinstance(version, int) else "Write a number, without quotes"
+            raise CourseError(("format",), f"This tokviz reads formats 1 and 2, not {version!r}. {remedy}.")
         if not isinstance(entries := content.get("lessons"), list):
             raise CourseError(
                 ("lessons",), "It lists no lessons. Start from a course that the app has saved."

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from tokviz.catalog.ollama import names_model
 from tokviz.lessons.checks import corpus_of
-from tokviz.lessons.course import START, Course, Lesson, Place, Prediction, Scene, Subject
+from tokviz.lessons.course import PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
 from tokviz.lessons.course_file import bundled
-from tokviz.lessons.stand_ins import model_name
+from tokviz.lessons.stand_ins import STAND_INS, is_on_disk, model_name
+from tokviz.text import listed
 
 
 def with_lessons(course: Course, lessons: Sequence[Lesson]) -> Course:
@@ -17,9 +19,9 @@ def with_lessons(course: Course, lessons: Sequence[Lesson]) -> Course:
     return replace(course, lessons=numbered)
 
 
-def moved(course: Course, name: str, by: int) -> Course:
-    lessons, lesson = list(course.lessons.values()), course.lessons[name]
-    lessons.remove(lesson)
+def placed(course: Course, lesson: Lesson, by: int = 0) -> Course:
+    """With a lesson, which need not be in it yet, at its number or `by` places later."""
+    lessons = [other for other in course.lessons.values() if other.name != lesson.name]
     lessons.insert(max(lesson.number - 1 + by, 0), lesson)
     return with_lessons(course, lessons)
 
@@ -27,11 +29,9 @@ def moved(course: Course, name: str, by: int) -> Course:
 def copied(course: Course, name: str) -> Course:
     """With a second such lesson after the first, on the same agendas, for another example."""
     free = next(new for number in itertools.count(2) if (new := f"{name}-{number}") not in course.lessons)
-    lessons = list(course.lessons.values())
-    lessons.insert(course.lessons[name].number, replace(course.lessons[name], name=free))
     for agenda, planned in course.agendas.items():
         course = with_minutes(course, agenda, free, planned.minutes.get(name, 0))
-    return with_lessons(course, lessons)
+    return placed(course, replace(course.lessons[name], name=free), by=1)
 
 
 def with_minutes(course: Course, agenda: str, part: str, minutes: int) -> Course:
@@ -68,6 +68,28 @@ def with_prediction(course: Course, name: str, **changes: Any) -> Course:
     }
     scenes[lesson.answer_scene.name] = _answering(lesson.answer_scene, old, new)
     return with_lesson(course, name, prediction=replace(new, question=question, wrong=()), scenes=scenes)
+
+
+def cautions(course: Course) -> list[str]:
+    """What the teacher should see to before the workshop."""
+    outdated: list[str] = []
+    models = [*course.opening.tokenizers]
+    for lesson in course.lessons.values():
+        subjects: dict[str, Prediction | Scene] = {PREDICT: lesson.prediction, **lesson.scenes}
+        for stage, subject in subjects.items():
+            outdated += [f"“{course.heading(Place(lesson.name, stage))}”"] * has_outdated_wording(
+                lesson, subject
+            )
+            models += subject.tokenizers
+    needed = (name for name in dict.fromkeys(models) if name not in STAND_INS and not names_model(name))
+    found = [f"Check the words at {listed(outdated)}: they were written for another example."] * bool(
+        outdated
+    )
+    return found + [
+        f"{model_name(name)} is not on this computer. Run `tokviz fetch {name}` before the workshop."
+        for name in needed
+        if not is_on_disk(name)
+    ]
 
 
 def has_outdated_wording(lesson: Lesson, subject: Prediction | Scene) -> bool:

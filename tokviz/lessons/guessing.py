@@ -49,9 +49,15 @@ class Score(NamedTuple):
         cuts = len(self.cuts)
         found = f"you found {len(self.found)} of {name}’s {counted(cuts, 'cut')}"
         wrong = counted(len(self.extra), "wrong mark") if self.extra else "no wrong marks"
-        inside = f" It also makes {counted(self.hidden, 'cut')} inside characters." if self.hidden else ""
         opening = found if cuts else f"{name} makes no cut between these characters"
-        return f"{self.share:.0%}: {opening}, with {wrong}.{inside}"
+        return f"{self.share:.0%}: {opening}, with {wrong}.{self._inside}"
+
+    def solution(self, name: str) -> str:
+        return f"{name} makes {counted(len(self.cuts), 'cut')} between these characters.{self._inside}"
+
+    @property
+    def _inside(self) -> str:
+        return f" It also makes {counted(self.hidden, 'cut')} inside characters." if self.hidden else ""
 
 
 def letters(phrase: str) -> list[str]:

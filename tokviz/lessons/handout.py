@@ -1,12 +1,13 @@
 """A worksheet to print, and after it the answer key: one HTML file, which needs no script and no network."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from itertools import pairwise
 
 from tokviz.engines import Algorithm
 from tokviz.lessons import agendas, charts, views
-from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Scene
+from tokviz.lessons.course import GUESS, PREDICT, START, Course, Place, Scene
 from tokviz.lessons.predictions import options, right_answer
 from tokviz.lessons.stand_ins import Loader, lesson_tokenizer, on_disk
 from tokviz.paths import asset
@@ -26,21 +27,21 @@ _KEY_TO_PICTURES = (
 
 
 def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = on_disk) -> str:
-    route = [step for step in agendas.route(course, agenda) if step.part != START]
-    terms = agendas.new_terms(course, [Place(START), *route])
-    opening = _terms(terms[Place(START)].items()) + picture(course.opening, loader)
-    sheet, key = [opening + _paragraph(_KEY_TO_PICTURES, "small")], list[str]()
-    for part in dict.fromkeys(step.part for step in route):
-        steps = [step for step in route if step.part == part]
-        if part == GUESS:
-            task, solution = _game(course, loader)
-        else:
-            lesson, scenes = course.lessons[part], [scene for scene in map(course.scene, steps) if scene]
-            task = _terms(term for step in steps for term in terms[step].items())
-            task += _task(lesson, scenes[-1:], loader)
-            solution = _solution(lesson, loader)
-        for sections, content in ((sheet, task), (key, solution)):
-            sections.append(f"<section><h2>{_text(course.parts[part])}</h2>{content}</section>")
+    route, lessons = agendas.route(course, agenda), course.lessons
+    asked = [step for step in route if step.stage == PREDICT or step.part == GUESS]
+    answered = [Place(part, stage and lessons[part].answer_scene.name) for part, stage in asked]
+    last_scenes = {step.part: step for step in route if step.stage and course.scene(step)}
+    tried = [step for step in last_scenes.values() if step not in answered]
+    terms = agendas.new_terms(course, [Place(START), *asked, *tried, *answered])
+
+    def sections(steps: Sequence[Place], draw: Callable[[Course, Place, Loader], str]) -> str:
+        return "".join(
+            f"<section><h2>{_text(course.parts[step.part])}</h2>"
+            f"{_terms(terms[step])}{draw(course, step, loader)}</section>"
+            for step in steps
+        )
+
+    opening = _terms(terms[Place(START)]) + picture(course.opening, loader)
     style = "".join(
         asset("web", "lessons", name).read_text(encoding="utf-8") for name in ("handout.css", "bars.css")
     )
@@ -49,27 +50,44 @@ def handout(course: Course, agenda: str = agendas.EVERYTHING, loader: Loader = o
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width">'
         f'<meta name="tokviz-format" content="1"><title>{title}: worksheet</title><style>{style}</style>'
-        f'<main><header><h1>{title}: worksheet</h1><p class="name">Name</p></header>{"".join(sheet)}'
-        f'<article class="key"><header><h1>Answer key</h1></header>{"".join(key)}</article></main></html>\n'
+        f'<main><header><h1>{title}: worksheet</h1><p class="name">Name</p></header>'
+        f"{opening}{_paragraph(_KEY_TO_PICTURES, 'small')}{sections(asked, _prediction)}"
+        f"{_new_page('tasks', 'To try in the app', sections(tried, _task))}"
+        f"{_new_page('key', 'Answer key', sections(answered, _solution))}</main></html>\n"
     )
 
 
-def _task(lesson: Lesson, last: Sequence[Scene], loader: Loader) -> str:
-    """The prediction, and the lesson's last scene, less whatever in it would give the answer away."""
-    asked = lesson.prediction
+def _new_page(look: str, title: str, content: str) -> str:
+    """The tasks are apart from the predictions, since their pictures hint at the answers."""
+    return f'<article class="{look}"><header><h1>{title}</h1></header>{content}</article>' * bool(content)
+
+
+def _prediction(course: Course, step: Place, loader: Loader) -> str:
+    if step.part == GUESS:
+        task = f"Draw a line wherever you think that {lesson_tokenizer(_GAME_MODEL, loader).label} cuts."
+        phrases = (f'<p class="phrase" dir="auto">{_spaced(phrase)}</p>' for phrase in course.phrases)
+        return _paragraph(task) + "".join(phrases)
+    asked = course.lessons[step.part].prediction
     specimens = "".join(f'<p class="specimen" dir="auto">{_text(line)}</p>' for line in asked.specimens)
     choices = "".join(f"<li><bdi>{_text(option)}</bdi></li>" for option in options(asked, loader))
-    task = _paragraph(asked.question, lead=PREDICT.title()) + f'{specimens}<ul class="options">{choices}</ul>'
-    for scene in last:
-        if scene is not lesson.answer_scene:
-            task += _paragraph(scene.note, lead=scene.title) + picture(
-                scene, loader, hidden=asked.opening_text
-            )
-            task += _paragraph("What I found:", "small lines")
-    return task
+    return _paragraph(asked.question) + f'{specimens}<ul class="options">{choices}</ul>'
 
 
-def _solution(lesson: Lesson, loader: Loader) -> str:
+def _task(course: Course, step: Place, loader: Loader) -> str:
+    """A scene, less whatever in it is the answer to the prediction."""
+    scene = (lesson := course.lessons[step.part]).scenes[step.stage]
+    lines, told = scene.opening_text.splitlines(), lesson.prediction.opening_text.splitlines()
+    if (left := [line for line in lines if line not in told]) != lines:
+        scene = replace(scene, text="\n".join(left), passage=None)
+    drawn = picture(scene, loader) if left or not lines else ""
+    return _paragraph(scene.note) + drawn + _paragraph("What I found:", "small lines")
+
+
+def _solution(course: Course, step: Place, loader: Loader) -> str:
+    if step.part == GUESS:
+        one = lesson_tokenizer(_GAME_MODEL, loader)
+        return _panes([Pane(one.name, one.encode(phrase), one.label) for phrase in course.phrases])
+    lesson = course.lessons[step.part]
     asked, scene = lesson.prediction, lesson.answer_scene
     right = _text(right_answer(asked, loader))
     answer = f'<p>{_text(asked.question)} <strong class="answer"><bdi>{right}</bdi></strong></p>'
@@ -82,14 +100,7 @@ def _solution(lesson: Lesson, loader: Loader) -> str:
     )
 
 
-def _game(course: Course, loader: Loader) -> tuple[str, str]:
-    one = lesson_tokenizer(_GAME_MODEL, loader)
-    phrases = "".join(f'<p class="phrase" dir="auto">{_spaced(phrase)}</p>' for phrase in course.phrases)
-    panes = [Pane(one.name, one.encode(phrase), one.label) for phrase in course.phrases]
-    return _paragraph(f"Draw a line wherever you think that {one.label} cuts.") + phrases, _panes(panes)
-
-
-def picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
+def picture(scene: Scene, loader: Loader) -> str:
     text, tokenizers = scene.opening_text, tuple(lesson_tokenizer(name, loader) for name in scene.tokenizers)
     if scene.view == "training":
         algorithm = Algorithm(scene.algorithm)
@@ -98,7 +109,7 @@ def picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
         pane = Pane(
             "", recut("", text, steps[index]), f"After step {index}", marked=just_changed(text, steps, index)
         )
-        return _panes([pane] * (text != hidden), narrate(algorithm, steps, index) * (text != hidden))
+        return _panes([pane], narrate(algorithm, steps, index))
     stand_ins = " ".join(f"{one.model}: {one.note}" for one in tokenizers if one.note)
     if scene.view in charts.CHARTS:
         found = charts.CHARTS[scene.view](
@@ -116,9 +127,7 @@ def picture(scene: Scene, loader: Loader, hidden: str = "") -> str:
             )
     else:
         shown, about = views.WITH_ALL.get(scene.view, views.side_by_side)(text, tokenizers), ""
-    told = {hidden, *hidden.split("\n")}
-    panes = [pane for pane in shown.panes if pane.result is not None and pane.result.text not in told]
-    return _panes(panes, f"{about} {scene.credit}", with_ids=scene.show_ids)
+    return _panes(shown.panes, f"{about} {scene.credit}", with_ids=scene.show_ids)
 
 
 def _panes(panes: Sequence[Pane], caption: str = "", *, with_ids: bool = False) -> str:
@@ -162,8 +171,8 @@ def _spaced(text: str) -> str:
     return _text("".join(shown).replace(" ", "·"))
 
 
-def _terms(terms: Iterable[tuple[str, str]]) -> str:
-    items = " ".join(f"<b>{_text(term)}:</b> {_text(meaning)}" for term, meaning in terms)
+def _terms(terms: Mapping[str, str]) -> str:
+    items = " ".join(f"<b>{_text(term)}:</b> {_text(meaning)}" for term, meaning in terms.items())
     return f'<p class="small terms">{items}</p>' * bool(items)
 
 

@@ -3,8 +3,10 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
+
+import regex
 
 from tokviz.catalog import load
 from tokviz.cost.context import truncate
@@ -15,9 +17,10 @@ from tokviz.lessons.course import Lesson, Prediction
 from tokviz.lessons.stand_ins import Loader
 from tokviz.pipeline.decoding import read
 from tokviz.training.trainers import train_bpe
-from tokviz.unicode.graphemes import graphemes
 
 _WRONG_ANSWERS = 3
+# No cuts; characters; and the words whole, or in twos or fours.
+_PLAUSIBLE_PIECES = (r"\X+", r"\X", *(rf" ?(?:(?=\w)\X){{1,{most}}}|\X" for most in ("", 2, 4)))
 
 
 def right_answer(prediction: Prediction, loader: Loader = load) -> str:
@@ -32,10 +35,11 @@ def options(prediction: Prediction, loader: Loader = load) -> list[str]:
         return float(number[0]) if number else 0, option.casefold()
 
     right = right_answer(prediction, loader)
-    wrong = [one for one in prediction.wrong if one != right]
+    given = [_joined(one.split(" | ")) if prediction.measure == "cuts" else one for one in prediction.wrong]
+    wrong = [one for one in given if one != right]
     if not wrong:
         chance = random.Random(prediction.opening_text + right)  # every screen offers the same
-        pool = sorted(set(_plausible(prediction, right, chance)) - {right}) or ["None of these"]
+        pool = sorted(set(_plausible(prediction, right)) - {right}) or ["None of these"]
         wrong = chance.sample(pool, min(len(pool), _WRONG_ANSWERS))
     return sorted({right, *wrong}, key=lambda option: (order(option), option))
 
@@ -60,7 +64,11 @@ def _count(about: Prediction, loader: Loader = load) -> str:
 def _cuts(about: Prediction, loader: Loader = load) -> str:
     """A token that is part of a character goes with the one before it."""
     starts = sorted({0, *loader(about.tokenizers[0]).encode(about.text).starts.tolist(), len(about.text)})
-    return " | ".join(about.text[start:end] for start, end in pairwise(starts))
+    return _joined(about.text[start:end] for start, end in pairwise(starts))
+
+
+def _joined(pieces: Iterable[str]) -> str:
+    return " | ".join(piece.replace(" ", "·") for piece in pieces if piece)
 
 
 def _first_merge(about: Prediction, loader: Loader = load) -> str:
@@ -85,7 +93,7 @@ def _premium(about: Prediction, loader: Loader = load) -> str:
 
 
 def _kept(about: Prediction, loader: Loader = load) -> str:
-    first, second = map(loader(about.tokenizers[0]).encode, about.translations)
+    first, second = map(loader(about.tokenizers[0]).encode, about.opening_text.splitlines())
     return f"{truncate(second, first.count).share:.0%}"
 
 
@@ -100,7 +108,7 @@ MEASURES: dict[str, Callable[..., str]] = {
 }
 
 
-def _plausible(about: Prediction, right: str, chance: random.Random) -> list[str]:
+def _plausible(about: Prediction, right: str) -> list[str]:
     """Answers that someone might give, on both sides of the right one."""
     text = about.text
     match about.measure:
@@ -109,9 +117,7 @@ def _plausible(about: Prediction, right: str, chance: random.Random) -> list[str
             guesses = len(text.split()), len(text), count // 2, count - 2, count + 2, 2 * count, 3 * count
             return [str(guess) for guess in guesses if guess > 0]
         case "cuts":
-            first, *rest = graphemes(text)
-            shares = 0, 1, *[0.3] * 4
-            return [first + "".join(" | " * (chance.random() < share) + c for c in rest) for share in shares]
+            return [_joined(regex.findall(piece, text)) for piece in _PLAUSIBLE_PIECES]
         case "first_merge":  # a pair that ties with the right one would be no wrong answer
             pairs = Counter(pair for word in text.split() for pair in pairwise(word))
             return [" + ".join(pair) for pair, seen in pairs.items() if seen < max(pairs.values())]

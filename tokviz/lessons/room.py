@@ -155,14 +155,16 @@ class Room:
 
     # What the presenter does
 
-    def open(self, plan: Plan) -> None:
+    def open(self, plan: Plan, *, afresh: bool = True) -> None:
+        """Otherwise it has the nicknames and answers of the last."""
         with self._changing(for_all=True):
             if not self.is_open:
-                self._empty()
+                if afresh:
+                    self._empty()
                 self.plan, self.opened_at, self.is_open = plan, time.time(), True
 
     def close(self) -> None:
-        """The results stay until the next room opens."""
+        """The results stay until a room opens afresh."""
         with self._changing(for_all=True):
             self.is_open = False
 
@@ -241,6 +243,8 @@ class Room:
                     f"The {what} has {len(entry):,} characters; the limit is {most}. Shorten it."
                 )
         earlier = self._sentences.get((nickname, place))
+        if earlier and (earlier.text, earlier.language) == (text, language):
+            return
         with self._answering(nickname, for_all=bool(earlier and earlier.review is Review.SHOWN)):
             self._sentences = self._sentences | {(nickname, place): Sentence(nickname, place, text, language)}
 

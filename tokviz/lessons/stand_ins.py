@@ -69,16 +69,20 @@ def model_name(name: str) -> str:
     return title(name).partition(",")[0]
 
 
+def is_on_disk(name: str) -> bool:
+    return name in SMALL or is_available(entry := resolve(name)) or entry.format == "ctok"
+
+
 def on_disk(name: str) -> Tokenizer:
     """It neither downloads nor takes a name for a path, since a course may be any visitor's."""
     if name in SMALL:
         return small(name)
-    if not is_available(entry := resolve(name)) and entry.format != "ctok":
+    if not is_on_disk(name):
         raise UnavailableError(
             Cause.OFFLINE,
             f"{model_name(name)} is not on this computer. Run `tokviz fetch {name}`, or choose another.",
         )
-    return load_entry(entry, fetch=False)
+    return load_entry(resolve(name), fetch=False)
 
 
 def on_own_computer(name: str) -> Tokenizer:

@@ -43,7 +43,7 @@ def check(text: str) -> None:
 def side_by_side(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
     panes = [Pane(one.name, one.encode(text), one.title, one.note) for one in tokenizers]
     named = [replace(pane, name=one.model) for pane, one in zip(panes, tokenizers, strict=True)]
-    return Shown(verdict(named), panes)
+    return Shown(verdict(named, every=True), panes)
 
 
 def readings(text: str, tokenizers: Sequence[LessonTokenizer]) -> Shown:
@@ -86,18 +86,19 @@ def limited(shown: Shown, limit: int) -> Shown:
         cut = truncate(result, limit)
         share = "all" if cut.fits else f"{min(cut.share, 0.99):.0%}"
         shares.append(f"{share} of {pane.title}")
-        note = _kept(cut, result, share)
+        note = _kept(cut, result, limit, share)
         panes.append(replace(pane, note=note, cuts=cut.cuts, muted=cut.muted, muted_label="cut off"))
     sentence = f"Counted in characters, a limit of {counted(limit, 'token')} holds {listed(shares)}."
     return Shown(sentence, panes)
 
 
-def _kept(cut: Truncation, result: Tokenization, share: str) -> str:
+def _kept(cut: Truncation, result: Tokenization, limit: int, share: str) -> str:
     """The share is of characters, and tokens differ in length, so both counts are given."""
     if cut.fits:
         return "All of it fits."
     characters = f"{len(cut.head):,} of {counted(len(cut.text), 'character')}"
-    return f"{counted(cut.tokens, 'token')} of {result.count:,} fit: {characters}, or {share}."
+    kept = f"{counted(cut.tokens, 'token')} of {result.count:,} fit: {characters}, or {share}."
+    return kept + " The limit falls inside the next character." * (cut.tokens < limit)
 
 
 def translation(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
@@ -127,7 +128,8 @@ def glitches(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
         f"{count or 'None'} of these {'is' if count < 2 else 'are'} among GPT-2’s "
         f"{len(ranking.candidates)} likeliest glitch tokens."
     )
-    return Shown(sentence, _noted(shown.panes, notes), ranking.source)
+    source = "Found in GPT-2 itself, by the method of Land and Bartolo (2024). The Vocabulary page has more."
+    return Shown(sentence, _noted(shown.panes, notes), source)
 
 
 def forms(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:

@@ -66,8 +66,8 @@ def loss(result: Tokenization) -> str:
     return f"lost {counted(result.lost_characters, 'character')} ({share})"
 
 
-def verdict(panes: Sequence[Pane]) -> str:
-    """The comparison in one sentence."""
+def verdict(panes: Sequence[Pane], *, every: bool = False) -> str:
+    """The comparison in one sentence, with the fewest and the most tokens, or with `every` count."""
     results = {pane.result.basis.marked(pane.name): pane.result for pane in panes if pane.result is not None}
     if not results:
         return "Counting…" if any(pane.counting for pane in panes) else "No tokenizer is ready yet."
@@ -83,11 +83,12 @@ def verdict(panes: Sequence[Pane]) -> str:
     def having(count: int) -> str:
         return listed([name for name in compared if results[name].count == count])
 
-    fewest, most = (pick(results[name].count for name in compared) for pick in (min, max))
+    fewest, *others = sorted({results[name].count for name in compared})
     sentence = f"{counted(length, 'character')} {'becomes' if length == 1 else 'become'}"
     sentence += f" {counted(fewest, 'token')} with {having(fewest)}"
-    if most > fewest:
-        sentence += f"{',' * (' and ' in sentence)} and {most:,} with {having(most)}"
+    if others:
+        sentence += "".join(f", {count:,} with {having(count)}" for count in others[:-1] if every)
+        sentence += f"{',' * (' and ' in sentence)} and {others[-1]:,} with {having(others[-1])}"
     if spaceless:
         sentence += f"; {listed(spaceless)} {'drop' if spaceless[1:] else 'drops'} whitespace"
     if lossy:

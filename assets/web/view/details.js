@@ -2,11 +2,13 @@
 
 import { element } from "../dom.js";
 import { badge } from "./badges.js";
-import { spanOf } from "./cells.js";
+import { cellsOf, spanOf } from "./cells.js";
 import { codePoint, spelledOut } from "./clusters.js";
 import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
 
 const [MOST_TOKENS, MOST_CHARACTERS] = [6, 12];
+/** Finding clusters is slow, so the legend looks at only this many characters' worth. */
+const SAMPLE = 400;
 
 /**
  * @param {string} name
@@ -44,8 +46,10 @@ export function legend(rows) {
   /** @type {Map<string, string>} */
   const marks = new Map();
   for (const tokens of rows) {
-    const { starts, ends, kinds, flags } = tokens;
-    if (starts.some((start, index) => index && start < ends[index - 1])) marks.set("cell shared t0 last1", "tokens in one character");
+    const { starts, ends, kinds, flags, excerpt } = tokens;
+    const sharesCodePoint = starts.some((start, index) => index && start < ends[index - 1]);
+    const opening = () => cellsOf(tokens, excerpt.start, Math.min(excerpt.end, excerpt.start + SAMPLE));
+    if (sharesCodePoint || opening().some(({ count }) => count > 1)) marks.set("cell shared t0 last1", "tokens in one character");
     if (starts.some((start, index) => start === ends[index])) marks.set("cell inserted t0", "inserted");
     if (tokens.entries.some(([, piece]) => piece === "⟨shift⟩")) marks.set("cell inserted t0 shift", "makes the next letter a capital");
     for (const kind of [1, 2]) if (kinds.includes(kind)) marks.set(`cell ${KINDS[kind]}`, KINDS[kind]);

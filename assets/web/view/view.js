@@ -14,7 +14,7 @@ import { unpack } from "./payload.js";
 
 export const styles = ["view/view.css", "view/marks.css"];
 
-const HINT = "Point at a token, or reach it with Tab and the arrow keys, for its ID, piece, bytes and code points.";
+const HINT = "Point at a token, or reach it with Tab and the arrow keys, for its details.";
 const [COUNTING_POLL_MS, POLL_MS, DIM_MS, RESEND_MS] = [150, 400, 500, 1500];
 /** More pages are fetched when the reader comes this near to the start or the end of those it has. */
 const [NEAR_START, NEAR_END] = [1200, 3600];

@@ -117,11 +117,11 @@ def class_urls() -> list[str]:
     return [url + components.base_path().rstrip("/") for url in join_urls() or proxied]
 
 
-def join_code(width: int, path: str = "") -> None:
-    """Show the code and the address of a page, if the app is served to others."""
+def join_code(width: int = 160, path: str = "") -> bool:
+    """Show the code and the address of a page, if the app is served to others. Returns whether it is."""
     urls = [url + path for url in class_urls()]
     if not urls:
-        return
+        return False
     address = html.escape(urls[0])
     wrapping = re.sub(r"(?<=\w)(?=:\d|/)", "<wbr>", address)  # in the sidebar, not inside a number
     st.html(
@@ -131,6 +131,7 @@ def join_code(width: int, path: str = "") -> None:
     )
     if urls[1:]:
         page.caption(f"If that does not open: {', '.join(urls[1:])}")
+    return True
 
 
 @lru_cache(maxsize=8)

@@ -1,10 +1,11 @@
 """What stands above a step: the ways to move, and the teacher's controls."""
 
+from functools import partial
 from typing import Any, Literal
 
 import streamlit as st
 
-from tokviz.lessons import agendas
+from tokviz.lessons import agendas, editing
 from tokviz.lessons.course import GUESS, START, Place
 from tokviz.ui.common import components, links, page, shell, widgets
 from tokviz.ui.common.room_server import ROOM, WANDERING
@@ -85,7 +86,8 @@ def _short_bar(workshop: Workshop) -> None:
             if place.part == START:
                 room.start_button(workshop)
             _buttons(workshop)
-            with (menu := st.popover("Menu", key=navigation.MENU, on_change="rerun")):
+            # Each step has a menu of its own, so that a move closes it.
+            with (menu := st.popover("Menu", key=f"lesson-menu-{place}", on_change="rerun")):
                 if menu.open:
                     _menu(workshop)
 
@@ -128,10 +130,9 @@ def _choose_agenda(workshop: Workshop, width: int | str) -> None:
 
 
 def _buttons(workshop: Workshop) -> None:
-    if workshop.place.part != GUESS and DRAFT.get() is None:
-        st.button(
-            "Reset", key="lesson-reset", on_click=scenes.reset, args=(workshop.course, workshop.place.part)
-        )
+    if DRAFT.get() is None:
+        reset = partial(scenes.reset, workshop.course, workshop.place.part)
+        st.button("Reset", key="lesson-reset", disabled=workshop.place.part == GUESS, on_click=reset)
     _moves(workshop)
 
 
@@ -145,6 +146,9 @@ def _moves(workshop: Workshop) -> None:
 def _status(workshop: Workshop) -> None:
     if workshop.notice:
         page.notice(workshop.notice, "warning")
+    if not workshop.is_learner and not PROJECTOR.get() and (DRAFT.get() or workshop.place.part == START):
+        for caution in editing.cautions(workshop.course):
+            page.notice(caution, "warning")
     if workshop.wandering and (plan := ROOM.plan):
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(f"The presenter is at {plan.course.heading(plan.place)}.")

@@ -9,6 +9,7 @@ import streamlit as st
 
 from tokviz.catalog import catalog
 from tokviz.errors import InputError
+from tokviz.languages.corpus import BUNDLED
 from tokviz.lessons import checks, course_file, editing, stand_ins, views
 from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
 from tokviz.lessons.predictions import right_answer
@@ -100,8 +101,8 @@ def _outline(draft: Course, agenda: str) -> None:
             if lesson := draft.lessons.get(part):
                 others = [other for other in lessons if other is not lesson]
                 for label, change, disabled in (
-                    ("Earlier", partial(editing.moved, name=part, by=-1), lesson is lessons[0]),
-                    ("Later", partial(editing.moved, name=part, by=1), lesson is lessons[-1]),
+                    ("Earlier", partial(editing.placed, lesson=lesson, by=-1), lesson is lessons[0]),
+                    ("Later", partial(editing.placed, lesson=lesson, by=1), lesson is lessons[-1]),
                     ("Copy", partial(editing.copied, name=part), False),
                     ("Remove", partial(editing.with_lessons, lessons=others), not others),
                 ):
@@ -119,7 +120,7 @@ def _outline(draft: Course, agenda: str) -> None:
     _REMOVED.set({**_REMOVED.get(), **draft.lessons})
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         for lesson in (lesson for name, lesson in known.items() if name not in draft.lessons):
-            add = partial(editing.with_lessons, lessons=[*lessons, lesson])
+            add = partial(editing.placed, lesson=lesson)
             st.button(
                 page.literal(lesson.title),
                 key=f"add-{lesson.name}",
@@ -185,14 +186,9 @@ def _wording(label: str, field: Derived[str], lesson: Lesson | None, subject: Pr
 
 def _example(subject: Subject, field: Callable[[str], Derived[Any]]) -> None:
     corpus = checks.corpus_of(subject)
-    if corpus and subject.passage:
-        english = corpus.segments(corpus.find("en").code)
-        passage, given = field("passage"), subject.passage
-        segment = Derived(
-            passage.param, lambda: given["segment"], lambda at: passage.set({**given, "segment": at})
-        )
-        widgets.select("Example", segment, {at: text[:90] for at, text in enumerate(english, start=1)})
-    elif not corpus:
+    if subject.passage or (subject.languages and not corpus):
+        _choose_passage(subject, field)
+    if not corpus:
         widgets.paragraph("Example", field("text"), height="content")
     fewest, most = checks.models_needed(subject)
     if most:
@@ -206,6 +202,21 @@ def _example(subject: Subject, field: Callable[[str], Derived[Any]]) -> None:
         }
         exactly = {"premium": 1, "kept": 2}.get(checks.kind_of(subject))
         _choose("Language", field("languages"), names, exactly)
+
+
+def _choose_passage(subject: Subject, field: Callable[[str], Derived[Any]]) -> None:
+    """A bundled sentence, or else the teacher's own text, which starts as the sentence that was there."""
+    given = subject.passage or {"corpus": "everyday", "segment": 0}
+
+    def choose(segment: int) -> None:
+        if not segment and not subject.text:
+            field("text").set(subject.opening_text)
+        field("passage").set({**given, "segment": segment} if segment else None)
+
+    corpus = BUNDLED[given["corpus"]]()
+    sentences = ["Your own text", *(text[:90] for text in corpus.segments(corpus.find("en").code))]
+    segment = Derived(field("passage").param, lambda: given["segment"], choose)
+    widgets.select("Sentence", segment, dict(enumerate(sentences)))
 
 
 def _choose(noun: str, field: Derived[Any], options: dict[str, str], exactly: int | None) -> None:

@@ -91,9 +91,7 @@ def _play_along(workshop: Workshop) -> None:
     model, result, marks = played.model, played.result, played.answers.get(workshop.nickname)
     score = guessing.score(result, marks or []) if played.revealed else None
     if score:
-        page.answer(
-            f"{model} makes {counted(len(score.cuts), 'cut')}." if marks is None else score.sentence(model)
-        )
+        page.answer(f"You sent no marks. {score.solution(model)}" if marks is None else score.sentence(model))
     elif marks is None:
         page.answer(f"Where does {model} cut this? Mark the gaps, then send.")
     else:
@@ -122,13 +120,13 @@ def _lead(workshop: Workshop, played: Round) -> None:
     model, result = played.model, played.result
     cuts = guessing.score(result, guessing.score(result, []).cuts) if played.revealed else None
     if cuts:
-        page.answer(f"{model} makes {counted(len(cuts.cuts), 'cut')}, each with a ✓.")
+        page.answer(cuts.solution(model))
     else:
         room.progress(workshop, played, f"Where does {model} cut this?")
     _board(model, result, cuts, None, live=True, tally=played.tally)
     with st.container(horizontal=True, vertical_alignment="center"):
         room.reopen_button(workshop, played)
-        page.caption("Under each gap is the number of people who marked it.")
+        page.caption("Under each gap is how many marked it." + " A ✓ is a cut." * played.revealed)
     if cuts:
         show_scoreboard()
 

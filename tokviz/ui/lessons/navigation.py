@@ -12,7 +12,7 @@ from tokviz.errors import LimitError
 from tokviz.lessons import agendas, course_file
 from tokviz.lessons.course import GUESS, START, Course, Lesson, Place
 from tokviz.lessons.room import Plan
-from tokviz.ui.common import internals, room_server, settings
+from tokviz.ui.common import room_server, settings
 from tokviz.ui.common.room_server import ROOM, WANDERING
 from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Scope, Setting
@@ -26,10 +26,12 @@ COURSE: Setting[Course | None] = settings.kept("course", None)
 """None for the one that the server was started with."""
 DRAFT: Setting[Course | None] = settings.kept("course-draft", None)
 """What is in the editor, while that is open. It becomes the course whenever it can be shown."""
-MENU = "lesson-menu"
 
 _MOVED: Setting[bool | None] = settings.kept("lesson-moved", None)
 """Whether the visitor has changed the step, agenda or course since the last run. None before the first."""
+_WAS_LEARNER = settings.kept("lesson-was-learner", False)
+"""From being in a room, until the first move after it has ended."""
+_ENDED = "The presenter has ended the room. You can go on by yourself."
 _NO_COOKIES = "This browser blocks cookies, so you can follow, but not answer. Allow them, and reload."
 
 
@@ -88,7 +90,6 @@ def go(place: Place) -> None:
     """A place without a stage is the start of its lesson."""
     PART.set(place.part)
     STAGE.set(place.stage)
-    internals.store(MENU, False)
     moved()
 
 
@@ -106,12 +107,14 @@ def current() -> Workshop:
     if DRAFT.get() is not None:
         return Workshop(*own, revision, presenter)
     _MOVED.set(False)
+    _WAS_LEARNER.set(not presenter and (is_open or (_WAS_LEARNER.get() and not has_moved)))
     if presenter:
         _present(shared, has_moved)
     elif is_open and shared:
         return _learn(shared, revision, has_moved)
     lacks = PART.get() not in (own := own_plan()).course.parts
     notice = f"This course has no lesson “{PART.get()[:60]}”. Open the course that it is from." * lacks
+    notice = _ENDED if _WAS_LEARNER.get() else notice
     return Workshop(*own, revision, presenter, in_room=presenter and is_open, notice=notice)
 
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 import streamlit as st
 
 from tokviz.lessons import agendas, guessing
-from tokviz.lessons.course import GUESS, PREDICT, Lesson
+from tokviz.lessons.course import GUESS, PREDICT, Prediction
 from tokviz.lessons.predictions import right_answer
 from tokviz.text import counted
 from tokviz.ui.common import components, markup, page
@@ -24,6 +24,8 @@ def show(workshop: Workshop) -> None:
         room.start_button(workshop)
         if workshop.in_room:
             _room(workshop)
+        else:
+            room.results_button(workshop)
 
 
 def _words(workshop: Workshop) -> None:
@@ -33,7 +35,9 @@ def _words(workshop: Workshop) -> None:
     elif lesson and workshop.place.stage != PREDICT:
         lines["On screen"] = lesson.remember
     if lesson:
-        lines |= _of_lesson(lesson)
+        if workshop.place.stage in (PREDICT, lesson.answer_scene.name):
+            lines |= _of_prediction(lesson.prediction)
+        lines["Notes on this lesson"] = lesson.notes
     elif workshop.place.part == GUESS and workshop.in_room and (played := ROOM.round):
         lines["The answer"] = guessing.with_cuts(played.result.text, guessing.score(played.result, []).cuts)
     following = workshop.neighbour(1)
@@ -42,13 +46,11 @@ def _words(workshop: Workshop) -> None:
         markup.briefs((heading, text) for heading, text in lines.items() if text)
 
 
-def _of_lesson(lesson: Lesson) -> dict[str, str]:
-    asked = lesson.prediction
+def _of_prediction(asked: Prediction) -> dict[str, str]:
     example = " / ".join(asked.opening_text.splitlines())
     return {
         "The question": f"{asked.question} {f'“{example}”' if example else ''}",
         "The answer": right_answer(asked, scenes.loaded),
-        "Notes": lesson.notes,
     }
 
 

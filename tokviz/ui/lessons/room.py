@@ -14,7 +14,8 @@ from tokviz.exports import csv_file
 from tokviz.lessons import agendas, handout, stand_ins
 from tokviz.lessons.course import Place
 from tokviz.lessons.room import COLUMNS, Plan, Question
-from tokviz.ui.common import components, page, settings
+from tokviz.text import counted
+from tokviz.ui.common import components, page, settings, widgets
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.lessons import navigation
 from tokviz.ui.lessons.navigation import AGENDA, DRAFT, NOTES, Workshop
@@ -46,12 +47,18 @@ def shows_notes(workshop: Workshop) -> bool:
 
 
 def start_button(workshop: Workshop) -> None:
-    if workshop.is_presenter and not workshop.in_room and hosting.is_shared(components.host()):
-        st.button("Start the room", icon=":material/groups:", type="primary", on_click=_start)
+    if not workshop.is_presenter or workshop.in_room or not hosting.is_shared(components.host()):
+        return
+    look: dict[str, Any] = {"icon": ":material/groups:", "type": "primary"}
+    if answers := len(ROOM.results()):
+        ways = {f"Carry on, with the {counted(answers, 'answer')} so far": False, "Start afresh": True}
+        widgets.menu("Start the room", ways, lambda way: _start(afresh=ways[way]), **look)
+    else:
+        st.button("Start the room", on_click=_start, **look)
 
 
-def _start() -> None:
-    ROOM.open(plan := navigation.own_plan())
+def _start(*, afresh: bool = True) -> None:
+    ROOM.open(plan := navigation.own_plan(), afresh=afresh)
     threading.Thread(target=_warm_up, args=(plan,), name="warm up", daemon=True).start()
 
 
@@ -106,7 +113,9 @@ def answering(action: Callable[..., object]) -> Callable[..., None]:
     return page.caught(action, _REFUSAL.set)
 
 
-def show_refusal() -> None:
+def show_refusal() -> bool:
+    """Returns whether there was one."""
     if reason := _REFUSAL.get():
         page.notice(reason, "error")
         _REFUSAL.set("")
+    return bool(reason)

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from tokviz.errors import InputError
 from tokviz.lessons import charts
 from tokviz.lessons.course import Scene
 from tokviz.lessons.room import MAX_LANGUAGE, Review, Sentence
@@ -17,6 +18,7 @@ from tokviz.ui.lessons.navigation import Workshop
 from tokviz.ui.lessons.scenes import SceneInputs
 
 _LANGUAGE = settings.kept("sentence-language", "")
+_OUTCOMES = {Review.WAITING: "Waiting", Review.SHOWN: "Shown", Review.DECLINED: "Left out"}
 _STATES = {
     Review.WAITING: "Sent. Only the presenter sees it, until they let it through.",
     Review.SHOWN: "Your sentence is in the ranking.",
@@ -43,6 +45,8 @@ def show(workshop: Workshop, scene: Scene, entered: SceneInputs) -> None:
 
 def _send_row(workshop: Workshop, entered: SceneInputs) -> None:
     def send() -> None:
+        if entered.text.get() == entered.text.default:
+            raise InputError("That is still the example. Type your own version over it.")
         ROOM.send(workshop.nickname, workshop.place, entered.text.get(), _LANGUAGE.get())
 
     if not workshop.nickname:
@@ -50,7 +54,8 @@ def _send_row(workshop: Workshop, entered: SceneInputs) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.line("Its language", _LANGUAGE, max_chars=MAX_LANGUAGE, width=150)
         st.button("Send to the presenter", type="primary", on_click=after_typing(room.answering(send)))
-    room.show_refusal()
+    if room.show_refusal():
+        return
     for own in ROOM.sentences():
         if (own.nickname, own.place) == (workshop.nickname, workshop.place):
             page.notice(_STATES[own.review])
@@ -58,7 +63,8 @@ def _send_row(workshop: Workshop, entered: SceneInputs) -> None:
 
 def _ranking(scene: Scene, shown: list[Sentence], one: LessonTokenizer) -> None:
     given = next((language.name for language in scene.translations.values()), "The example")
-    rows = [(given, scene.opening_text), *((sent.language or sent.nickname, sent.text) for sent in shown)]
+    rows = [(given, scene.opening_text)]
+    rows += [(sent.language or f"Sent by {sent.nickname}", sent.text) for sent in shown]
     counts = [len(one.tokenizer.ids(text)) for _, text in rows]
     ranked = sorted(zip(counts, rows, strict=True), key=lambda row: -row[0])
     most = ranked[0][0]
@@ -88,7 +94,8 @@ def review() -> None:
         key = hash((sentence.nickname, sentence.place, sentence.text, sentence.language))
         decide = partial(ROOM.review, sentence)
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            about = markup.plain(", ".join(filter(None, [sentence.nickname, sentence.language])))
+            facts = _OUTCOMES[sentence.review], sentence.nickname, sentence.language
+            about = markup.plain(" · ".join(filter(None, facts)))
             text = markup.plain(sentence.text)
             st.html(
                 f'<p class="tv-caption tv-sent"><bdi>{about}</bdi><bdi class="tv-marked">{text}</bdi></p>'
