@@ -1,8 +1,12 @@
 """The app's navigation. Run it with `tokviz`, or `streamlit run app.py`."""
 
+from copy import copy
+from functools import cache
+
 import streamlit as st
 
 from tokviz.ui.common import page, server, shell
+from tokviz.ui.common.internals import Page
 
 SECTIONS = {
     "Explore": ("compare", "unicode", "vocabulary"),
@@ -11,11 +15,14 @@ SECTIONS = {
 }
 
 
+@cache
+def _page(name: str) -> Page:
+    return st.Page(page.path(name), title=name.title(), default=name == "compare")
+
+
 def main() -> None:
-    pages = {
-        section: [st.Page(page.path(name), title=name.title(), default=name == "compare") for name in names]
-        for section, names in SECTIONS.items()
-    }
+    # Copies, since a run marks the page that it shows.
+    pages = {section: [copy(_page(name)) for name in names] for section, names in SECTIONS.items()}
     shell.run(st.navigation(pages, expanded=True))
 
 

@@ -144,6 +144,24 @@ def test_streamlits_page_has_every_name_that_the_styles_and_scripts_use():
     assert [name for name in map("".join, names) if name.encode() not in theirs] == []
 
 
+def test_a_components_state_is_its_messages(monkeypatch):
+    def script():
+        import streamlit as st
+
+        from tokviz.ui.common import components, internals
+
+        components._component.cache_clear()
+        components.mount("address", {}, key="probe")
+        components._component.cache_clear()
+        st.text(type(internals.stored("probe")).__name__)
+
+    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
+    assert AppTest.from_function(script).run().text[0].value == "_WriteThrough"
+    with patch.object(internals.bidi_component, "make_bidi_component_presenter"):
+        internals.read_components_cheaply()
+        assert AppTest.from_function(script).run().text[0].value == "dict"
+
+
 def test_a_components_data_is_not_searched_for_data_frames():
     """The search imports pandas, which Compare has no other use for."""
 

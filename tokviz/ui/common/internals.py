@@ -5,10 +5,11 @@
 
 import gc
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
+from streamlit.components.v2.bidi_component import main as bidi_component
 from streamlit.delta_generator import DeltaGenerator as Container
 from streamlit.navigation.page import StreamlitPage as Page
 from streamlit.runtime import Runtime
@@ -23,6 +24,7 @@ __all__ = [
     "drop_expired_sessions",
     "free_uploads",
     "in_fragment_rerun",
+    "read_components_cheaply",
     "run_skips",
     "send_at_once",
     "store",
@@ -44,6 +46,21 @@ def stored(key: str, default: Any = None) -> Any:
 
 def store(key: str, value: object) -> None:
     get_session_state()._state[key] = value
+
+
+def read_components_cheaply() -> None:
+    """Have a component's state be just its messages.
+
+    Streamlit defines a class at every read of one, to let it be written to. That, and collecting those
+    classes, takes a fifth of a short run.
+    """
+
+    def presenter(messages_id: str, *_: object) -> Callable[[object, Any], object]:
+        return lambda _, state: {
+            sent["event"]: sent.get("value") for sent in state._new_widget_state.get(messages_id) or ()
+        }
+
+    bidi_component.make_bidi_component_presenter = presenter  # type: ignore[attr-defined, assignment]
 
 
 def in_fragment_rerun() -> bool:

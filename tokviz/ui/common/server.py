@@ -1,33 +1,27 @@
-"""What the web server does besides running pages: scripts, sockets, warming up and freeing."""
+"""What the web server does besides running pages: routes, sockets, warming up and freeing."""
 
 import asyncio
 import ctypes
 import gc
-import mimetypes
 import os
 import platform
 import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from tokviz import hosting
 from tokviz.catalog import catalog, load_entry, resolve
 from tokviz.errors import TokvizError
-from tokviz.paths import asset
-from tokviz.ui.common import components, internals, keystroke_socket, room_server
-from tokviz.ui.common.components import base_path, scripts_path
+from tokviz.ui.common import components, internals, keystroke_socket, room_server, static_files
+from tokviz.ui.common.components import base_path
 from tokviz.ui.common.session import BY_ID
 
 KEYSTROKE_ROUTE = "tokviz-web/direct"
@@ -42,7 +36,7 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(base_path() + KEYSTROKE_ROUTE, keystroke_socket.serve),
         WebSocketRoute(base_path() + "tokviz-web/room", room_server.watch),
         Route(base_path() + "tokviz-web/download", _download, methods=["POST"]),
-        *_script_routes(scripts_path()),
+        static_files.route(),
     ]
 
 
@@ -60,12 +54,7 @@ async def _download(request: Request) -> Response:
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(_compressed_for_others), Middleware(room_server.with_cookies)]
-
-
-def _compressed_for_others(app: ASGIApp) -> ASGIApp:
-    """Streamlit sends its 7 MB of scripts as they are, which suits the loopback but not a class's wifi."""
-    return GZipMiddleware(app, compresslevel=4) if hosting.is_shared(components.host()) else app
+    return [Middleware(static_files.compressed_for_others), Middleware(room_server.with_cookies)]
 
 
 def permissions() -> hosting.Permissions:
@@ -78,6 +67,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # A keystroke gives up the interpreter a dozen times, and by default waits 5 ms each behind a busy thread.
     sys.setswitchinterval(0.001)
     internals.send_at_once()
+    internals.read_components_cheaply()
     hosting.announce_presenter(components.host(), st.get_option("server.port"), base_path())
     _share_memory_among_threads()
     threading.Thread(target=_load_defaults, name="load defaults", daemon=True).start()
@@ -109,15 +99,3 @@ def _load_defaults() -> None:
     for name in catalog().defaults:
         with suppress(TokvizError):
             load_entry(resolve(name), fetch=False)
-
-
-class _KeptFiles(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
-        return response
-
-
-def _script_routes(path: str) -> list[BaseRoute]:
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which blocks modules
-    return [Mount(path, _KeptFiles(directory=asset("web")))]

@@ -1,5 +1,6 @@
 """The room on the page: its connection, the presenter's controls, and what votes and games share."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -21,6 +22,9 @@ from tokviz.ui.lessons import navigation
 from tokviz.ui.lessons.navigation import AGENDA, DRAFT, NOTES, Workshop
 
 _REFUSAL = settings.kept("room-refusal", "")
+_THRESHOLDS = gc.get_threshold()
+_THRESHOLDS_IN_ROOM = *_THRESHOLDS[:2], 2_000
+"""A full garbage collection holds the class up for 0.4 s, and would come every few steps."""
 
 
 def connect(workshop: Workshop) -> None:
@@ -59,7 +63,13 @@ def start_button(workshop: Workshop) -> None:
 
 def _start(*, afresh: bool = True) -> None:
     ROOM.open(plan := navigation.own_plan(), afresh=afresh)
+    gc.set_threshold(*_THRESHOLDS_IN_ROOM)
     threading.Thread(target=_warm_up, args=(plan,), name="warm up", daemon=True).start()
+
+
+def _end() -> None:
+    ROOM.close()
+    gc.set_threshold(*_THRESHOLDS)
 
 
 def _warm_up(plan: Plan) -> None:
@@ -79,7 +89,7 @@ def controls(workshop: Workshop) -> None:
     with st.container(horizontal=True, gap="small"):
         results_button(workshop)
         if workshop.is_presenter and workshop.in_room:
-            st.button("End the room", on_click=ROOM.close)
+            st.button("End the room", on_click=_end)
 
 
 def results_button(workshop: Workshop, key: str = "room-results") -> None:
