@@ -115,6 +115,7 @@ async def workshop(server: harness.Server, people: int, files: Sequence[str]) ->
         Figure(f"{work}: a step reaches 95%, the median step", statistics.median(by_step), target=target),
         Figure(f"{work}: a step reaches 95%, the slowest step", max(by_step), target=target),
         Figure(f"{work}: the server's CPU while idle", idle, "% of a core"),
+        Figure(f"{work}: the server's memory at the end", process.memory_info().rss / 1e6, "MB"),
     ]
 
 

@@ -1,5 +1,6 @@
 """The page never waits on the network."""
 
+import gzip
 import os
 import sys
 from pathlib import Path
@@ -34,8 +35,12 @@ def test_a_first_start_needs_no_network(visit, first_start):
 
 def test_scripts_are_sent_compressed_to_others(first_start):
     largest = max((Path(streamlit.__file__).parent / "static/static/js").glob("*.js"), key=os.path.getsize)
-    with requests.get(f"{first_start.url}/static/js/{largest.name}", stream=True, timeout=30) as answer:
-        assert answer.ok and len(answer.raw.read()) < largest.stat().st_size / 2.5
+    url, script = f"{first_start.url}/static/js/{largest.name}", largest.read_bytes()
+    for _ in range(2):  # the second time, from memory
+        with requests.get(url, stream=True, timeout=30) as answer:
+            assert len(sent := answer.raw.read()) < len(script) / 2.5 and gzip.decompress(sent) == script
+    with requests.get(url, headers={"Accept-Encoding": "identity"}, stream=True, timeout=30) as answer:
+        assert answer.raw.read() == script
 
 
 def test_downloads_run_and_fail_in_their_own_panes(visit, hub, tmp_path):
