@@ -52,7 +52,7 @@ def pytest_collection_modifyitems(items):
     """One worker loads the vocabularies, and the two others each start one browser and one server."""
     for item in items:
         group = "browser" if item.path.parent.name == "browser" else "library"
-        if group == "browser" and item.path.stem in ("test_state", "test_room"):
+        if group == "browser" and item.path.stem == "test_state":
             group = "slow server"
         item.add_marker(pytest.mark.xdist_group(group))
 

@@ -102,6 +102,7 @@ def jump(presenter, lesson):
     expect(presenter.get_by_role("heading", level=1)).to_contain_text(lesson)
 
 
+@pytest.mark.sweep
 def test_a_vote_a_game_and_sentences_through_a_reload_and_a_lost_connection(phone, person, tmp_path):
     with harness.serving(
         "--host", harness.WIFI, "--offline", env={"TOKVIZ_CACHE_DIR": str(tmp_path)}

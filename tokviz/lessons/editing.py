@@ -82,10 +82,8 @@ def cautions(course: Course) -> list[str]:
             )
             models += subject.tokenizers
     needed = (name for name in dict.fromkeys(models) if name not in STAND_INS and not names_model(name))
-    found = [f"Check the words at {listed(outdated)}: they were written for another example."] * bool(
-        outdated
-    )
-    return found + [
+    words = f"Check the words at {listed(outdated)}, written for another example. Any edit clears this."
+    return [words] * bool(outdated) + [
         f"{model_name(name)} is not on this computer. Run `tokviz fetch {name}` before the workshop."
         for name in needed
         if not is_on_disk(name)

@@ -104,7 +104,7 @@ def _ending(trace: BpeTrace) -> str:
         return "The whole word is an entry, so the library skips these merges; they end in the same token."
     if len(trace.roots) == 1:
         return "One token is left, so there is nothing to join."
-    return f"No merge joins any two of these, so it stops at {counted(len(trace.roots), 'token')}."
+    return f"No merge joins any two of these, so merging stops at {counted(len(trace.roots), 'token')}."
 
 
 def _looked_up(tokenizer: Tokenizer, trace: BpeTrace, whole: int) -> Diagram:

@@ -51,8 +51,8 @@ def store(key: str, value: object) -> None:
 def read_components_cheaply() -> None:
     """Have a component's state be just its messages.
 
-    Streamlit defines a class at every read of one, to let it be written to. That, and collecting those
-    classes, takes a fifth of a short run.
+    Streamlit defines a class at every read of one, to let it be written to. That takes 8% of a lesson's
+    run, and each class is a cycle to collect.
     """
 
     def presenter(messages_id: str, *_: object) -> Callable[[object, Any], object]:
