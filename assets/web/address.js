@@ -12,6 +12,11 @@ function leave(session) {
   document.cookie = `tokviz-left=${session}; max-age=${session ? 60 : 0}; path=/; samesite=strict`;
 }
 
+const PATIENCE_MS = 2000;
+/** When Back or Forward was last pressed, until the page has caught up with it. */
+let traversedAt = -Infinity;
+addEventListener("popstate", () => { traversedAt = performance.now(); });
+
 leave("");
 addEventListener("pagehide", () => leave(visit.session ?? ""));
 
@@ -30,8 +35,10 @@ export default function address(root, send) {
       else Object.assign(visit, { session, held });
       const [before, inHistory] = [drawn, history.state?.entry];
       drawn = entry;
+      if (entry === inHistory) traversedAt = -Infinity;
       if (entry && before && inHistory && inHistory !== entry) {
-        if (entry === before) return; // Back was pressed, and this run began before that
+        // This run began before the last Back or Forward. A new entry for it would drop those that lie ahead.
+        if (entry === before || performance.now() - traversedAt < PATIENCE_MS) return;
         history.pushState({ entry }, "");
       } else if (entry !== (inHistory ?? "")) history.replaceState({ ...history.state, entry }, "");
       saveVisit(query === null ? undefined : location.pathname + (query ? `?${query}` : ""));
