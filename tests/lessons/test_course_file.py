@@ -18,7 +18,7 @@ from tokviz.lessons import editing
 from tokviz.lessons.course import Place
 from tokviz.lessons.course_file import bundled, read_course, read_path, read_text, write_course
 from tokviz.lessons.handout import handout
-from tokviz.lessons.predictions import is_shown, options, right_answer
+from tokviz.lessons.predictions import choices, is_shown, options, right_answer
 from tokviz.text import well_formed
 
 RELEASED = Path(__file__).parent / "released"
@@ -140,8 +140,9 @@ def test_the_teacher_is_told_of_outdated_words_and_of_models_to_fetch():
 
 def test_made_up_cuts_are_those_that_a_person_might_expect():
     asked = editing.with_prediction(bundled(), "numbers", text="1.234,5 €").lessons["numbers"].prediction
-    assert "1 | . | 234 | , | 5 | ·€" in options(asked)
-    assert {option.replace(" | ", "") for option in options(asked)} == {"1.234,5·€"}
+    assert "1 | . | 234 | , | 5 | ·€" in choices(asked).options
+    assert {option.replace(" | ", "") for option in choices(asked).options} == {"1.234,5·€"}
+    assert right_answer(asked) == "1 | . | 234 | , | 5 |  €"  # for a program, as it is
 
 
 def test_lessons_are_numbered_in_their_new_order_and_a_copy_is_on_the_same_agendas():

@@ -77,9 +77,8 @@ def cautions(course: Course) -> list[str]:
     for lesson in course.lessons.values():
         subjects: dict[str, Prediction | Scene] = {PREDICT: lesson.prediction, **lesson.scenes}
         for stage, subject in subjects.items():
-            outdated += [f"“{course.heading(Place(lesson.name, stage))}”"] * has_outdated_wording(
-                lesson, subject
-            )
+            if has_outdated_wording(lesson, subject):
+                outdated.append(f"“{course.heading(Place(lesson.name, stage))}”")
             models += subject.tokenizers
     needed = (name for name in dict.fromkeys(models) if name not in STAND_INS and not names_model(name))
     words = f"Check the words at {listed(outdated)}, written for another example. Any edit clears this."

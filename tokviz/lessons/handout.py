@@ -8,7 +8,7 @@ from itertools import pairwise
 from tokviz.engines import Algorithm
 from tokviz.lessons import agendas, charts, views
 from tokviz.lessons.course import GUESS, PREDICT, START, Course, Place, Scene
-from tokviz.lessons.predictions import options, right_answer
+from tokviz.lessons.predictions import choices
 from tokviz.lessons.stand_ins import Loader, lesson_tokenizer, on_disk
 from tokviz.paths import asset
 from tokviz.text import counted, inert
@@ -69,8 +69,8 @@ def _prediction(course: Course, step: Place, loader: Loader) -> str:
         return _paragraph(task) + "".join(phrases)
     asked = course.lessons[step.part].prediction
     specimens = "".join(f'<p class="specimen" dir="auto">{_text(line)}</p>' for line in asked.specimens)
-    choices = "".join(f"<li><bdi>{_text(option)}</bdi></li>" for option in options(asked, loader))
-    return _paragraph(asked.question) + f'{specimens}<ul class="options">{choices}</ul>'
+    options = "".join(f"<li><bdi>{_text(option)}</bdi></li>" for option in choices(asked, loader).options)
+    return _paragraph(asked.question) + f'{specimens}<ul class="options">{options}</ul>'
 
 
 def _task(course: Course, step: Place, loader: Loader) -> str:
@@ -89,7 +89,7 @@ def _solution(course: Course, step: Place, loader: Loader) -> str:
         return _panes([Pane(one.name, one.encode(phrase), one.label) for phrase in course.phrases])
     lesson = course.lessons[step.part]
     asked, scene = lesson.prediction, lesson.answer_scene
-    right = _text(right_answer(asked, loader))
+    right = _text(choices(asked, loader).right)
     answer = f'<p>{_text(asked.question)} <strong class="answer"><bdi>{right}</bdi></strong></p>'
     return (
         answer
@@ -120,7 +120,7 @@ def picture(scene: Scene, loader: Loader) -> str:
         one = tokenizers[0]
         shown, about = views.WITH_ONE[scene.view](text, one, scene), f"With {one.label}. {one.note}"
         if scene.view == "limit":
-            limit = max(len(one.tokenizer.ids(text.partition("\n")[0])), 1)
+            limit = views.opening_limit(shown)
             shown, about = (
                 views.limited(shown, limit),
                 f"With {one.label}, and a limit of {counted(limit, 'token')}.",

@@ -3,8 +3,9 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 
@@ -19,6 +20,7 @@ from tokviz.pipeline.decoding import read
 from tokviz.training.trainers import train_bpe
 
 _WRONG_ANSWERS = 3
+_CUT = " | "
 # No cuts; characters; and the words whole, or in twos or fours.
 _PLAUSIBLE_PIECES = (r"\X+", r"\X", *(rf" ?(?:(?=\w)\X){{1,{most}}}|\X" for most in ("", 2, 4)))
 
@@ -29,14 +31,31 @@ def right_answer(prediction: Prediction, loader: Loader = load) -> str:
 
 def options(prediction: Prediction, loader: Loader = load) -> list[str]:
     """Every choice, in an order that does not give the answer away."""
+    return _options(prediction, right_answer(prediction, loader))
 
+
+class Choices(NamedTuple):
+    options: list[str]
+    right: str
+
+
+def choices(prediction: Prediction, loader: Loader = load) -> Choices:
+    """The answers as they are shown: between cuts, a space is a dot."""
+
+    def shown(answer: str) -> str:
+        pieces = (piece.replace(" ", "·") for piece in answer.split(_CUT))
+        return _CUT.join(pieces) if prediction.measure == "cuts" else answer
+
+    right = right_answer(prediction, loader)
+    return Choices(list(map(shown, _options(prediction, right))), shown(right))
+
+
+def _options(prediction: Prediction, right: str) -> list[str]:
     def order(option: str) -> tuple[float, str]:
         number = re.match(r"\d+(\.\d+)?", option)
         return float(number[0]) if number else 0, option.casefold()
 
-    right = right_answer(prediction, loader)
-    given = [_joined(one.split(" | ")) if prediction.measure == "cuts" else one for one in prediction.wrong]
-    wrong = [one for one in given if one != right]
+    wrong = [one for one in prediction.wrong if one != right]
     if not wrong:
         chance = random.Random(prediction.opening_text + right)  # every screen offers the same
         pool = sorted(set(_plausible(prediction, right)) - {right}) or ["None of these"]
@@ -64,11 +83,7 @@ def _count(about: Prediction, loader: Loader = load) -> str:
 def _cuts(about: Prediction, loader: Loader = load) -> str:
     """A token that is part of a character goes with the one before it."""
     starts = sorted({0, *loader(about.tokenizers[0]).encode(about.text).starts.tolist(), len(about.text)})
-    return _joined(about.text[start:end] for start, end in pairwise(starts))
-
-
-def _joined(pieces: Iterable[str]) -> str:
-    return " | ".join(piece.replace(" ", "·") for piece in pieces if piece)
+    return _CUT.join(about.text[start:end] for start, end in pairwise(starts))
 
 
 def _first_merge(about: Prediction, loader: Loader = load) -> str:
@@ -117,7 +132,7 @@ def _plausible(about: Prediction, right: str) -> list[str]:
             guesses = len(text.split()), len(text), count // 2, count - 2, count + 2, 2 * count, 3 * count
             return [str(guess) for guess in guesses if guess > 0]
         case "cuts":
-            return [_joined(regex.findall(piece, text)) for piece in _PLAUSIBLE_PIECES]
+            return [_CUT.join(regex.findall(piece, text)) for piece in _PLAUSIBLE_PIECES]
         case "first_merge":  # a pair that ties with the right one would be no wrong answer
             pairs = Counter(pair for word in text.split() for pair in pairwise(word))
             return [" + ".join(pair) for pair, seen in pairs.items() if seen < max(pairs.values())]

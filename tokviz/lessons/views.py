@@ -79,6 +79,11 @@ def lines(text: str, tokenizer: LessonTokenizer, scene: Scene) -> Shown:
     return Shown(_counts(tokenizer, "the lines take" if found[1:] else "the line takes", panes), panes)
 
 
+def opening_limit(shown: Shown) -> int:
+    """What the first line needs."""
+    return max(_results(shown.panes)[0].count, 1)
+
+
 def limited(shown: Shown, limit: int) -> Shown:
     """The same panes, cut off at a number of tokens."""
     panes, shares = [], []

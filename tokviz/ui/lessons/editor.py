@@ -12,7 +12,7 @@ from tokviz.errors import InputError
 from tokviz.languages.corpus import BUNDLED
 from tokviz.lessons import checks, course_file, editing, stand_ins, views
 from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
-from tokviz.lessons.predictions import right_answer
+from tokviz.lessons.predictions import choices
 from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.common.settings import Derived, Setting
 from tokviz.ui.lessons import navigation, own_course, scenes
@@ -165,7 +165,7 @@ def _lesson(place: Place, lesson: Lesson) -> None:
         )
         if not _PROBLEM.get():
             with page.errors_shown():
-                page.answer(f"The right answer, as computed: {right_answer(asked, scenes.loaded)}")
+                page.answer(f"The right answer, as computed: {choices(asked, scenes.loaded).right}")
 
 
 def _scene(scene: Scene, lesson: Lesson | None, field: Callable[[str], Derived[Any]]) -> None:

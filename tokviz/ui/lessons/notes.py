@@ -6,7 +6,7 @@ import streamlit as st
 
 from tokviz.lessons import agendas, guessing
 from tokviz.lessons.course import GUESS, PREDICT, Prediction
-from tokviz.lessons.predictions import right_answer
+from tokviz.lessons.predictions import choices
 from tokviz.text import counted
 from tokviz.ui.common import components, markup, page
 from tokviz.ui.common.room_server import ROOM
@@ -50,7 +50,7 @@ def _of_prediction(asked: Prediction) -> dict[str, str]:
     example = " / ".join(asked.opening_text.splitlines())
     return {
         "The question": f"{asked.question} {f'“{example}”' if example else ''}",
-        "The answer": right_answer(asked, scenes.loaded),
+        "The answer": choices(asked, scenes.loaded).right,
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -179,6 +179,7 @@ def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Contain
             look = partial(
                 views.WITH_ONE[scene.view], tokenizer=choose_tokenizer(scene, entered), scene=scene
             )
+    look = lru_cache(maxsize=1)(look)  # the text is mostly still the opening one
     opening = look(scene.opening_text)
     shows = viewer(entered.text.param)
     with entry:
@@ -235,7 +236,7 @@ def _owning_up(names: Sequence[str]) -> tuple[LessonTokenizer, ...]:
 
 def _choose_limit(entered: SceneInputs, shown: Shown) -> _Look:
     counts = [pane.result.count for pane in shown.panes if pane.result is not None]
-    limit = entered.limit.get() or max(counts[0], 1)
+    limit = entered.limit.get() or views.opening_limit(shown)
     widgets.slider("Limit, in tokens", entered.limit, 1, max(*counts, limit, 2), limit)
     return lambda _: views.limited(shown, limit)
 

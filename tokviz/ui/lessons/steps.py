@@ -6,7 +6,7 @@ import streamlit as st
 
 from tokviz.lessons import agendas, charts
 from tokviz.lessons.course import GUESS, PREDICT, REMEMBER, START, Lesson, Place, Scene
-from tokviz.lessons.predictions import is_shown, options, right_answer
+from tokviz.lessons.predictions import choices, is_shown
 from tokviz.lessons.room import Vote
 from tokviz.text import counted, inert
 from tokviz.ui.common import links, markup, page
@@ -62,10 +62,8 @@ def _opening(workshop: Workshop) -> None:
 
 def vote_on(lesson: Lesson) -> Vote:
     asked = lesson.prediction
-    choices, right = options(asked, scenes.loaded), right_answer(asked, scenes.loaded)
-    return ROOM.vote(
-        Place(lesson.name, PREDICT), f"{asked.question} {asked.opening_text}".strip(), choices, right
-    )
+    wording = f"{asked.question} {asked.opening_text}".strip()
+    return ROOM.vote(Place(lesson.name, PREDICT), wording, *choices(asked, scenes.loaded))
 
 
 def _predict(workshop: Workshop, lesson: Lesson) -> None:
@@ -77,7 +75,7 @@ def _predict(workshop: Workshop, lesson: Lesson) -> None:
         _vote(workshop, vote_on(lesson))
     else:
         with st.container(horizontal=True, gap="small", key="lesson-options"):
-            for at, option in enumerate(options(prediction, scenes.loaded)):
+            for at, option in enumerate(choices(prediction, scenes.loaded).options):
                 st.button(page.literal(option), key=f"option-{at}", on_click=_commit, args=(lesson, option))
         page.caption("Choose one to see the answer.")
     _terms(workshop)
@@ -97,8 +95,8 @@ def _vote(workshop: Workshop, vote: Vote) -> None:
         show_tally(vote)
         room.reopen_button(workshop, vote)
     elif not workshop.nickname:
-        choices = "".join(f"<li><bdi>{markup.plain(option)}</bdi></li>" for option in vote.options)
-        st.html(f'<ul class="tv-options">{choices}</ul>')
+        options = "".join(f"<li><bdi>{markup.plain(option)}</bdi></li>" for option in vote.options)
+        st.html(f'<ul class="tv-options">{options}</ul>')
         room.progress(workshop, vote)
     else:
         with st.container(horizontal=True, gap="small", key="lesson-options"):
@@ -138,7 +136,7 @@ def _scene(workshop: Workshop, lesson: Lesson, scene: Scene) -> None:
         said = (vote.answers if vote else {}).get(workshop.nickname, PREDICTIONS.get().get(lesson.name))
         lead = "The answer" if is_shown(lesson) else "The answer, for the step before"
         verdict = _verdict(
-            vote.right if vote else right_answer(lesson.prediction, scenes.loaded), said, vote, lead
+            vote.right if vote else choices(lesson.prediction, scenes.loaded).right, said, vote, lead
         )
     if scene.view == "translation" and workshop.in_room:
         sentences.show(workshop, scene, entered)
