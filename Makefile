@@ -44,7 +44,7 @@ corpora: $(VENV)/.dev
 COMPILE := $(UV) pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock: $(VENV)/.uv
 	$(COMPILE) -o requirements.txt
-	$(COMPILE) --group dev -c requirements.txt -o requirements-dev.txt
+	$(COMPILE) --group dev --all-extras -c requirements.txt -o requirements-dev.txt
 
 $(VENV)/.uv:
 	$(PYTHON) -m venv $(VENV)

@@ -102,4 +102,4 @@ def test_a_worker_that_died_is_an_error_once(load):
 
 def test_the_pinned_version_is_the_one_whose_counts_are_shipped(load):
     assert all(load(name).fingerprint == catalog().tokenizers[name].counts for name in FAMILIES)
-    assert claude.REQUIREMENT in (ROOT / "pyproject.toml").read_text()
+    assert catalog().tokenizers["claude-5"].install.split()[-1] in (ROOT / "pyproject.toml").read_text()

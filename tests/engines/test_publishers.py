@@ -13,7 +13,7 @@ from tokviz.catalog import catalog, downloads
 from tokviz.catalog.formats import PATTERNS
 from tokviz.errors import InputError
 
-PUBLISHED = [name for name in LOADABLE if catalog().tokenizers[name].format not in ("baseline", "ctok")]
+PUBLISHED = [name for name in LOADABLE if not catalog().tokenizers[name].is_computed]
 
 
 @functools.lru_cache(maxsize=1)

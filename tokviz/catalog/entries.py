@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from tokviz.catalog.models import bare, match, models, words_of
 from tokviz.errors import InputError
+from tokviz.limits import MAX_TOKENIZERS
 from tokviz.paths import asset
 from tokviz.tokenization import Basis
 
@@ -51,6 +52,15 @@ class Entry:
     basis: Basis = field(default=Basis.OWN, compare=False)
     """How surely it is the tokenizer of the name that was resolved. Its file is the same either way."""
     decode_only: tuple[tuple[str, int], ...] = ()
+    library: str = ""
+    install: str = ""
+    beside: str = ""
+    note: str = ""
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether it has no file, and so is never downloaded."""
+        return not (self.package or self.url or self.repo)
 
     @property
     def title(self) -> str:
@@ -63,10 +73,8 @@ class Entry:
 
     @property
     def source(self) -> str:
-        if self.package:
-            return f"the {self.package.replace('_', '-')} package"
-        if self.format == "ctok":
-            return "the ctok package"
+        if package := self.package or self.library:
+            return f"the {package.replace('_', '-')} package"
         if self.url:
             return f"{self.publisher}'s download host"
         return f"huggingface.co/{self.repo}" if self.repo else "computed"
@@ -117,6 +125,19 @@ def resolve(name: str) -> Entry:
     return entry
 
 
+def with_companions(names: Iterable[str]) -> tuple[str, ...]:
+    """For a view of tokens: a model that has two inputs is followed by its second, while there is room.
+
+    >>> with_companions(["CharBERT", "gpt2"])
+    ('CharBERT', 'chars', 'gpt2')
+    """
+    shown = list(dict.fromkeys(names))
+    for name in list(shown):
+        if (entry := named(name)) and entry.beside not in ("", *shown) and len(shown) < MAX_TOKENIZERS:
+            shown.insert(shown.index(name) + 1, entry.beside)
+    return tuple(shown)
+
+
 def named(name: str) -> Entry | None:
     """The entry that the catalog itself calls so, whatever the case and punctuation."""
     return _spellings().get(bare(name)) if re.fullmatch(r"\w[\w .()-]*", name) else None
@@ -139,7 +160,8 @@ def _spellings() -> dict[str, Entry]:
 @cache
 def _repos() -> dict[str, Entry]:
     """Of entries that share a repo, the last is the repo's own model."""
-    return {entry.repo.lower(): entry for entry in catalog().tokenizers.values() if entry.repo}
+    entries = catalog().tokenizers.values()
+    return {entry.repo.lower(): entry for entry in entries if entry.repo and not entry.beside}
 
 
 def _repo(repo: str) -> Entry:

@@ -78,6 +78,22 @@ def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def computed(entry: Entry) -> Tokenizer:
+    """For an entry that has no file."""
+    from tokviz.engines import baselines, claude, patches, rule_based
+
+    match entry.format:
+        case "ctok":
+            return claude.ClaudeTokenizer(entry.name, entry.encoding)
+        case "treebank":
+            return rule_based.TreebankTokenizer(entry.name)
+        case "opennmt":
+            return rule_based.OpenNmtTokenizer(entry.name, entry.encoding)
+        case "patches":
+            return patches.PatchTokenizer(entry.name)
+    return baselines.baseline(entry.name)
+
+
 def from_entry(entry: Entry, path: Path, data: bytes) -> Tokenizer:
     if entry.format == "file":
         return from_bytes(entry.name, data, entry.pattern or None)

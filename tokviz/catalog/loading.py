@@ -71,9 +71,9 @@ def _holds_tokenizer(folder: str) -> bool:
 
 def is_available(entry: Entry) -> bool:
     """Whether the entry can be loaded without a network."""
-    if entry.format == "ctok":
-        return importlib.util.find_spec("ctok") is not None
-    return entry in _loaded or entry.format == "baseline" or downloads.on_disk(entry) is not None
+    if entry.is_computed:
+        return not entry.library or importlib.util.find_spec(entry.library) is not None
+    return entry in _loaded or downloads.on_disk(entry) is not None
 
 
 def loaded(entry: Entry) -> Tokenizer | None:
@@ -93,10 +93,12 @@ def load_entry(
     entry: Entry, progress: Progress = lambda done, total: None, *, fetch: bool = True
 ) -> Tokenizer:
     """Load a published tokenizer. Without `fetch`, nothing is downloaded."""
-    if entry.format == "ctok" and not is_available(entry):
-        from tokviz.engines.claude import not_installed
-
-        raise not_installed()
+    if entry.is_computed and not is_available(entry):
+        raise UnavailableError(
+            Cause.NOT_INSTALLED,
+            f"{entry.models[0]} is counted by {entry.source}, which is not installed. "
+            f"In tokviz's environment, run: python -m pip install {entry.install or entry.library}",
+        )
     if fetch and entry not in _loaded:
         with suppress(TokvizError):  # the copy that is there will do
             complete(entry, progress)
@@ -167,14 +169,8 @@ def _shared(entry: Entry) -> Tokenizer | None:
 
 
 def _read(entry: Entry) -> Tokenizer:
-    if entry.format == "ctok":
-        from tokviz.engines.claude import ClaudeTokenizer
-
-        return ClaudeTokenizer(entry.name, entry.encoding)
-    if entry.format == "baseline":
-        from tokviz.engines.baselines import baseline
-
-        return baseline(entry.name)
+    if entry.is_computed:
+        return formats.computed(entry)
     path = downloads.on_disk(entry)
     if path is None:
         raise _damaged(entry)

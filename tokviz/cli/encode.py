@@ -3,6 +3,7 @@
 import argparse
 from itertools import cycle
 
+from tokviz.catalog.entries import with_companions
 from tokviz.cli.common import add_encoding, add_input, add_tokenizers, console, load_tokenizers, read_text
 from tokviz.exports import tokens_json
 from tokviz.limits import check_text
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    options.tokenizers = with_companions(options.tokenizers)
     tokenizers = load_tokenizers(options)
     text = read_text(options.file, options.encoding, markup=options.markup)
     check_text(text)

@@ -52,8 +52,8 @@ def _entry(name: str, pattern: str | None) -> Entry | None:
 
 
 def _fetch(entry: Entry, update: bool) -> None:
-    if entry.format == "ctok" and is_available(entry):
-        print(f"{entry.name}: nothing to download, as the installed ctok package counts it")
+    if entry.library and is_available(entry):
+        print(f"{entry.name}: nothing to download, as the installed {entry.library} package counts it")
         return
     with progress_bar(entry.name) as progress:
         loading.complete(entry, progress, update=update)

@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _status(entry: Entry) -> str:
-    if entry.format == "ctok":
+    if entry.library:
         return "installed" if is_available(entry) else "not installed"
     if downloads.find(entry).state is State.DAMAGED:
         return "to fetch (damaged)"

@@ -61,6 +61,18 @@ _RULES: dict[str, str] = {
 }
 
 
+class Entropies(NamedTuple):
+    """What decides where a text's patches start."""
+
+    bits: NDArray[np.float64]
+    """For each byte of the text."""
+    threshold: float
+
+    @property
+    def starts(self) -> NDArray[np.intp]:
+        return np.flatnonzero((self.bits > self.threshold) | (np.arange(len(self.bits)) == 0))
+
+
 class _Template(NamedTuple):
     source: str
     tokens: Mapping[str, str]
@@ -269,6 +281,10 @@ class Tokenizer(ABC):
 
     def trace(self, word: str, before: str = "") -> "Trace | None":
         """Its model's steps on a pre-token's `text`, replayed. None if it has none to show."""
+        return None
+
+    def entropies(self, text: str) -> Entropies | None:
+        """For one that groups bytes by how hard each is to predict."""
         return None
 
     def token_label(self, token_id: int) -> str | bytes:

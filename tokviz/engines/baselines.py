@@ -26,7 +26,7 @@ _SENTENCE = (
 )
 
 
-def _fingerprint(definition: str) -> str:
+def fingerprint_of(definition: str) -> str:
     return hashlib.sha256(definition.encode()).hexdigest()
 
 
@@ -34,7 +34,7 @@ class ByteTokenizer(Tokenizer):
     """ByT5: each UTF-8 byte plus 3, after three special tokens."""
 
     name, algorithm = "byt5", Algorithm.BYTES
-    fingerprint = _fingerprint("UTF-8 byte + 3")
+    fingerprint = fingerprint_of("UTF-8 byte + 3")
     _SPECIALS: ClassVar = ("<pad>", "</s>", "<unk>")
     size = len(_SPECIALS) + 256
     eos_ids = (1,)
@@ -69,7 +69,7 @@ class CharacterTokenizer(Tokenizer):
     """One token a code point, whose ID is that code point."""
 
     name, algorithm = "chars", Algorithm.CHARACTERS
-    fingerprint = _fingerprint("Unicode code point")
+    fingerprint = fingerprint_of("Unicode code point")
     size = sys.maxunicode + 1
     has_entries = False
     lossless_except = ""
@@ -96,6 +96,9 @@ class NoVocabulary(Tokenizer):
 
     size = 0
     has_ids = False
+
+    def _ids(self, text: str, special: bool) -> Ints:
+        return self._cut(text, special)[0]
 
     def _piece(self, token_id: int) -> str:
         raise self._no_vocabulary()
@@ -130,15 +133,10 @@ class SpanTokenizer(NoVocabulary):
     def _offsets(self, text: str) -> list[tuple[int, int]]:
         """Each token's start and end in code points, in order. What they leave out counts as dropped."""
 
-    def _ids(self, text: str, special: bool) -> Ints:
-        return self._cut(text, special)[0]
-
     def _cut(self, text: str, special: bool) -> tuple[Ints, Spans, Vocabulary]:
         offsets = self._offsets(text)
-        numbers: dict[str, int] = {}
-        ids = as_ids([numbers.setdefault(text[start:end], len(numbers)) for start, end in offsets])
-        spans = spans_of_offsets(np.array(offsets, dtype=np.int32).reshape(-1, 2), len(text))
-        return ids, spans, _FirstUse(list(numbers))
+        ids, vocabulary = by_first_use(text[start:end].encode() for start, end in offsets)
+        return ids, spans_of_offsets(np.array(offsets, dtype=np.int32).reshape(-1, 2), len(text)), vocabulary
 
 
 class PatternTokenizer(SpanTokenizer):
@@ -147,7 +145,7 @@ class PatternTokenizer(SpanTokenizer):
     has_ids = True
 
     def __init__(self, name: str, algorithm: Algorithm, pattern: str) -> None:
-        self.name, self.algorithm, self.fingerprint = name, algorithm, _fingerprint(pattern)
+        self.name, self.algorithm, self.fingerprint = name, algorithm, fingerprint_of(pattern)
         self._pattern = regex.compile(pattern)
 
     def pre_tokens(self, result: Tokenization, special: bool) -> Iterable[PreToken]:
@@ -163,17 +161,22 @@ class PatternTokenizer(SpanTokenizer):
         return [match.span() for match in self._pattern.finditer(text)]
 
 
-class _FirstUse:
-    """The vocabulary of one text."""
+def by_first_use(tokens: Iterable[bytes]) -> tuple[Ints, Vocabulary]:
+    """Numbers for one text's tokens, and the vocabulary that they are keys to."""
+    numbers: dict[bytes, int] = {}
+    ids = as_ids([numbers.setdefault(token, len(numbers)) for token in tokens])
+    return ids, _FirstUse(list(numbers))
 
-    def __init__(self, pieces: list[str]) -> None:
+
+class _FirstUse:
+    def __init__(self, pieces: list[bytes]) -> None:
         self._pieces = pieces
 
     def piece(self, token_id: int) -> str:
-        return self._pieces[token_id]
+        return readable(self._pieces[token_id])
 
     def token_bytes(self, token_id: int) -> bytes:
-        return self._pieces[token_id].encode()
+        return self._pieces[token_id]
 
     def changes(self, text: str) -> list[Change]:
         return []

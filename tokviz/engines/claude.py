@@ -21,24 +21,14 @@ from tokviz.engines.alignment import Normalizer, align_by_place
 from tokviz.engines.base import Cut, as_ids
 from tokviz.engines.baselines import NoVocabulary
 from tokviz.engines.spans import Spelling, spell
-from tokviz.errors import Cause, InputError, UnavailableError
+from tokviz.errors import InputError
 from tokviz.text import Ints, count_between, edges_of, well_formed
 from tokviz.tokenization import Basis, Change, Tokenization
-
-REQUIREMENT = "ctok==1.3.0"
 
 # Each mark is held as a byte that UTF-8 never uses.
 _CASE, _WORD_START, _WORD_END = b"\xfc\xfd\xfe"
 _MARKS = {"⟨shift⟩": _CASE, "⟨caps⟩": _CASE, "⟨bow⟩": _WORD_START, "⟨eow⟩": _WORD_END}
 _ATOM = re.compile("(⟨[^⟩]+⟩)")
-
-
-def not_installed() -> UnavailableError:
-    return UnavailableError(
-        Cause.NOT_INSTALLED,
-        "Claude is counted by the ctok package, which is not installed. In tokviz's environment, run: "
-        f"python -m pip install --ignore-requires-python {REQUIREMENT}",
-    )
 
 
 class ClaudeTokenizer(NoVocabulary):

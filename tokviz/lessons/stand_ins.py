@@ -70,7 +70,7 @@ def model_name(name: str) -> str:
 
 
 def is_on_disk(name: str) -> bool:
-    return name in SMALL or is_available(entry := resolve(name)) or entry.format == "ctok"
+    return name in SMALL or is_available(entry := resolve(name)) or entry.is_computed
 
 
 def on_disk(name: str) -> Tokenizer:

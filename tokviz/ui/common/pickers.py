@@ -9,6 +9,7 @@ from pathlib import Path
 import streamlit as st
 
 from tokviz.catalog import catalog, folders, ollama, resolve
+from tokviz.catalog.entries import with_companions
 from tokviz.catalog.formats import PATTERNS, from_bytes
 from tokviz.catalog.models import bare
 from tokviz.engines import Tokenizer
@@ -34,7 +35,8 @@ def choose_tokenizers(*, stand_ins: bool = True) -> list[str]:
     options = _options(*names)
 
     def choose(entered: tuple[str, ...]) -> None:
-        CHOSEN.set(tuple(dict.fromkeys(_completed(name, options) for name in entered)))
+        chosen = tuple(dict.fromkeys(_completed(name, options) for name in entered))
+        CHOSEN.set(chosen if set(chosen) <= set(names) else with_companions(chosen))
 
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         widgets.picker(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from tokviz.catalog import catalog, hub, is_available, jobs, load_entry, ollama, resolve
-from tokviz.catalog.entries import Entry
+from tokviz.catalog.entries import Entry, with_companions
 from tokviz.catalog.loading import loaded, may_be_completed
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
@@ -22,7 +22,7 @@ MAX_OWN = 4
 
 
 def _parse(values: list[str]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(filter(None, values)))
+    names = with_companions(filter(None, values))
     check_tokenizers(len(names))
     return names
 
@@ -93,14 +93,14 @@ def _published(name: str, entry: Entry) -> Slot:
     )
     if not loaded(entry) and not jobs.find(entry) and not incomplete:
         try:
-            if not is_available(entry) and entry.format != "ctok":
+            if not is_available(entry) and not entry.is_computed:
                 hub.check_online(name)
             load_entry(entry, fetch=False)
         except UnavailableError as error:
             if error.cause in (Cause.OFFLINE, Cause.NOT_INSTALLED) or not permissions().downloads:
                 raise
     if tokenizer := loaded(entry):
-        return Slot(name, title(name), tokenizer)
+        return Slot(name, title(name), tokenizer, note=entry.note)
     job = jobs.start(entry)
     return Slot(name, title(name), error=job.error, progress=job.share)
 
