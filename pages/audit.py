@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tokviz.ui.audit import changes, data, outliers, overview
+from tokviz.ui.audit import changes, data, morphemes, outliers, overview
 from tokviz.ui.common import page, pickers, settings, shell, tokenizers, widgets
 
 TABS = {
@@ -10,6 +10,7 @@ TABS = {
     "groups": ("Groups", overview.groups),
     "outliers": ("Outliers", outliers.outliers),
     "robustness": ("Robustness", changes.noise),
+    "morphemes": ("Morphemes", morphemes.show),
     "migration": ("Migration", changes.migration),
 }
 

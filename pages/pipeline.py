@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from tokviz.catalog.entries import with_companions
 from tokviz.ui.common import pickers, settings, shell, tokenizers, widgets
 from tokviz.ui.common.settings import FOCUS_TOKENIZER
 from tokviz.ui.common.text_box import text_box
@@ -26,7 +27,8 @@ with left:
 with right:
     first = pickers.choose_one("Tokenizer", FOCUS_TOKENIZER)
     second = pickers.choose_one("Beside it", BESIDE, optional=True)
-if chosen := list(tokenizers.ready(dict.fromkeys(filter(None, (first, second)))).values()):
+names = dict.fromkeys((first, second)) if second else with_companions([first])
+if chosen := list(tokenizers.ready(names).values()):
     followed = focus.find(text, chosen)
     with st.container():
         focus.place_in_long_text(followed[0])

@@ -1,10 +1,16 @@
-"""Train: watch a vocabulary being learnt on a few lines, then train a real one."""
+"""Train: watch a vocabulary being learnt on a few lines, then train a real one or extend a model's."""
 
-from tokviz.ui.common import settings, shell, widgets
-from tokviz.ui.train import results, step_by_step
+from tokviz.ui.common import shell, training, widgets
+from tokviz.ui.train import extend, results, step_by_step
 
-TABS = {"steps": ("Step by step", step_by_step.show), "real": ("For real", results.show)}
+
+def on_a_corpus() -> None:
+    goal = widgets.segments("Goal", training.GOAL, training.GOALS)
+    {"new": results.show, "extend": extend.show}[goal]()
+
+
+TABS = {"steps": ("Step by step", step_by_step.show), "real": ("Train or extend", on_a_corpus)}
 
 with shell.header("Train", "Where a vocabulary comes from."):
     pass
-widgets.tabs(settings.choice("train_tab", TABS), TABS)
+widgets.tabs(training.TAB, TABS)

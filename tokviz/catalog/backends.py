@@ -1,6 +1,6 @@
 """Pipelines for the `tokenizers` library, for the files that hold only a vocabulary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import tokenizers
@@ -61,10 +61,15 @@ def word_pieces(vocabulary: dict[str, int], unknown: str, **normalizer: Any) -> 
     return backend
 
 
-def frame(backend: Backend, bos_ids: Sequence[int], eos_ids: Sequence[int]) -> None:
-    """Set the IDs that go before and after a text."""
+def frame(
+    backend: Backend,
+    bos_ids: Sequence[int],
+    eos_ids: Sequence[int],
+    piece: Callable[[int], str] | None = None,
+) -> None:
+    """Set the IDs that go before and after a text. `piece` spells them, if the backend cannot yet."""
     marks = [
-        {"id": key, "ids": list(ids), "tokens": list(map(backend.id_to_token, ids))}
+        {"id": key, "ids": list(ids), "tokens": list(map(piece or backend.id_to_token, ids))}
         for key, ids in (("bos", bos_ids), ("eos", eos_ids))
     ]
     backend.post_processor = processors.TemplateProcessing(single="bos $A eos", special_tokens=marks)

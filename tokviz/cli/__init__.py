@@ -24,6 +24,8 @@ _COMMANDS = {
     "chat": ("chat", "count a request, with its tools, images and template"),
     "cost": ("cost", "price a conversation or a log, by model and language"),
     "audit": ("audit", "measure tokenizers on a table or on text files"),
+    "morphemes": ("morphemes", "measure how well tokens follow the morphemes of words"),
+    "extend": ("extend", "add tokens to a BPE tokenizer, learnt from a corpus"),
     "undertrained": ("undertrained", "rank the tokens that a model may hardly have seen"),
     "handout": ("handout", "write a course's worksheet and answer key, to print"),
 }

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,6 +49,10 @@ class BpeTrace:
     """The word's own ID, where the library looks the whole word up and merges nothing."""
     missing: str = ""
     """The characters that the vocabulary lacks: spelled in bytes, unknown or dropped."""
+    rule: Callable[[int, int], Rule | None] = field(
+        default=lambda left, right: None, repr=False, compare=False
+    )
+    """The vocabulary's word on any two IDs, for replaying the word in other ways."""
 
     @property
     def ids(self) -> list[int]:
@@ -85,4 +89,4 @@ def merge_all(
         at = row.index(best.left)
         row[at : at + 2] = [best.made]
         offer(row[max(at - 1, 0) : at + 2])
-    return BpeTrace(leaves, steps, row, whole, missing)
+    return BpeTrace(leaves, steps, row, whole, missing, rule)

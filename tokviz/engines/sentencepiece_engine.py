@@ -67,6 +67,10 @@ class SentencePieceTokenizer(Tokenizer):
         if trainer.byte_fallback and not (rewrites or trainer.treat_whitespace_as_suffix or self._always):
             self.lossless_except = MARKER  # typed out, it comes back as a space
 
+    @property
+    def added_tokens(self) -> list[Added]:
+        return list(self._added.values())
+
     def has(self, token_id: int) -> bool:
         return 0 <= token_id < self._own_size or token_id in self._added
 

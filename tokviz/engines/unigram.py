@@ -1,7 +1,8 @@
 """Unigram on one word: of all the ways to spell it in entries, take the one whose scores add up highest."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,6 +45,10 @@ class UnigramTrace:
     """The best path through the whole word, then the runners-up."""
     path_count: int
     ids: list[int]
+    ids_of: Callable[[Segmentation], list[int]] = field(
+        default=lambda path: [edge.id for edge in path.edges], repr=False, compare=False
+    )
+    """Any path's tokens, with unknown characters as the library gives them."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,8 @@ class Unigram:
             arrivals.append(_ranked([paths[0] for paths in ways]))
             best.append(_ranked([path for paths in ways for path in paths])[:_PATHS])
             counts.append(sum(counts[edge.start] for edge in edges))
-        return UnigramTrace(word, arrivals, best[-1], counts[-1], self._ids(word, best[-1][0]))
+        ids_of = partial(self._ids, word)
+        return UnigramTrace(word, arrivals, best[-1], counts[-1], ids_of(best[-1][0]), ids_of)
 
     def _edges_to(self, word: str, end: int) -> Iterator[Edge]:
         """Longest first: in a tie, the libraries keep the edge that they met first."""

@@ -14,6 +14,8 @@ EVERYTHING = "all"
 _WORDS_OF_VIEW = {
     "training": "corpus",
     "merges": "ID",
+    "entropy": "entropy, patch, byte",
+    "extension": "held-out",
     "forms": "code point, byte",
     "sizes": "vocabulary",
     "json": "JSON",

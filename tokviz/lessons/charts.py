@@ -12,7 +12,9 @@ from tokviz.languages.premium import premiums
 from tokviz.lessons.stand_ins import LessonTokenizer
 from tokviz.slides.slide import COUNT, Chart, NumberFormat, Panel, Series
 from tokviz.text import counted, inert
+from tokviz.training.extension_report import UNTRAINED, on_udhr
 
+_ADDED = 300
 _BLUE = "#2a7fc1"
 _TIMES = NumberFormat(1, suffix="×")
 
@@ -125,9 +127,34 @@ def language_premiums(tags: tuple[str, ...], tokenizers: tuple[LessonTokenizer, 
     )
 
 
+@lru_cache(maxsize=16)
+def extension(tags: tuple[str, ...], tokenizers: tuple[LessonTokenizer, ...]) -> Charted:
+    """Each language's premium before and after the first tokenizer is extended for it alone."""
+    one, corpus = tokenizers[0], declaration()
+    languages = [language for language in dict.fromkeys(map(corpus.find, tags)) if language != corpus.english]
+    reports = [on_udhr(one.tokenizer, (language.tag,), _ADDED) for language in languages]
+    measured = [(found, change) for found in reports for change in found.premiums]
+    if not measured:
+        raise InputError("Choose a language other than English.")
+    best, change = max(measured, key=lambda pair: pair[0].held_out[0] / pair[0].held_out[-1])
+    columns = {
+        one.label: [(row.before, _TIMES.spell(row.before)) for _, row in measured],
+        f"With up to {_ADDED} more tokens": [(row.after, _TIMES.spell(row.after)) for _, row in measured],
+    }
+    return Charted(
+        best.sentence(one.label, change.language),
+        bars([row.language for _, row in measured], columns, "Tokens ÷ English", _TIMES),
+        [{**row._asdict(), "added": len(found.extension.added)} for found, row in measured],
+        "Learnt from four fifths of the UDHR in that language, and measured on the rest.",
+        [UNTRAINED],
+    )
+
+
+OF_LANGUAGES = ("premiums", "extension")
 CHARTS: dict[str, Callable[..., Charted]] = {
     "sizes": sizes,
     "attention": attention,
     "premiums": language_premiums,
+    "extension": extension,
 }
-"""Each takes a text, but the last takes languages."""
+"""Each takes a text, unless it is one `OF_LANGUAGES`."""

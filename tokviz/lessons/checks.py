@@ -18,10 +18,18 @@ MAX_LESSONS = 40
 MAX_SCENES = 12
 MAX_WRONG = 7
 MAX_MINUTES = 600
-VIEWS = (*views.WITH_ALL, *views.WITH_ONE, *charts.CHARTS, "training", "merges")
+VIEWS = (*views.WITH_ALL, *views.WITH_ONE, *charts.CHARTS, "training", "merges", "entropy")
 
 _NAME = re.compile(r"[^\W_]+([ ._-][^\W_]+)*")
-_MODELS = {"first_merge": (0, 0), "training": (0, 0), "reading": (2, 2), "attention": (2, MAX_TOKENIZERS)}
+_MODELS = {
+    "first_merge": (0, 0),
+    "training": (0, 0),
+    "reading": (2, 2),
+    "attention": (2, MAX_TOKENIZERS),
+    "extension": (1, 1),
+    "entropy": (1, 1),
+}
+_OF_LANGUAGES = ("premium", *charts.OF_LANGUAGES)
 
 Key = tuple[str | int, ...]
 """The way to a value in the course's file."""
@@ -62,7 +70,7 @@ def models_needed(subject: Subject) -> tuple[int, int]:
 
 def corpus_of(subject: Subject) -> Corpus | None:
     """Where its languages are from, if it has any."""
-    if kind_of(subject) in ("premium", "premiums"):
+    if kind_of(subject) in _OF_LANGUAGES:
         return declaration()
     return BUNDLED[subject.passage["corpus"]]() if subject.passage else None
 
@@ -119,7 +127,7 @@ def _check_subject(subject: Subject) -> None:
             )
             for language in subject.languages:
                 corpus.find(language)
-    if kind_of(subject) not in ("premium", "premiums"):
+    if kind_of(subject) not in _OF_LANGUAGES:
         with _at("text"):
             _need(bool(subject.opening_text.strip("\r\n")), "The example is empty. Give a text.")
             views.check(subject.opening_text)

@@ -113,7 +113,7 @@ def picture(scene: Scene, loader: Loader) -> str:
     stand_ins = " ".join(f"{one.model}: {one.note}" for one in tokenizers if one.note)
     if scene.view in charts.CHARTS:
         found = charts.CHARTS[scene.view](
-            tuple(scene.languages) if scene.view == "premiums" else text, tokenizers
+            tuple(scene.languages) if scene.view in charts.OF_LANGUAGES else text, tokenizers
         )
         return _figure(charts.as_html(found.chart), f"{found.source} {stand_ins}")
     if scene.view in views.WITH_ONE:

@@ -5,6 +5,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import regex
@@ -48,3 +49,9 @@ def chip_html(text: str) -> str:
     """
     # A mark with no letter before it would settle on its neighbour.
     return f'<bdi class="tv-entry">{html.escape(_LEADING_MARK.sub("◌", visible(text)))}</bdi>'
+
+
+def pieces_html(pieces: Sequence[str]) -> str:
+    """One word in its parts, which run the way that it does."""
+    direction = "rtl" if is_right_to_left("".join(pieces)) else "ltr"
+    return f'<span class="tv-cut" dir="{direction}">{"".join(map(chip_html, pieces))}</span>'

@@ -35,15 +35,26 @@ def briefs(lines: Iterable[tuple[str, str]]) -> None:
     st.html(f'<ul class="tv-briefs">{items}</ul>')
 
 
-def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Html]], *, counts: bool = False) -> None:
-    """The first cell of each row is its heading. With `counts`, the second takes all the spare width."""
+def table(
+    title: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Html]],
+    *,
+    counts: bool = False,
+    narrow: bool = False,
+) -> None:
+    """The first cell of each row is its heading.
+
+    The second has room for text, unless the table is `narrow`. With `counts`, it takes all the spare width.
+    """
+    classes = "tv-grid" + " tv-counts" * counts + " tv-narrow" * narrow
     head = "".join(f'<th scope="col">{plain(cell)}</th>' for cell in header)
     body = "".join(
         f'<tr><th scope="row">{first}</th>{"".join(f"<td>{cell}</td>" for cell in rest)}</tr>'
         for first, *rest in rows
     )
     st.html(
-        f'<div class="tv-grid{" tv-counts" * counts}" role="region" aria-label="{plain(title)}" tabindex="0">'
+        f'<div class="{classes}" role="region" aria-label="{plain(title)}" tabindex="0">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 

@@ -1,4 +1,6 @@
-"""What Train and Lessons both show: a small trainer's steps, and a choice of the UDHR's languages."""
+"""What Train shares with other pages: a small trainer's steps, the UDHR's languages, and the way to Extend."""
+
+from typing import NoReturn
 
 import streamlit as st
 
@@ -7,12 +9,29 @@ from tokviz.languages.corpus import declaration
 from tokviz.text import counted
 from tokviz.training.steps import TrainingStep, just_changed, recut
 from tokviz.training.trainers import TRAINERS
-from tokviz.ui.common import page, widgets
+from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.common.chips import chip_html
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.settings import Setting
 from tokviz.ui.common.token_view import live_token_view
 from tokviz.view.panes import Pane
+
+SOURCES = {"languages": "Languages", "paste": "Paste", "upload": "Upload"}
+GOALS = {"new": "Train a new tokenizer", "extend": "Extend a real one"}
+
+TAB = settings.choice("train_tab", ("steps", "real"))
+GOAL = settings.choice("train_goal", GOALS)
+SOURCE = settings.choice("train_on", SOURCES)
+EXTEND_BASE = settings.text("extend", "llama3", settings.Scope.ADDRESS)
+EXTEND_LANGUAGES = settings.names("extend_lang", ("am",))
+
+
+def open_extend(name: str, tag: str) -> NoReturn:
+    """Go to the Train page, with a tokenizer being extended for one of the UDHR's languages."""
+    for setting, value in ((TAB, "real"), (GOAL, "extend"), (SOURCE, "languages"), (EXTEND_BASE, name)):
+        setting.set(value)
+    EXTEND_LANGUAGES.set((tag,))
+    page.go("train")
 
 
 def trained(algorithm: Algorithm, text: str) -> list[TrainingStep]:
@@ -80,15 +99,19 @@ def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> N
     st.html(f'<table class="tv-candidates"><tr>{heads}</tr>{"".join(rows)}</table>')
 
 
+def language_names() -> dict[str, str]:
+    """The UDHR's usable translations by tag, in the order of their names."""
+    usable = (language for language in declaration().languages.values() if not language.fault)
+    return {language.tag: language.name for language in sorted(usable, key=lambda one: one.name)}
+
+
 def choose_languages(
     label: str, setting: Setting[tuple[str, ...]], most: int | None = None
 ) -> dict[str, str]:
     """Some of the UDHR's translations: their names, by tag."""
-    source = declaration()
-    names = {language.tag: language.name for language in source.languages.values() if not language.fault}
+    source, names = declaration(), language_names()
     matches = filter(None, map(source.match, setting.get()))  # a link may spell them otherwise
     tags = list(dict.fromkeys(language.tag for language in matches if language.tag in names))[:most]
-    options = {tag: names[tag] for tag in sorted(names, key=names.__getitem__)}
     hint = "Choose translations of the Universal Declaration of Human Rights"
-    widgets.picker(label, setting, options, tags, placeholder=hint, max_selections=most)
+    widgets.picker(label, setting, names, tags, placeholder=hint, max_selections=most)
     return {tag: names[tag] for tag in tags}

@@ -152,6 +152,11 @@ def slider(label: str, setting: Value[int], low: int, high: int, shown: int) -> 
     return shown
 
 
+def fraction(label: str, setting: Setting[float], low: float, **look: Any) -> None:
+    """A slider up to 1, in twentieths."""
+    st.slider(label, low, 1.0, setting.get(), 0.05, **_tie(setting, setting.get()), **look)
+
+
 def day(label: str, setting: Value[date | None], first: date, last: date, **look: Any) -> None:
     st.date_input(label, setting.get(), first, last, **_tie(setting, setting.get()), **look)
 

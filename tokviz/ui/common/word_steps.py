@@ -1,17 +1,21 @@
-"""What Pipeline and Lessons both show: one word's way to its tokens, as a sentence and a picture."""
+"""What Pipeline and Lessons both show: a word's way to its tokens, or a text's to its patches."""
 
 from tokviz.engines import Tokenizer
+from tokviz.engines.base import Entropies
 from tokviz.engines.bpe import BpeTrace
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.wordpiece import WordPieceTrace
 from tokviz.pipeline.words import NoSteps, Steps, excerpt, trace
 from tokviz.text import counted
-from tokviz.ui.common import components, page
+from tokviz.ui.common import components, page, settings
 from tokviz.ui.common.chips import is_right_to_left
 from tokviz.ui.common.diagrams import lattice, matches, merge_tree
+from tokviz.ui.common.settings import Setting
 from tokviz.ui.common.stepper import Diagram
 
 LONGEST_QUOTE = 30
+MOST_BITS = 6.0
+FIXED_GROUP = 4
 
 
 def show(
@@ -37,6 +41,28 @@ def show(
             "buttons": buttons,
         }
         components.mount("pipeline/stepper", vars(diagram(tokenizer, steps)) | view, key=f"stepper-{key}")
+
+
+def patches(text: str, entropies: Entropies, threshold: Setting[float], *, key: str) -> None:
+    """The browser redraws them as the threshold is dragged, and says where it was left."""
+    data = {
+        "text": text,
+        "bits": entropies.bits.tolist(),
+        "threshold": entropies.threshold if threshold.get() < 0 else threshold.get(),
+        "most": MOST_BITS,
+        "group": FIXED_GROUP,
+    }
+    components.mount(
+        "pipeline/entropy",
+        data,
+        key=f"entropy-{key}",
+        on_message=lambda message: threshold.set(threshold.parse([str(message["threshold"])])),
+    )
+
+
+def threshold_setting(param: str) -> Setting[float]:
+    """Below zero, it is the tokenizer's own."""
+    return settings.number(param, -1.0, -1.0, MOST_BITS)
 
 
 def diagram(tokenizer: Tokenizer, steps: Steps) -> Diagram:

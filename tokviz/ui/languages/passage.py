@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from tokviz.engines import Tokenizer
+from tokviz.engines import Algorithm, Tokenizer
 from tokviz.exports import csv_file
 from tokviz.files.translations import MAX_CELLS
 from tokviz.languages.corpus import Corpus, declaration
@@ -13,7 +13,7 @@ from tokviz.languages.premium import Premiums
 from tokviz.languages.segments import costliest_segments, segment_records
 from tokviz.languages.tags import Language
 from tokviz.text import inert
-from tokviz.ui.common import page, settings, tokenizers, widgets
+from tokviz.ui.common import page, settings, tokenizers, training, widgets
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import matched
 from tokviz.ui.common.token_view import token_view
@@ -22,6 +22,7 @@ from tokviz.view.panes import Pane
 LANGUAGE = settings.text("passage", scope=settings.Scope.ADDRESS)
 SEGMENT = settings.number("segment", 1, 1, MAX_CELLS)
 _ROW = settings.unchosen("chosen-string")
+_COSTLY = 1.25
 _MOST_SEGMENTS = 50
 _SHOWN_CHARACTERS = 120
 
@@ -33,6 +34,8 @@ def show(found: Premiums, name: str, room: Container | None = None) -> None:
         language = _choose_language(found, name, corpus)
         beside = st.container(width=130)
     used, tokenizer = _tokenizer(name)
+    with st.container():
+        _offer_extension(found, name, language)
     passage = st.container()
     if not corpus.is_bundled and used == name:
         with room or st.container():
@@ -43,6 +46,22 @@ def show(found: Premiums, name: str, room: Container | None = None) -> None:
         number = widgets.number(corpus.unit.title(), settings.number(SEGMENT.param, 1, 1, corpus.length))
     with passage:
         _show_segment(found, corpus, language, number, name)
+
+
+def _offer_extension(found: Premiums, name: str, language: Language) -> None:
+    """With a tokenizer that can be extended: this one if possible, or else another that is shown."""
+    known = declaration().match(language.tag)
+    if not known or known.fault or known == declaration().english:
+        return
+    for slot in map(tokenizers.slot, dict.fromkeys([name, *found.tokenizers])):
+        is_costly = (found.get(slot.name, language).premium or 0) >= _COSTLY
+        if is_costly and slot.tokenizer and slot.tokenizer.algorithm == Algorithm.BPE:
+            label = f"Extend {tokenizers.model_names([slot.name])[slot.name]} for {known.name}"
+            if st.button(
+                page.literal(label), icon=":material/add_circle:", help="See what new tokens would save."
+            ):
+                training.open_extend(slot.name, known.tag)
+            return
 
 
 def _costliest(found: Premiums, name: str, tokenizer: Tokenizer, language: Language) -> None:

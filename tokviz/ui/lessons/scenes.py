@@ -61,9 +61,12 @@ class SceneInputs(NamedTuple):
     limit: Setting[int]
     """0 until the learner moves it."""
     languages: Setting[tuple[str, ...]]
+    threshold: Setting[float]
 
     def box(self, scene: Scene, frame: Frame | None = None) -> str:
-        lines = max(scene.opening_text.count("\n") + 1, 1 if scene.view in ("training", "merges") else 2)
+        lines = max(
+            scene.opening_text.count("\n") + 1, 1 if scene.view in ("training", "merges", "entropy") else 2
+        )
         return text_box(self.text, lines=lines, frame=frame)
 
 
@@ -76,6 +79,7 @@ def scene_inputs(part: str, scene: Scene) -> SceneInputs:
         settings.number(f"{prefix}_step", scene.step, 0, MAX_STEPS),
         settings.number(f"{prefix}_limit", 0, 0, views.MAX_LIMIT),
         settings.names(f"{prefix}_lang", tuple(scene.languages)),
+        word_steps.threshold_setting(f"{prefix}_threshold"),
     ]
     for setting in made:
         setting.follow_default()  # the course may have changed
@@ -106,7 +110,7 @@ def show(
     with remark:
         _remark(scene, entered, verdict)
     with page.errors_shown():
-        if scene.view == "premiums":
+        if scene.view in charts.OF_LANGUAGES:
             with entry:
                 tags = tuple(training.choose_languages("Languages", entered.languages, most=views.MAX_LINES))
             _chart(scene, tags, exports)
@@ -122,6 +126,8 @@ def show(
                 with entry:
                     one = choose_tokenizer(scene, entered)
                 _merge_tree(one, text)
+            elif scene.view == "entropy":
+                _patches(lesson_tokenizer(scene.tokenizers[0]), entered, text)
             else:
                 _chart(scene, text, exports)
     with entry:
@@ -133,7 +139,7 @@ def show(
 def _remark(scene: Scene, entered: SceneInputs, verdict: str) -> None:
     """An answer holds only for the example as it was asked, and most notes only for its text."""
     edited = draft(entered.text).text != scene.opening_text
-    edited |= scene.view == "premiums" and entered.languages.get() != entered.languages.default
+    edited |= scene.view in charts.OF_LANGUAGES and entered.languages.get() != entered.languages.default
     as_asked = entered.tokenizer.get() == entered.tokenizer.default and not entered.limit.get()
     lead = "Try it" if scene.name == TRY else ""
     data = {
@@ -167,6 +173,13 @@ def _merge_tree(one: LessonTokenizer, whole: str) -> None:
     word_steps.show(
         one.tokenizer, word, text, word.start, key="lesson", name=one.label, buttons=_STEP_BUTTONS
     )
+
+
+def _patches(one: LessonTokenizer, entered: SceneInputs, whole: str) -> None:
+    if not (entropies := one.tokenizer.entropies(text := excerpt(whole, 0).text)):
+        raise InputError(f"{one.model} does not group bytes by their entropy. Use patches for this step.")
+    word_steps.patches(text, entropies, entered.threshold, key="lesson")
+    page.caption(one.tokenizer.caveat)
 
 
 def _panes(scene: Scene, entered: SceneInputs, entry: Container, remark: Container) -> None:

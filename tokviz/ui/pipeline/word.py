@@ -11,14 +11,27 @@ from tokviz.ui.common import page, word_steps
 from tokviz.ui.common.chips import Chip, chip, is_right_to_left
 from tokviz.ui.common.settings import SPECIAL
 from tokviz.ui.common.stepper import tint
+from tokviz.ui.pipeline import sampling
 from tokviz.ui.pipeline.focus import Focus, strips
+
+THRESHOLD = word_steps.threshold_setting("threshold")
+
+_PATCHING = (
+    "A bar is a byte’s entropy: how hard it is to predict. A patch starts at each bar over the line, which you "
+    "can drag; the other views keep the usual one. Fixed groups, which Charformer pools to, ignore the text."
+)
 
 
 def show(followed: Sequence[Focus]) -> None:
     columns = st.columns(len(followed), gap="medium")
+    chosen_words = []
     for side, (column, focus) in enumerate(zip(columns, followed, strict=True)):
         tokenizer = focus.tokenizer
         with column, page.errors_shown():
+            if entropies := tokenizer.entropies(focus.part.text):
+                word_steps.patches(focus.part.text, entropies, THRESHOLD, key=str(side))
+                page.caption(f"{_PATCHING} {tokenizer.caveat}")
+                continue
             if not (found := words(tokenizer, focus.part.text, special=SPECIAL.get())):
                 page.answer(f"{tokenizer.name} makes no tokens of this text.")
                 continue
@@ -33,6 +46,10 @@ def show(followed: Sequence[Focus]) -> None:
             if tokenizer.label_note:
                 page.caption(tokenizer.label_note)
             word_steps.show(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
+            if tokenizer.caveat and not tokenizer.basis.mark:
+                page.caption(tokenizer.caveat)
+            chosen_words.append((tokenizer, chosen))
+    sampling.show(chosen_words)
 
 
 def _group(word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import streamlit as st
 from rich import filesize
@@ -9,15 +10,13 @@ from rich import filesize
 from tokviz.errors import InputError, TokvizError
 from tokviz.files import Document
 from tokviz.text import counted, listed
-from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, mix
+from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, likeliest_language, mix
 from tokviz.training.user_files import FilesText, read_files
 from tokviz.ui.common import page, settings, training, uploads, widgets
 from tokviz.ui.common.session import remembered
 from tokviz.ui.common.text_box import text_box
+from tokviz.ui.common.training import SOURCE, SOURCES
 
-SOURCES = {"languages": "Languages", "paste": "Paste", "upload": "Upload"}
-
-SOURCE = settings.choice("train_on", SOURCES)
 LANGUAGES = settings.names("train_lang", ("en",))
 PASTED = settings.text("train_text")
 FILES = uploads.files_setting("train-files")
@@ -39,12 +38,18 @@ class Material:
     def learnt(self) -> list[str]:
         return self.corpus.passages if self.whole else self.corpus.training
 
+    @cached_property
+    def spoken(self) -> tuple[str, ...]:
+        """Its languages, or of the user's own text, a guess."""
+        return self.languages or tuple(likeliest_language(self.corpus.passages))
 
+
+Languages = settings.Setting[tuple[str, ...]]
 Reader = Callable[[], Material]
 """It is called only when a run starts, so that a half-filled form shows no error."""
 
 
-def choose_corpus() -> Reader:
+def choose_corpus(languages: Languages = LANGUAGES) -> Reader:
     kind, content = st.columns([1, 3])
     with kind:
         if widgets.segments("Corpus", SOURCE, SOURCES) != "languages":
@@ -55,11 +60,13 @@ def choose_corpus() -> Reader:
                 "your tokenizer learns from all the text, and a second one is trained for the measurement.",
             )
     with content:
-        return {"languages": _languages, "paste": _paste, "upload": _upload}[SOURCE.get()]()
+        return {"languages": partial(_languages, languages), "paste": _paste, "upload": _upload}[
+            SOURCE.get()
+        ]()
 
 
-def _languages() -> Reader:
-    names = training.choose_languages("Languages to train on", LANGUAGES)
+def _languages(setting: Languages) -> Reader:
+    names = training.choose_languages("Languages to train on", setting)
     title = listed(list(names.values())) if len(names) <= 3 else f"{len(names)} languages"
     return lambda: Material(title, mix(list(names)), tuple(names))
 

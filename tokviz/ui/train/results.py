@@ -1,6 +1,6 @@
 """Training on a corpus: the run's progress, and how the results do on text that they have not seen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import plotly.graph_objects as go
@@ -9,6 +9,7 @@ import streamlit as st
 from tokviz.errors import TokvizError
 from tokviz.languages.premium import Premiums
 from tokviz.text import counted, listed
+from tokviz.tokenization import LOSS_TO_REFUSE
 from tokviz.training.corpus import HOLD_OUT_EVERY, held_out_premiums, premium_verdict, quotes_held_out
 from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run, Trained
@@ -19,6 +20,7 @@ from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import draft, text_box
 from tokviz.ui.common.token_view import encoder, live_token_view
 from tokviz.ui.common.tokenizers import Slot
+from tokviz.ui.common.training import SOURCE
 from tokviz.ui.train import material, runs
 from tokviz.ui.train.material import Material
 from tokviz.ui.train.runs import KEPT, History, Result, history, is_own
@@ -60,7 +62,7 @@ def show() -> None:
 
 def _start_if_asked(past: History, recipe: Recipe, read: material.Reader) -> None:
     asked = _ASKED.get()
-    if asked is None and (past.started or material.SOURCE.get() != "languages"):
+    if asked is None and (past.started or SOURCE.get() != "languages"):
         return
     past.problem = ""
     if widgets.is_refused(runs.SIZE):
@@ -113,7 +115,7 @@ def _keep(past: History, actions: Container) -> None:
             f"The corpus had nothing more to teach after {tokenizer.size:,} of the {result.recipe.size:,} "
             "entries that you asked for."
         )
-    if result.material.languages == ("en",) and material.SOURCE.get() == "languages":
+    if result.material.languages == ("en",) and SOURCE.get() == "languages":
         notes.append("It has seen only English: add Hindi above and train again, to see the gap close.")
     if notes:
         page.notice(" ".join(notes))
@@ -138,13 +140,14 @@ def _rule(given: Material) -> str:
 
 
 def _charts(kept: list[Result], *, measuring: bool) -> None:
-    trained_on = [tag for result in reversed(kept) for tag in result.material.languages if tag != "en"]
+    trained_on = [tag for result in reversed(kept) for tag in result.material.spoken if tag != "en"]
     tags = list(dict.fromkeys([*trained_on[: _MOST_MEASURED - len(_ALWAYS_MEASURED)], *_ALWAYS_MEASURED]))
     measured = held_out_premiums({result.tokenizer.name: result.tokenizer for result in kept}, tags)
     seen = remembered("train-seen", (kept, tags), lambda: _that_saw_articles(kept, tags))
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _premium_by_language(measured, {result.tokenizer.name: result.label for result in kept}, seen)
+        labels = {result.tokenizer.name: result.label for result in kept}
+        _tokens_by_language(measured, labels, seen, kept[-1].material.spoken)
     with right:
         if kept[-1].trained.curve:
             _held_out_tokens(kept[-1])
@@ -208,18 +211,18 @@ def _held_out_tokens(result: Result) -> None:
     )
 
 
-def _premium_by_language(measured: Premiums, labels: Mapping[str, str], seen: list[str]) -> None:
-    # A premium also falls when English gets dearer, so say what English took.
-    english = ", then ".join(f"{measured.get(name, measured.pivot).tokens:,}" for name in labels)
-    articles = f"{measured.corpus.length} held-out articles"
+def _tokens_by_language(
+    measured: Premiums, labels: Mapping[str, str], seen: list[str], trained_on: Sequence[str]
+) -> None:
+    articles = f"{measured.corpus.length} held-out articles of the UDHR"
     if seen:
         articles = f"{measured.corpus.length} articles, not held out: {listed(seen)} learnt from some"
         measured = replace(measured, corpus=replace(measured.corpus, title="a part of the Declaration"))
     charts.show(
-        _premium_bars(measured, labels),
+        _bars(measured, labels),
         key="trained-premium",
-        title=premium_verdict(measured),
-        source=f"{articles}. English: {english} tokens.",
+        title=premium_verdict(measured, trained_on),
+        source=f"{articles}.",
         footer=[measured.source],
         bases={name: measured.basis(name) for name in labels},
         rows=[
@@ -235,18 +238,18 @@ def _premium_by_language(measured: Premiums, labels: Mapping[str, str], seen: li
     )
 
 
-def _premium_bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
+def _bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
     """A group of bars for each language, and a bar for each of up to three tokenizers, by their `labels`."""
-    figure = go.Figure(layout={"height": 300, "yaxis_title": "Tokens ÷ English"})
+    figure = go.Figure(layout={"height": 300, "yaxis_title": "Tokens for the same articles"})
     for (name, label), pattern in zip(labels.items(), ("", "/", "."), strict=False):
         rows = [measured.get(name, language) for language in measured.languages]
         figure.add_bar(
             name=charts.plain(label),
             x=[charts.plain(row.language.name) for row in rows],
-            y=[row.premium or 0 for row in rows],
-            text=[f"{row.premium:.1f}×" if row.premium else row.status for row in rows],
-            customdata=[row.tokens for row in rows],
-            hovertemplate="%{x}: %{text}, %{customdata:,} tokens<extra></extra>",
+            y=[row.tokens if row.lost <= LOSS_TO_REFUSE else 0 for row in rows],
+            text=[f"{row.tokens:,}" if row.lost <= LOSS_TO_REFUSE else row.status for row in rows],
+            customdata=[f", {row.premium:.1f}× English" if row.premium else "" for row in rows],
+            hovertemplate="%{x}: %{text}%{customdata}<extra></extra>",
             textposition="outside",
             constraintext="none",
             textangle=0 if all(row.premium for row in rows) else -90,

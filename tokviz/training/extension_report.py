@@ -1,0 +1,146 @@
+"""What an extension is worth: the tokens that it saves on held-out text and in English, and what it costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tokviz.engines import Tokenizer
+from tokviz.errors import InputError
+from tokviz.languages.corpus import declaration
+from tokviz.text import counted, listed, readable
+from tokviz.tokenization import LOSS_TO_WARN
+from tokviz.training.corpus import TrainingCorpus, hold_out, mix, quotes_held_out
+from tokviz.training.extension import Extension, check_count, extend, words_of
+
+USUAL_WIDTH = 4_096
+UNTRAINED = (
+    "No model can use the new tokens yet. Their embeddings start untrained, so it must first be trained "
+    "further on such text."
+)
+_POINTS = 100
+
+
+class PremiumChange(NamedTuple):
+    language: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    extension: Extension
+    asked: int
+    sample: Sequence[str]
+    """Some of the corpus and of English, on which the file is checked."""
+    held_out: list[int]
+    """Its tokens with none of the new ones, with the first, and so on."""
+    english: list[int]
+    premiums: list[PremiumChange]
+    has_twin: bool
+    """Whether the figures are those of a second extension, which did not learn from the held-out text."""
+    saw_articles: bool
+
+    def sentence(self, model: str, subject: str = "text") -> str:
+        (before, *_, after), (english, *_, english_after) = self.held_out, self.english
+        change = (
+            f"gets {1 - english_after / english:.1%} shorter" if english_after < english else "is unchanged"
+        )
+        saving = f"by {1 - after / before:.0%}, from {before:,} to {counted(after, 'token')}"
+        effect = (
+            f"shortens held-out {subject} {saving}"
+            if after < before
+            else f"saves nothing on held-out {subject}"
+        )
+        return f"Adding {counted(len(self.held_out) - 1, 'token')} to {model} {effect}; English {change}."
+
+    def premium_sentence(self) -> str:
+        changes = [f"{one.language} goes from {one.before:.2f}× to {one.after:.2f}×" for one in self.premiums]
+        seen = " Your text quotes some of them, which flatters that." * self.saw_articles
+        return f"On held-out articles of the UDHR, {listed(changes)} the tokens of English.{seen}" * bool(
+            changes
+        )
+
+    def embedding_sentence(self, width: int = USUAL_WIDTH) -> str:
+        rows, size = len(self.extension.added), self.extension.base.size
+        return (
+            f"The embedding matrix grows by {counted(rows, 'row')}, or {rows / size:.1%}. At a width of "
+            f"{width:,} that is {rows * width:,} parameters, or twice that if the output layer has its own."
+        )
+
+    def remarks(self) -> list[str]:
+        added = len(self.extension.added)
+        shortfall = (
+            f"The corpus had only {counted(added, 'token')} to teach, of the {self.asked:,} asked for: "
+            "no other pair occurs twice. More text would give more."
+        )
+        twin = (
+            f"The {counted(added, 'new token')} come from all of your text. The savings are those of a second "
+            "extension, which never saw the held-out lines."
+        )
+        return [shortfall] * (added < self.asked) + [twin] * self.has_twin
+
+    def curve(self) -> list[dict[str, int]]:
+        """At most a hundred steps, and both ends."""
+        last = len(self.held_out) - 1
+        places = sorted({round(step * last / _POINTS) for step in range(_POINTS + 1)})
+        return [
+            {"added": at, "held_out_tokens": self.held_out[at], "english_tokens": self.english[at]}
+            for at in places
+        ]
+
+    def new_tokens(self) -> list[dict[str, Any]]:
+        return [
+            {"id": token_id, "text": readable(one.data), "piece": one.piece}
+            for token_id, one in enumerate(self.extension.added, self.extension.base.size)
+        ]
+
+
+def report(
+    base: Tokenizer, corpus: TrainingCorpus, add: int, languages: Sequence[str] = (), *, whole: bool = False
+) -> Report:
+    """Extend a tokenizer and measure it. With `whole`, it learns from the held-out passages too.
+
+    The premium is given for `languages`, which are tags of the UDHR.
+    """
+    check_count(add)
+    learnt, unseen = words_of(base, corpus.training), words_of(base, corpus.held_out)
+    if (lost := (learnt.lost + unseen.lost) / sum(map(len, corpus.passages))) > LOSS_TO_WARN:
+        raise InputError(
+            f"{base.name} cannot be extended on this text: it has no tokens for {lost:.0%} of the characters, "
+            "and no bytes to fall back on. Choose a tokenizer that has, such as Llama's or GPT's."
+        )
+    measured = extend(base, learnt, add)
+    if not (measured.added and unseen.tokens):
+        reason = (
+            f"no pair of {base.name}'s tokens occurs twice in a word"
+            if unseen.tokens
+            else "it is a single line"
+        )
+        raise InputError(f"The corpus has too little to learn from: {reason}. Give it some pages of text.")
+
+    source = declaration()
+    english, *others = dict.fromkeys(map(source.find, ("en", *languages)))
+    articles = {one: hold_out(source.segments(one.code))[1] for one in (english, *others)}
+    premiums = []
+    for language in others:  # over the articles that both have
+        pairs = [pair for pair in zip(articles[language], articles[english], strict=True) if all(pair)]
+        own, theirs = (measured.curve(words_of(base, [pair[side] for pair in pairs])) for side in (0, 1))
+        if pairs:
+            premiums.append(PremiumChange(language.name, own[0] / theirs[0], own[-1] / theirs[-1]))
+    return Report(
+        extend(base, learnt.plus(unseen), add) if whole else measured,
+        add,
+        [*corpus.held_out[:200], *articles[english]],
+        measured.curve(unseen),
+        measured.curve(words_of(base, articles[english])),
+        premiums,
+        whole,
+        quotes_held_out(corpus.training, languages),
+    )
+
+
+@lru_cache(maxsize=16)
+def on_udhr(base: Tokenizer, languages: tuple[str, ...], add: int) -> Report:
+    """For a published tokenizer, which a whole class may extend in one way."""
+    return report(base, mix(languages), add, languages)
