@@ -11,7 +11,7 @@ from tests.conftest import ROOT
 from tests.engines.test_spans import check_rules
 from tests.support import given_pool, texts
 from tokviz.catalog import catalog
-from tokviz.engines import alignment, claude, ctok_worker
+from tokviz.engines import alignment, ctok_worker
 from tokviz.errors import InputError
 
 # The recorded counts' names for the families, and the frame that each of those counts includes.

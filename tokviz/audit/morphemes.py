@@ -23,7 +23,10 @@ MAX_WORDS = 200_000
 LONGEST_WORD = 200
 
 _BATCH = 2_000
-_FORMATS = "Give a word on each line, as un|kind|ness, or as SIGMORPHON does: unkindness, a tab, and un @@kind @@ness."
+_FORMATS = (
+    "Give a word on each line, as un|kind|ness, or as SIGMORPHON does: "
+    "unkindness, a tab, and un @@kind @@ness."
+)
 
 
 class Word(NamedTuple):

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gold",
         metavar="FILE",
-        help="a word on each line, as un|kind|ness or in SIGMORPHON's format (default: a model-written sample)",
+        help="a word on each line, as un|kind|ness or as in SIGMORPHON (default: a model-written sample)",
     )
     add_encoding(parser)
 

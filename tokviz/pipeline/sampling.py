@@ -25,7 +25,7 @@ class Alternative(NamedTuple):
 
 
 def most_likely(trace: UnigramTrace, alpha: float = 1.0) -> list[Alternative]:
-    """The best paths, each with its probability among all paths. Kudo (2018) raises those to the power `alpha`.
+    """The best paths, with their probabilities among all. Kudo (2018) raises those to the power `alpha`.
 
     >>> from tokviz.engines.unigram import ScoredPiece, Unigram
     >>> entries = {"a": ScoredPiece(1, math.log(0.5)), "aa": ScoredPiece(2, math.log(0.25))}
@@ -61,7 +61,7 @@ def with_dropout(trace: BpeTrace, dropout: float, seed: int, samples: int | None
 def _dropped_out(
     leaves: list[Node], rule: Callable[[int, int], Rule | None], drops: Callable[[], bool]
 ) -> tuple[int, ...]:
-    """As `tokenizers` does it: a dropped merge is offered again once another is taken, even an outdated one."""
+    """As in `tokenizers`, a dropped merge is offered again once another is taken, even an outdated one."""
     starting, ending = {node.start: node for node in leaves}, {node.end: node for node in leaves}
     offers: list[tuple[int, int, int]] = []
     dropped: list[tuple[int, int, int]] = []

@@ -182,7 +182,8 @@ def premium_verdict(measured: Premiums, trained_on: Sequence[str] = ()) -> str:
     else:
         lead, other = max(own or rows, key=lambda row: before(row) / row.tokens), english
     against = f", against {earlier[-1]}" if before(lead) or before(other) else ""
-    return f"With {name}{against}, {lead.language.name} {change(lead)}, and {other.language.name} {change(other)}."
+    first, second = (f"{row.language.name} {change(row)}" for row in (lead, other))
+    return f"With {name}{against}, {first}, and {second}."
 
 
 def costliest(measured: Premiums, name: str) -> str:

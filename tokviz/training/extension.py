@@ -195,9 +195,8 @@ def _alphabet() -> defaultdict[str, str]:
 
 
 def _merges(file: BpeFile, words: Words, most: int) -> list[Symbol]:
-    letter, known = _alphabet(), {}
-    for run in words.runs:
-        known |= {letter[symbol.piece]: symbol for symbol in run}
+    letter = _alphabet()
+    known = {letter[symbol.piece]: symbol for run in words.runs for symbol in run}
     learner = tokenizers.Tokenizer(models.BPE())
     learner.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     size = len(letter) + most + most // 10 + 10  # some to spare, for those that are refused below
@@ -220,7 +219,7 @@ def _merges(file: BpeFile, words: Words, most: int) -> list[Symbol]:
 
 
 def _savings(added: list[Symbol], words: Words) -> list[int]:
-    """The tokens that each one saves. A merge saves one whenever it is made, if only on the way to another."""
+    """The tokens that each one saves. A merge saves one each time it is made, even on the way to another."""
     letter, pairs = _alphabet(), []
     texts = {"".join(letter[one.piece] for one in run): times for run, times in words.runs.items()}
     for one in (one for one in added if one.parts):

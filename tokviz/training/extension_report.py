@@ -75,8 +75,8 @@ class Report:
             "no other pair occurs twice. More text would give more."
         )
         twin = (
-            f"The {counted(added, 'new token')} come from all of your text. The savings are those of a second "
-            "extension, which never saw the held-out lines."
+            "The new tokens come from all of your text. The savings are those of a second extension, "
+            "which never saw the held-out lines."
         )
         return [shortfall] * (added < self.asked) + [twin] * self.has_twin
 

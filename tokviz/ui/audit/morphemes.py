@@ -22,8 +22,8 @@ ENCODING = settings.kept("morpheme-encoding", "utf-8")
 
 _LISTED = 8
 _METHOD = (
-    "Precision is the share of a tokenizer’s boundaries that lie between morphemes, recall the share of those "
-    "that it finds, and F1 their harmonic mean. Each word is encoded after a space."
+    "Precision is the share of a tokenizer’s boundaries that lie between morphemes, recall the share of "
+    "those that it finds, and F1 their harmonic mean. Each word is encoded after a space."
 )
 
 
@@ -110,17 +110,18 @@ def _figures(scores: Mapping[str, Score], models: Mapping[str, str], title: str)
 
 def _words(scores: Mapping[str, Score], models: Mapping[str, str]) -> None:
     one = scores[widgets.select("Best and worst words of", TOKENIZER, models, width=260)]
-    lists = {"Best": one.best(_LISTED), "Worst": one.worst(_LISTED)}
-    for column, (title, attempts) in zip(st.columns(2, gap="medium"), lists.items(), strict=True):
+    lists = [
+        ("Best", one.best(_LISTED), "right than wrong"),
+        ("Worst", one.worst(_LISTED), "wrong than right"),
+    ]
+    for column, (title, attempts, rule) in zip(st.columns(2, gap="medium"), lists, strict=True):
         with column:
             if attempts:
                 markup.table(
                     f"{title} words", [title, "Morphemes", "Tokens"], map(_row, attempts), narrow=True
                 )
             else:
-                page.caption(
-                    f"No word has more boundaries {'right than wrong' if title == 'Best' else 'wrong than right'}."
-                )
+                page.caption(f"No word has more boundaries {rule}.")
 
 
 def _row(attempt: Attempt) -> Sequence[markup.Html]:

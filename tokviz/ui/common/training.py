@@ -1,4 +1,4 @@
-"""What Train shares with other pages: a small trainer's steps, the UDHR's languages, and the way to Extend."""
+"""What Train shares with other pages: a small trainer's steps, the UDHR's languages, the way to Extend."""
 
 from typing import NoReturn
 

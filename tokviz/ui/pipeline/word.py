@@ -17,8 +17,8 @@ from tokviz.ui.pipeline.focus import Focus, strips
 THRESHOLD = word_steps.threshold_setting("threshold")
 
 _PATCHING = (
-    "A bar is a byte’s entropy: how hard it is to predict. A patch starts at each bar over the line, which you "
-    "can drag; the other views keep the usual one. Fixed groups, which Charformer pools to, ignore the text."
+    "A bar is a byte’s entropy: how hard it is to predict. A patch starts at each bar over the line, which "
+    "you can drag; other views keep the usual one. Fixed groups, which Charformer pools to, ignore the text."
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 
 import streamlit as st
 from rich import filesize
@@ -60,9 +60,9 @@ def choose_corpus(languages: Languages = LANGUAGES) -> Reader:
                 "your tokenizer learns from all the text, and a second one is trained for the measurement.",
             )
     with content:
-        return {"languages": partial(_languages, languages), "paste": _paste, "upload": _upload}[
-            SOURCE.get()
-        ]()
+        if SOURCE.get() == "languages":
+            return _languages(languages)
+        return _paste() if SOURCE.get() == "paste" else _upload()
 
 
 def _languages(setting: Languages) -> Reader:
