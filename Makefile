@@ -38,6 +38,7 @@ agreement: $(VENV)/.dev
 	$(BIN)/python -m scripts.compare_corpora $(TOKVIZ_REFERENCE_DATA)
 
 corpora: $(VENV)/.dev
+	$(BIN)/python -m scripts.build_unicode
 	$(BIN)/python -m scripts.build_declaration
 	$(BIN)/python -m scripts.build_flores $(TOKVIZ_REFERENCE_DATA)
 

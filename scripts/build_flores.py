@@ -41,6 +41,8 @@ NAMES = {
     "twi_Latn": "Twi",
 }
 COPIES = ("qwen3.json", "gemma3.json", "deepseek-v3.json", "gguf/gemma-4.gguf")
+UNCOUNTED = ("treebank", "opennmt", "patches")
+"""The formats that no model is priced in, so that the UDHR will do."""
 TAGS = {"pbt_Arab": "ps"}
 
 
@@ -69,7 +71,7 @@ def main(folder: str, *names: str) -> None:
     texts = [corpus.segments(code) for code in corpus.languages]
     write_languages(list(corpus.languages), corpus.length)
     write_arrays("sizes", [sizes(segments) for segments in texts])
-    entries = catalog().tokenizers.values()
+    entries = [entry for entry in catalog().tokenizers.values() if entry.format not in UNCOUNTED]
     own = [entry.name for entry in entries if entry.verified and entry.counts not in catalog().tokenizers]
     loaded = map(tokviz.load, names or [*own, *(str(CACHE / file) for file in COPIES)])
     for fingerprint, tokenizer in {tokenizer.fingerprint: tokenizer for tokenizer in loaded}.items():

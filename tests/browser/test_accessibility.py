@@ -20,7 +20,10 @@ LINKS = {
     "shorten": {"view": "shorten", "text": f'{MARKUP}   x\n{{"a": [1, 2], "b": "\\u00e9"}}'},
     "two-texts": {"view": "two-texts", "text": MARKUP, "other": f"a {MARKUP} b"},
     "pipeline": {"text": MARKUP, "of": "mistral-7b", "beside": "t5"},
+    "patches": {"text": MARKUP, "of": "patches"},
+    "extend": {"train_goal": "extend"},
 }
+PATHS = {"compare": "/", "shorten": "/", "two-texts": "/", "patches": "/pipeline", "extend": "/train"}
 # The insides of Streamlit's own widgets are not the app's to mend.
 THEIRS = ["[data-testid=stDataFrame]", "[data-testid=stFileUploaderDropzone]"]
 # On the second screen the elements are the same, so only these rules can come out otherwise.
@@ -40,9 +43,9 @@ FAULTS = """async ([exclude, only, whole]) => {
 IN_PAGE = '() => Boolean(document.activeElement.closest("[data-testid=stMain]"))'
 
 
-@pytest.mark.parametrize("name", [*PAGES, "shorten", "two-texts"])
+@pytest.mark.parametrize("name", dict.fromkeys([*PAGES, *LINKS]))
 def test_no_serious_fault(visit, name):
-    page = visit(f"/{name}" if name in PAGES and name != "compare" else "/", **LINKS.get(name, {}))
+    page = visit(PATHS.get(name, f"/{name}"), **LINKS.get(name, {}))
     page.add_script_tag(path=AXE)
     assert stops_to_the_end(page) in range(4, 300)
     if name == "unicode":

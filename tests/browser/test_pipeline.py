@@ -51,3 +51,24 @@ def test_a_token_in_a_word_too_long_to_see_opens_at_itself(visit):
     page.locator(".strip .chosen + .chip + .chip + .chip + .chip").click()
     expect(page).to_have_url(re.compile(r"[?&]at=454\b"))
     expect(chosen).to_have_text("5")  # of 251
+
+
+def test_the_threshold_of_the_patches_is_dragged_and_goes_into_the_link(visit, load):
+    text = "Everyone has the right to ☃."
+    bits = load("patches").entropies(text).bits
+    page = visit("/pipeline", of="patches", text=text)
+    starts, slider = page.locator(".patch.starts"), page.get_by_role("slider", name="Threshold")
+    expect(starts).to_have_count(load("patches").encode(text).count)
+    expect(page.locator(".fixed.starts")).to_have_count(8)
+
+    plot = page.locator(".plot").nth(3).bounding_box()
+    page.mouse.move(plot["x"] + 5, plot["y"] + plot["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(plot["x"] + 5, plot["y"] + plot["height"] * 0.75)
+    count = 1 + int((bits[1:] > 1.5).sum())
+    expect(page.locator(".answer")).to_contain_text(f"At 1.5 bits, 30 bytes make {count} patches")
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("threshold=1.5"))
+    slider.press("End")
+    expect(page).to_have_url(re.compile("threshold=6"))
+    expect(starts).to_have_count(1)

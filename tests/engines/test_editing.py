@@ -14,6 +14,7 @@ WORD_BY_WORD = [
     "gpt2",
     "bert",
     "bert-cased",
+    "charbert",
     "distilbert",
     "mbert",
     "roberta",

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import tokviz
 from scripts import reference
+from scripts.build_flores import UNCOUNTED
 from tests.conftest import CACHE
 from tests.support import LOADABLE, texts
 from tokviz.catalog import downloads, formats, resolve
@@ -174,7 +175,9 @@ def test_a_sample_of_petrovs_totals(load, unpacked, reference_data, name):
 IN_GGUF = {"gemini-3.5": "gemma-4.gguf", "qwen2.5": "qwen2.gguf"}
 
 
-@pytest.mark.parametrize("name", [*LOADABLE, *IN_GGUF])
+@pytest.mark.parametrize(
+    "name", [*(one for one in LOADABLE if resolve(one).format not in UNCOUNTED), *IN_GGUF]
+)
 def test_a_sample_of_the_shipped_counts(load, unpacked, name):
     tokenizer = tokviz.load(CACHE / "gguf" / IN_GGUF[name]) if name in IN_GGUF else load(name)
     rng, found = random.Random(name), shipped(name) or shipped(tokenizer)

@@ -29,8 +29,8 @@ def shown(actor, lesson, name, text=None):
     return views.WITH_ONE[scene.view](scene.opening_text if text is None else text, actor, scene)
 
 
-def test_ten_lessons_each_predict_reveal_try_and_remember():
-    assert len(LESSONS) == 10
+def test_the_lessons_each_predict_reveal_try_and_remember():
+    assert len(LESSONS) == 11
     for lesson in LESSONS.values():
         stages = list(lesson.stages)
         assert (stages[0], *stages[-2:]) == ("predict", "try", "remember")
@@ -74,6 +74,7 @@ def test_the_answers_are_those_of_the_publishers_code():
     answers = {name: right_answer(prediction) for name, prediction in asked.items()}
     for name in ("units", "spaces", "code", "bytes", "oddities"):
         assert answers[name] == str(len(meta.encode(asked[name].text)))
+    assert answers["beyond"] == str(len(["I", "ca", "n't", "pay", "$", "3.50", "."]))
     assert answers["learning"] == "s + t"  # slowest, fast, faster and twice in fastest
     assert answers["ids"] == Llama4.get_instance().decode(meta.encode(asked["ids"].text))
     assert answers["numbers"] == " | ".join(meta.decode([token]) for token in meta.encode("1234567"))

@@ -107,8 +107,19 @@ def test_hindi_suffers_until_it_joins_the_corpus(english):
     assert trained(Recipe(), corpora["both"]).curve[-1].tokens == hindi + pivot
     assert before > 6
     assert after < 1.6
-    assert premium_verdict(measured).startswith(f"Hindi falls from {before:.1f}× ")
+    assert premium_verdict(measured).startswith("From english to both, Hindi falls from ")
+    assert f" to {hindi:,} tokens, and English rises" in premium_verdict(measured)
     assert not set(corpora["both"].training) & set(corpora["both"].held_out)
+
+
+@pytest.mark.parametrize(("splits", "rest"), [("bytes", "rises from"), ("spaces", "cannot be encoded")])
+def test_the_verdict_is_about_the_language_that_was_trained_on(english, splits, rest):
+    corpora = {"first": (Recipe(), english), "second": (Recipe(pre_tokenizer=splits), mix(["am"]))}
+    made = {name: from_bytes(name, trained(*run).file) for name, run in corpora.items()}
+    tokens = [sum(len(one.backend.encode(line)) for line in mix(["am"]).held_out) for one in made.values()]
+    assert premium_verdict(held_out_premiums(made, ["ru", "am"]), ["am"]).startswith(
+        f"From first to second, Amharic falls from {tokens[0]:,} to {tokens[1]:,} tokens, and English {rest}"
+    )
 
 
 def test_a_language_outside_the_alphabet_gets_no_premium(english):

@@ -14,9 +14,22 @@ def test_every_tab_of_the_sample_opens_on_a_sentence():
         "Groups": "highest for “Japanese” with byt5",
         "Outliers": "pass 128 tokens with byt5",
         "Robustness": "more tokens with",
+        "Morphemes": "Characters follows the morphemes best, and finds 100%",
         "Migration": "Moving from chars to byt5",
     }
     assert {tab: sentences[tab] in visit.said for tab in visit.tabs()} == dict.fromkeys(sentences, True)
+
+
+def test_morphemes_of_ones_own():
+    visit = Visit("audit", t="chars", audit_tab="morphemes")
+    assert "model-written" in visit.said
+    visit.upload("A word on each line", ("gold.tsv", b"cats\tcat @@s\nran\trun @@ed\n<b>|x"))
+    assert "gold.tsv: 2 words; 1 row left out" in visit.said and visit.chips()[:2] == ["cat", "s"]
+    assert [row["precision"] for row in visit.rows("CSV")] == ["0.333333"]
+    assert not any("<b>x" in one.proto.body for one in visit.app.get("html"))
+    visit.upload("A word on each line", ("gold.csv", b"cats,cat-s"))
+    assert "gold.csv is not a list of morphemes" in visit.said
+    assert "model-written" in visit.press("Back to the sample words").said
 
 
 def test_each_list_of_outliers(load):

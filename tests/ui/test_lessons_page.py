@@ -34,8 +34,9 @@ def test_every_step_shows_a_result_offline_with_an_empty_cache(monkeypatch):
             assert "tv-notice tv-" not in shown
             assert not any(view["problem"] or any(pane["error"] for pane in view["panes"]) for view in views)
             if stage in lesson.scenes:
-                assert "<table" in shown or "stepper-lesson" in visit.mounted or views[0]["panes"][0]["count"]
-                assert '"tv-answer"' in shown or views[0]["answer"]
+                is_drawn = {"stepper-lesson", "entropy-lesson"} & visit.mounted.keys()
+                assert "<table" in shown or is_drawn or views[0]["panes"][0]["count"]
+                assert '"tv-answer"' in shown or "entropy-lesson" in is_drawn or views[0]["answer"]
             stood_in |= {
                 name
                 for name in ("BERT", "T5", "GPT-2", "GPT-5")
@@ -96,7 +97,7 @@ def test_released_lesson_files_open_by_upload_and_the_course_before_comes_back()
     files = [(file.name, file.read_bytes()) for file in (ROOT / "tests/lessons/released").glob("n*.toml")]
     visit = Visit("lessons").open("course-menu").upload("Open a course", *files)
     assert visit.widget("Lesson").options == ["Start", "1. Numbers", "Guess the cuts"]
-    assert len(visit.open("course-menu").press("Go back").widget("Lesson").options) == 12
+    assert len(visit.open("course-menu").press("Go back").widget("Lesson").options) == 13
     assert len(visit.open("course-menu").press("Undo").widget("Lesson").options) == 3
 
 

@@ -73,3 +73,22 @@ def test_another_page_opens_its_word_whichever_tab_was_left_open(load):
     visit = Visit("pipeline", pipeline_tab="stages", text="one unbelievably long", t="bert").go("compare")
     visit.run(lambda: FOCUS.set(6))
     assert "of “unbelievably” by longest match" in visit.go("pipeline").said
+
+
+def test_a_link_shows_the_same_samples():
+    def samples(visit):
+        return [visit.data(f"strips-sampling-{side}")["rows"] for side in (0, 1)]
+
+    visit = Visit("pipeline", text="unbelievable", of="gpt2", beside="t5")
+    usual = samples(visit)
+    changed = samples(visit.set("BPE dropout", 0.4).set("Seed", 7).set("Unigram’s α", 0.2))
+    assert usual[0] != changed[0] and usual[1] != changed[1]
+    assert samples(Visit("pipeline", **visit.link())) == changed
+
+
+def test_charbert_opens_beside_the_characters():
+    assert list(Visit("compare", t="charbert").panes()) == ["charbert", "chars"]
+    visit = Visit("compare", t="gpt2").set("Tokenizers", ["gpt2", "charbert"])
+    assert list(visit.panes()) == ["gpt2", "charbert", "chars"]
+    assert list(visit.set("Tokenizers", ["charbert"]).panes()) == ["charbert"]
+    assert "chars makes" in Visit("pipeline", of="charbert").said

@@ -21,7 +21,7 @@ def test_stepping_through_a_typed_corpus():
 
 def test_adding_hindi_closes_the_gap_and_the_result_is_only_this_visitors():
     text = "सभी मनुष्यों को rights"
-    visit = Visit("train", train_tab="real", t="llama3").wait_for("With trained-1, Hindi takes")
+    visit = Visit("train", train_tab="real", t="llama3").wait_for("With trained-1, English takes")
     assert "add Hindi above" in visit.said
     visit.set("Languages to train on", ["en", "hi"]).press("Train").wait_for("Hindi falls from")
     assert "train_lang=hi" in visit.data("address-bar")["query"]

@@ -62,3 +62,14 @@ def test_differences_are_found_far_into_a_long_text():
     assert first == (words.index(" 1000 ") + 2, words.index(" 1000 ") + 3, "O")
     assert second.end - second.start == 5
     assert replaced(words, [first, second]) == after
+
+
+def test_scripts_and_blocks_are_those_of_fonttools():
+    from fontTools import unicodedata
+
+    from tokviz.unicode.characters import block, script
+
+    edges = {*unicodedata.Scripts.RANGES, *unicodedata.Blocks.RANGES}
+    for char in map(chr, edges | {edge - 1 for edge in edges if edge}):
+        assert script(char) == unicodedata.script_name(unicodedata.script(char))
+        assert block(char) == unicodedata.block(char).replace("_", " ")

@@ -8,8 +8,8 @@ from functools import cache, cached_property
 
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
-from fontTools import unicodedata as scripts
 
+from tokviz.character_data import script_code
 from tokviz.words import UNSPACED_SCRIPTS
 
 UNKNOWN = "und"
@@ -142,7 +142,7 @@ def script_of(sample: str, expected: str = "") -> str:
     """The script of most of a text's letters. `expected` settles which writing system Han belongs to."""
     tally: Counter[str] = Counter()
     for character, times in Counter(sample).items():
-        if character.isalpha() and (script := scripts.script(character)) not in ("Zyyy", "Zinh"):
+        if character.isalpha() and (script := script_code(character)) not in ("Zyyy", "Zinh"):
             tally[_WRITTEN_AS.get(script, script)] += times
     if not tally:
         return expected or "Zzzz"

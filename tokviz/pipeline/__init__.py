@@ -1,6 +1,6 @@
 """Why a token boundary falls where it does.
 
-`tokenizer_stages` follows a text from bytes to IDs, `trace` replays one word.
+`tokenizer_stages` follows a text from bytes to IDs, `trace` replays one word, and `sampling` varies it.
 `find_ids` finds the lists of IDs in copied text, and `parse_ids` gives them as one.
 """
 

@@ -159,31 +159,35 @@ def premium_verdict(measured: Premiums, trained_on: Sequence[str] = ()) -> str:
     """
     *earlier, name = measured.tokenizers
     english = measured.get(name, measured.pivot)
-    rows = [row for row in measured.ranked(name) if row.language != measured.pivot]
+    rows = [measured.get(name, language) for language in measured.languages if language != measured.pivot]
+    rows = sorted(filter(_tokens, rows), key=_tokens, reverse=True)
     own = [row for row in rows if row.language.tag in trained_on]
 
     def before(row: Premium) -> int:
-        """Nothing, where the last one could not encode it."""
-        last = measured.get(earlier[-1], row.language) if earlier else None
-        return last.tokens if last and last.lost <= LOSS_TO_REFUSE else 0
+        return _tokens(measured.get(earlier[-1], row.language)) if earlier else 0
 
     def change(row: Premium) -> str:
-        if not before(row):
-            return f"takes {counted(row.tokens, 'token')}"
-        if before(row) == row.tokens:
-            return f"stays at {counted(row.tokens, 'token')}"
-        verb = "falls" if row.tokens < before(row) else "rises"
-        return f"{verb} from {before(row):,} to {counted(row.tokens, 'token')}"
+        tokens = counted(row.tokens, "token")
+        if not _tokens(row):
+            return "cannot be encoded"
+        if before(row) in (0, row.tokens):
+            return f"{'stays at' if before(row) else 'takes'} {tokens}"
+        return f"{'falls' if row.tokens < before(row) else 'rises'} from {before(row):,} to {tokens}"
 
     if not rows:
         return costliest(measured, name)
     if trained_on and not own:
-        lead, other = english, rows[0]
+        shown = english, rows[0]
     else:
-        lead, other = max(own or rows, key=lambda row: before(row) / row.tokens), english
-    against = f", against {earlier[-1]}" if before(lead) or before(other) else ""
-    first, second = (f"{row.language.name} {change(row)}" for row in (lead, other))
-    return f"With {name}{against}, {first}, and {second}."
+        shown = max(own or rows, key=lambda row: before(row) / row.tokens), english
+    opening = f"From {earlier[-1]} to {name}" if any(map(before, shown)) else f"With {name}"
+    first, second = (f"{row.language.name} {change(row)}" for row in shown)
+    return f"{opening}, {first}, and {second}."
+
+
+def _tokens(row: Premium) -> int:
+    """None count where much of the text is lost."""
+    return row.tokens if row.lost <= LOSS_TO_REFUSE else 0
 
 
 def costliest(measured: Premiums, name: str) -> str:

@@ -108,7 +108,7 @@ def extend(base: Tokenizer, words: Words, add: int) -> Extension:
     >>> llama = tokviz.load("llama3")
     >>> extension = extend(llama, words := words_of(llama, ["ሰላም"] * 2), 1000)
     >>> extension.added[-1].data.decode(), extension.curve(words)
-    ('ሰላም', [18, 14, 10, 8, 6, 4, 2])
+    ('ሰላም', [18, 12, 10, 8, 6, 4, 2])
     """
     check_count(add)
     merges = _merges(_file_of(base), words, add)

@@ -107,8 +107,8 @@ def report(
     learnt, unseen = words_of(base, corpus.training), words_of(base, corpus.held_out)
     if (lost := (learnt.lost + unseen.lost) / sum(map(len, corpus.passages))) > LOSS_TO_WARN:
         raise InputError(
-            f"{base.name} cannot be extended on this text: it has no tokens for {lost:.0%} of the characters, "
-            "and no bytes to fall back on. Choose a tokenizer that has, such as Llama's or GPT's."
+            f"{base.name} cannot be extended on this text: it lacks {lost:.0%} of the characters, "
+            "and has no bytes to fall back on. Choose a tokenizer that has, such as Llama's or GPT's."
         )
     measured = extend(base, learnt, add)
     if not (measured.added and unseen.tokens):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import regex
 import unicodedata2
 
+from tokviz import character_data
+
 UNICODE_VERSION: str = unicodedata2.unidata_version
 
 CATEGORIES = {
@@ -122,15 +124,11 @@ def category(char: str) -> str:
 
 def script(char: str) -> str:
     """`Latin`, `Han`; `Common` or `Inherited` for what many scripts share."""
-    from fontTools import unicodedata
-
-    return str(unicodedata.script_name(unicodedata.script(char)))
+    return character_data.script_name(character_data.script_code(char))
 
 
 def block(char: str) -> str:
-    from fontTools import unicodedata
-
-    return str(unicodedata.block(char)).replace("_", " ")
+    return character_data.block(char)
 
 
 def spelled_out(text: str, most: int = 60) -> str:

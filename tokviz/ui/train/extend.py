@@ -26,7 +26,8 @@ ADD = settings.number("add", 500, 1, MAX_ADDED)
 WIDTH = settings.number("width", USUAL_WIDTH, 1, 100_000)
 
 _MOST_LISTED = 300
-_IN_TURN = threading.Lock()  # writing a large vocabulary takes hundreds of megabytes for some seconds
+_IN_TURN = threading.Lock()
+"""For work that takes the server seconds and much memory: a long corpus, and writing a large vocabulary."""
 _BUILT: WeakValueDictionary[tuple[Report, str], Tokenizer] = WeakValueDictionary()
 
 
@@ -95,7 +96,8 @@ def _extended(base: Tokenizer, given: Material, add: int) -> Result:
     told = "" if given.languages else _SPOKEN.get()
 
     def work() -> Report:
-        return report(base, given.corpus, add, [told] if told else given.spoken, whole=given.whole)
+        with _IN_TURN:
+            return report(base, given.corpus, add, [told] if told else given.spoken, whole=given.whole)
 
     found = remembered("extend", (base, given, add, told), work)
     return Result(given, found, is_guess=not (given.languages or told))
