@@ -5,9 +5,10 @@ from itertools import accumulate
 import pytest
 import tokenizers
 
-from tokviz.audit.morphemes import Gold, Word, read_gold, sample, score
+from tokviz.audit.morphemes import Gold, Word, read_gold, sample, score, verdict
 from tokviz.catalog import downloads, resolve
 from tokviz.errors import InputError
+from tokviz.exports import workbook
 from tokviz.files import Upload
 
 WORDS = [Word("unkindness", (2, 6)), Word("café", ()), Word("cats", (3,))]
@@ -23,17 +24,36 @@ def read(text, encoding="utf-8"):
         "un|kind|ness\ncafé\ncat|s",
         "\ufeffun | kind | ness \r\n\r\ncafe\u0301\r\n|cat||s\r\n",
         "unkindness\tun @@kind @@ness\t110\ncafé\tcafé\t000\ncats\tcat @@s\t100\n",
-        "# my list\nunkindness\tun|kind|ness\ncafé\tcafé\ncats\tcat|s\t\n",
+        "unkindness un|kind|ness\ncafé\ncats,cat @@s",
+        "#my list\nunkindness\tun|kind|ness\ncafé\tcafé\ncats\tcat|s\t\n",
     ],
 )
 def test_each_way_of_writing_a_list(text):
     gold = read(text)
-    assert (gold.words, gold.left_out) == (WORDS, 0)
+    assert (gold.words, gold.left_out) == (WORDS, [])
 
 
 def test_rows_that_do_not_join_are_left_out_and_counted():
     gold = read("word\tsegments\nsubsidy\tsubside @@y\ncats\tcat @@s\n", "utf-16")
-    assert gold.description == "gold.txt: 1 word; 2 rows left out, whose segments do not join to the word"
+    assert gold.description == (
+        "gold.txt: 1 word; 2 rows left out, whose segments do not join to the word "
+        "letter for letter, as on line 1"
+    )
+
+
+def test_a_spreadsheet_is_read_as_its_rows():
+    rows = [["word", "segments"], ["unkindness", "un|kind|ness"], ["café", "café"], ["cats", "cat @@s"]]
+    files = {
+        "gold.xlsx": workbook({"Words": rows}),
+        "gold.csv": "\r\n".join(map(";".join, rows)).encode("utf-8-sig"),
+    }
+    assert all(read_gold(Upload(*file)).words == WORDS for file in files.items())
+    assert read_gold(Upload("gold.csv", "un|kind|ness\ncafé|\ncat|s".encode())).words == WORDS
+
+
+def test_a_tie_has_no_winner(load):
+    scores = {name: score(load(name), sample()) for name in ("chars", "byt5", "words")}
+    assert verdict(scores).startswith("chars and byt5 follow the morphemes equally well")
 
 
 @pytest.mark.parametrize(
@@ -42,9 +62,9 @@ def test_rows_that_do_not_join_are_left_out_and_counted():
         ("", "it is empty"),
         ("un-kind-ness\ncat-s", "no word in it is divided"),
         ("unkindness\tun kind ness\n", "no word in it is divided"),
-        ("cat|s\nunkindness,un|kind|ness", "line 2 has no tab"),
-        ("unkindness un @@kind @@ness", "line 1 has no tab"),
-        ('{"unkindness": "un|kind|ness"}', "line 1 has no tab"),
+        ("cat|s\nev|ler (houses)", "line 2 holds more than a word"),
+        ("ran run @@ed", "line 1 holds more than a word"),
+        ('{"unkindness": "un|kind|ness"}', "line 1 holds more than a word"),
         ("A long paragraph. " * 20, "line 1 has more than 200 characters"),
     ],
 )

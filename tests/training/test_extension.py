@@ -5,6 +5,7 @@ import io
 import json
 
 import pytest
+import regex
 import sentencepiece
 import tokenizers
 
@@ -90,7 +91,7 @@ def test_old_ids_keep_their_meaning_and_new_ones_come_last(load, name):
     assert sorted(backend.get_vocab().values()) == list(range(base.size + 400))
     assert all(ours.token_bytes(i) == base.token_bytes(i) for i in range(0, base.size, 37) if base.has(i))
     assert [ours.token_bytes(base.size + at) for at in range(400)] == [one.data for one in extension.added]
-    assert (ours.bos_ids, ours.eos_ids) == (base.bos_ids, base.eos_ids)
+    assert (ours.bos_ids, ours.eos_ids) == (base.bos_ids, base.eos_ids if name == "roberta" else ())
     for spelling, token_id in list(base.special_tokens.items())[:20]:
         assert ids_of(backend, spelling, special=True) == [token_id]
     for text in CORPUS.held_out:
@@ -116,7 +117,7 @@ def test_transformers_counts_every_id(load, tmp_path):
     (path := tmp_path / "tokenizer.json").write_bytes(extended(base)[1])
     loaded = PreTrainedTokenizerFast(tokenizer_file=str(path))
     assert len(loaded) == base.size + 400
-    assert loaded.encode("Hello")[0] == base.bos_ids[0]
+    assert loaded.encode("Hello") == [*base.bos_ids, *base.ids("Hello")]
 
 
 def test_text_is_never_merged_into_a_special_token():
@@ -159,6 +160,13 @@ def test_the_report_is_of_text_that_was_not_learnt(load):
         f"Adding 200 tokens to GPT-2 shortens held-out Amharic by {1 - amharic[1] / amharic[0]:.0%}, "
         f"from {amharic[0]:,} to {amharic[1]:,} tokens; English is unchanged."
     )
+
+
+def test_the_floor_that_the_bases_pattern_sets_is_named(load):
+    parts = sum(len(regex.findall(load("llama3").pattern, text)) for text in mix(["hi"]).held_out)
+    remarks = " ".join(on_udhr(load("llama3"), ("hi",), 500).remarks())
+    assert f"into {parts:,} parts" in remarks and "More text" not in remarks
+    assert on_udhr(load("llama3"), ("am",), 100).remarks() == []
 
 
 def test_the_file_learns_from_all_of_ones_own_text(load):

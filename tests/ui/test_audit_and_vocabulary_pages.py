@@ -14,7 +14,7 @@ def test_every_tab_of_the_sample_opens_on_a_sentence():
         "Groups": "highest for “Japanese” with byt5",
         "Outliers": "pass 128 tokens with byt5",
         "Robustness": "more tokens with",
-        "Morphemes": "Characters follows the morphemes best, and finds 100%",
+        "Morphemes": "Characters and ByT5 (bytes) follow the morphemes equally well",
         "Migration": "Moving from chars to byt5",
     }
     assert {tab: sentences[tab] in visit.said for tab in visit.tabs()} == dict.fromkeys(sentences, True)

@@ -26,7 +26,7 @@ def test_the_result_is_on_every_page_with_the_ids_of_its_file():
         panes["mistral-7b+200"] == len(backend.encode(text, add_special_tokens=False)) < panes["mistral-7b"]
     )
     assert "mistral-7b+200 makes" in visit.go("pipeline").set("Tokenizer", "mistral-7b+200").said
-    assert "mistral-7b+200" in visit.go("languages").said
+    assert "mistral-7b+200 learnt from this very text" in visit.go("languages").said
 
 
 def test_ones_own_text_waits_for_a_press_and_outlasts_a_refusal():
@@ -36,7 +36,9 @@ def test_ones_own_text_waits_for_a_press_and_outlasts_a_refusal():
     assert "too little to learn" in visit.type("one\ntwo", "train_text").press("Extend").said
     visit.type(corpus, "train_text").press("Extend")
     assert "looks like German" in visit.said and "of the 500 asked for" in visit.said and not visit.misread()
-    assert "it is a WordPiece model" in visit.set("Tokenizer to extend", "bert").press("Extend").said
+    assert "the last result" not in visit.run().said
+    assert "the last result" in visit.set("Tokenizer to extend", "bert").said
+    assert "it is a WordPiece model" in visit.press("Extend").said
     assert visit.text("train_text") == corpus and "to GPT-2 shortens" in visit.said
 
 

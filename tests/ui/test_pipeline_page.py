@@ -81,7 +81,7 @@ def test_a_link_shows_the_same_samples():
 
     visit = Visit("pipeline", text="unbelievable", of="gpt2", beside="t5")
     usual = samples(visit)
-    changed = samples(visit.set("BPE dropout", 0.4).set("Seed", 7).set("Unigram’s α", 0.2))
+    changed = samples(visit.set("BPE dropout", 0.7).set("Seed", 7).set("Unigram’s α", 0.2))
     assert usual[0] != changed[0] and usual[1] != changed[1]
     assert samples(Visit("pipeline", **visit.link())) == changed
 

@@ -3,6 +3,7 @@
 A word is encoded after a space, as in running text. Only boundaries inside it count, pooled over all words.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,16 +14,17 @@ import unicodedata2
 
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
-from tokviz.files import Source, read_lines
-from tokviz.files.sources import path_of
+from tokviz.files import Choices, Source, open_table, read_lines
+from tokviz.files.sources import WORKBOOKS, path_of, suffix_of
 from tokviz.paths import asset
-from tokviz.text import counted
+from tokviz.text import counted, listed
 from tokviz.tokenization import LOSS_TO_WARN, Tokenization
 
 MAX_WORDS = 200_000
 LONGEST_WORD = 200
 
 _BATCH = 2_000
+_GAP = re.compile(r"[,;] *| +")
 _FORMATS = (
     "Give a word on each line, as un|kind|ness, or as SIGMORPHON does: "
     "unkindness, a tab, and un @@kind @@ness."
@@ -42,13 +44,18 @@ class Word(NamedTuple):
 class Gold:
     title: str
     words: list[Word] = field(repr=False)
-    left_out: int = 0
-    """The rows whose segments do not join to their word."""
+    left_out: Sequence[int] = field(default=(), repr=False)
+    """The lines whose segments do not join to their word."""
 
     @property
     def description(self) -> str:
-        unjoined = f"; {counted(self.left_out, 'row')} left out, whose segments do not join to the word"
-        return f"{self.title}: {counted(len(self.words), 'word')}{unjoined * bool(self.left_out)}"
+        words = f"{self.title}: {counted(len(self.words), 'word')}"
+        if not self.left_out:
+            return words
+        return (
+            f"{words}; {counted(len(self.left_out), 'row')} left out, whose segments do not join to the word "
+            f"letter for letter, as on line {self.left_out[0]:,}"
+        )
 
 
 @cache
@@ -61,14 +68,14 @@ def read_gold(source: Source, encoding: str = "utf-8") -> Gold:
     >>> from tokviz.files import Upload
     >>> gold = read_gold(Upload("gold.tsv", b"cats\tcat @@s\t100\nran\trun @@ed\t100\nun|kind\n"))
     >>> gold.words, gold.left_out
-    ([Word(text='cats', boundaries=(3,)), Word(text='unkind', boundaries=(2,))], 1)
+    ([Word(text='cats', boundaries=(3,)), Word(text='unkind', boundaries=(2,))], [2])
     """
-    name, words, left_out = path_of(source), list[Word](), 0
-    for number, line in enumerate(read_lines(source, encoding), start=1):
-        if not line.strip() or line.startswith("# "):
+    name, words, left_out = path_of(source), list[Word](), list[int]()
+    for number, cells in _rows(source, encoding):
+        if not cells or (cells[0].startswith("#") and not cells[1:]):
             continue
         try:
-            word, segments = _row(unicodedata2.normalize("NFC", line))
+            word, segments = _divided([unicodedata2.normalize("NFC", cell) for cell in cells])
         except ValueError as error:
             raise InputError(
                 f"{name} is not a list of morphemes: line {number:,} {error}. {_FORMATS}"
@@ -76,11 +83,9 @@ def read_gold(source: Source, encoding: str = "utf-8") -> Gold:
         if word and "".join(segments) == word:
             words.append(Word(word, _inner(accumulate(map(len, segments)), word)))
         else:
-            left_out += 1
-        if len(words) + left_out > MAX_WORDS:
-            raise LimitError(
-                f"{name} has more than {MAX_WORDS:,} words, which is the limit. Use a part of it."
-            )
+            left_out.append(number)
+        if len(words) + len(left_out) > MAX_WORDS:
+            raise LimitError(f"{name} has over {MAX_WORDS:,} words, which is the limit. Use a part of it.")
     if not any(word.boundaries for word in words):
         cause = (
             "no word in it is divided into segments that join to it" if words or left_out else "it is empty"
@@ -89,15 +94,34 @@ def read_gold(source: Source, encoding: str = "utf-8") -> Gold:
     return Gold(name, words, left_out)
 
 
-def _row(line: str) -> tuple[str, list[str]]:
-    word, *others = cells = [cell.strip() for cell in line.strip().split("\t")]
+def _rows(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """Outside a spreadsheet, quotation marks and commas may be part of a word."""
+    rows: Iterable[tuple[int, Sequence[str]]]
+    is_table = suffix_of(source) in ("csv", *WORKBOOKS)
+    if is_table and (table := open_table(source, Choices(encoding, header_row=0))).chosen.separator != "|":
+        rows = table.select(range(len(table.columns)))
+    else:
+        rows = enumerate((line.split("\t") for line in read_lines(source, encoding)), start=1)
+    return ((number, list(filter(None, map(str.strip, cells)))) for number, cells in rows)
+
+
+def _divided(cells: list[str]) -> tuple[str, list[str]]:
+    """A row's word, and its segments."""
     if max(map(len, cells[:2])) > LONGEST_WORD:
         raise ValueError(f"has more than {LONGEST_WORD} characters where a word should be")
-    divided = word if "|" in word or not others else others[0]
-    if "@@" in word or ("|" in divided and not others and any(mark in divided for mark in ',;"')):
-        raise ValueError("has no tab between the word and its segments")
-    segments = [part.strip() for part in divided.replace(" @@", "|").split("|")]
-    return "".join(segments) if divided is word else word, segments
+    if cells[1:] and "|" not in cells[0]:
+        return cells[0], _segments(cells[1])
+    segments = _segments(cells[0])
+    first, *rest = _GAP.split(cells[0], maxsplit=1)
+    if segments[1:] and rest and "".join(_segments(rest[0])) == first:  # a space or a comma for the tab
+        return first, _segments(rest[0])
+    if "@@" in cells[0] or (segments[1:] and any(mark in cells[0] for mark in ',;"(')):
+        raise ValueError("holds more than a word, with no tab after the word")
+    return "".join(segments), segments
+
+
+def _segments(divided: str) -> list[str]:
+    return [part.strip() for part in divided.replace(" @@", "|").split("|")]
 
 
 def _inner(places: Iterable[int], word: str) -> tuple[int, ...]:
@@ -201,7 +225,7 @@ def records(gold: Gold, scores: Mapping[str, Score]) -> list[dict[str, Any]]:
                 key: round(getattr(one, key), 6)
                 for key in ("precision", "recall", "f1", "tokens_per_word", "lost")
             },
-            "left_out": gold.left_out,
+            "left_out": len(gold.left_out),
             **one.tokenizer.identity,
         }
         for name, one in scores.items()
@@ -211,9 +235,12 @@ def records(gold: Gold, scores: Mapping[str, Score]) -> list[dict[str, Any]]:
 def verdict(scores: Mapping[str, Score]) -> str:
     """By the names that the sentence is to use."""
     whole = {name: one for name, one in scores.items() if one.lost <= LOSS_TO_WARN} or scores
-    name = max(whole, key=lambda name: whole[name].f1)
-    best, most = whole[name], " follows the morphemes best, and" * (len(whole) > 1)
+    top = max(round(one.f1, 2) for one in whole.values())
+    name, *tied = names = [name for name, one in whole.items() if round(one.f1, 2) == top]
+    if tied:
+        return f"{listed(names)} follow the morphemes equally well, with an F1 of {top:.2f}."
+    best = whole[name]
     return (
-        f"{name}{most} finds {best.recall:.0%} of the boundaries between morphemes; "
-        f"{best.precision:.0%} of its own are such a boundary (F1 {best.f1:.2f})."
+        f"{name} follows the morphemes{' best,' * (len(whole) > 1)} with an F1 of {top:.2f}: "
+        f"it finds {best.recall:.0%} of their boundaries, and {best.precision:.0%} of its own are right."
     )

@@ -138,8 +138,8 @@ def _filled(
     added: Iterable[dict[str, Any]],
 ) -> File:
     """The empty backend's file, with a vocabulary that is written straight into it."""
-    if tokenizer.bos_ids or tokenizer.eos_ids:
-        backends.frame(backend, tokenizer.bos_ids, tokenizer.eos_ids, tokenizer.piece)
+    if tokenizer.bos_ids:  # an end token after every prompt would spoil generation
+        backends.frame(backend, tokenizer.bos_ids, (), tokenizer.piece)
     file: File = json.loads(backend.to_str())
     file["model"] |= {"vocab": vocabulary, "merges": merges}
     file["added_tokens"] = sorted(added, key=lambda token: token["id"])

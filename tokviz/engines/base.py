@@ -123,6 +123,8 @@ class Tokenizer(ABC):
     """Whether a few pages take it longer than a keystroke may, so that a view should not wait for it."""
     longest_uncut: float = math.inf
     """The length past which it first cuts a text by position, so that no word stands alone."""
+    learnt_from = ""
+    """The name of a bundled corpus that it was trained on, and that would so flatter it."""
     message_frame = 0
     """The tokens that its API adds to a lone message, where the tokenizer was measured through that API."""
     decodes_token_by_token = False

@@ -72,6 +72,7 @@ def training_text() -> str:
 
 class PatchTokenizer(NoVocabulary):
     algorithm = "Entropy patches"
+    learnt_from = "udhr"
     fixed_rule = f"a patch starts at each byte whose entropy is over {THRESHOLD:g} bits"
     caveat = (
         "This shows the Byte Latent Transformer's method, not that model's own patches: "

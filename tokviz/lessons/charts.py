@@ -11,7 +11,7 @@ from tokviz.languages.corpus import declaration
 from tokviz.languages.premium import premiums
 from tokviz.lessons.stand_ins import LessonTokenizer
 from tokviz.slides.slide import COUNT, Chart, NumberFormat, Panel, Series
-from tokviz.text import counted, inert
+from tokviz.text import counted, inert, listed
 from tokviz.training.extension_report import UNTRAINED, on_udhr
 
 _ADDED = 300
@@ -137,6 +137,7 @@ def extension(tags: tuple[str, ...], tokenizers: tuple[LessonTokenizer, ...]) ->
     if not measured:
         raise InputError("Choose a language other than English.")
     best, change = max(measured, key=lambda pair: pair[0].held_out[0] / pair[0].held_out[-1])
+    capped = [row.language for found, row in measured if found.is_near_floor]
     columns = {
         one.label: [(row.before, _TIMES.spell(row.before)) for _, row in measured],
         f"With up to {_ADDED} more tokens": [(row.after, _TIMES.spell(row.after)) for _, row in measured],
@@ -145,7 +146,9 @@ def extension(tags: tuple[str, ...], tokenizers: tuple[LessonTokenizer, ...]) ->
         best.sentence(one.label, change.language),
         bars([row.language for _, row in measured], columns, "Tokens ÷ English", _TIMES),
         [{**row._asdict(), "added": len(found.extension.added)} for found, row in measured],
-        "Learnt from four fifths of the UDHR in that language, and measured on the rest.",
+        "Learnt from four fifths of the UDHR, and measured on the rest, so other text would gain less."
+        + f" No extension could do much more for {listed(capped)}: {one.model} splits it before merging."
+        * bool(capped),
         [UNTRAINED],
     )
 

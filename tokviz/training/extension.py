@@ -5,6 +5,7 @@ To learn them, each of the base's tokens is written as one character, and the li
 """
 
 import json
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -53,10 +54,12 @@ class Words(NamedTuple):
     tokens: int
     runs: Counter[tuple[Symbol, ...]]
     """The stretches within which symbols may be merged."""
+    parts: int = 0
+    """What the base splits it into before merging: the fewest tokens that any extension could leave."""
     lost: int = 0
 
     def plus(self, other: "Words") -> "Words":
-        return Words(self.tokens + other.tokens, self.runs + other.runs, self.lost + other.lost)
+        return Words(*map(operator.add, self, other))
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +162,7 @@ def words_of(base: Tokenizer, passages: Iterable[str]) -> Words:
         symbols = tuple(map(symbol, ids))
         for run in [symbols] if file.byte_level and base.unknown_id not in ids else _runs(symbols, file):
             runs[run] += times
-    return Words(tokens, runs, lost)
+    return Words(tokens, runs, found.total(), lost)
 
 
 def _is_letters(data: bytes) -> bool:

@@ -19,6 +19,7 @@ UNTRAINED = (
     "further on such text."
 )
 _POINTS = 100
+_NEAR_FLOOR = 1.1
 
 
 class PremiumChange(NamedTuple):
@@ -35,6 +36,8 @@ class Report:
     """Some of the corpus and of English, on which the file is checked."""
     held_out: list[int]
     """Its tokens with none of the new ones, with the first, and so on."""
+    floor: int
+    """The fewest that any extension of this base could leave of it."""
     english: list[int]
     premiums: list[PremiumChange]
     has_twin: bool
@@ -64,21 +67,29 @@ class Report:
     def embedding_sentence(self, width: int = USUAL_WIDTH) -> str:
         rows, size = len(self.extension.added), self.extension.base.size
         return (
-            f"The embedding matrix grows by {counted(rows, 'row')}, or {rows / size:.1%}. At a width of "
+            f"The embedding matrix grows by {counted(rows, 'row')}, or {rows / size:.2%}. At a width of "
             f"{width:,} that is {rows * width:,} parameters, or twice that if the output layer has its own."
         )
 
+    @property
+    def is_near_floor(self) -> bool:
+        return self.held_out[-1] < _NEAR_FLOOR * self.floor
+
     def remarks(self) -> list[str]:
         added = len(self.extension.added)
+        floor = (
+            f"Little more can be saved: before merging, the base splits this text into {self.floor:,} parts, "
+            "and no token can cross them. Another base may split it less."
+        )
         shortfall = (
             f"The corpus had only {counted(added, 'token')} to teach, of the {self.asked:,} asked for: "
-            "no other pair occurs twice. More text would give more."
+            f"no other pair occurs twice.{'' if self.is_near_floor else ' More text would give more.'}"
         )
         twin = (
-            "The new tokens come from all of your text. The savings are those of a second extension, "
-            "which never saw the held-out lines."
+            f"The file has {counted(added, 'new token')}, learnt from all of your text. The savings are "
+            f"those of a second extension, of {len(self.held_out) - 1:,}, which never saw the held-out lines."
         )
-        return [shortfall] * (added < self.asked) + [twin] * self.has_twin
+        return [floor] * self.is_near_floor + [shortfall] * (added < self.asked) + [twin] * self.has_twin
 
     def curve(self) -> list[dict[str, int]]:
         """At most a hundred steps, and both ends."""
@@ -104,7 +115,7 @@ def report(
     The premium is given for `languages`, which are tags of the UDHR.
     """
     check_count(add)
-    learnt, unseen = words_of(base, corpus.training), words_of(base, corpus.held_out)
+    learnt, unseen = (words_of(base, (one.rstrip("\r\n") for one in part)) for part in corpus)
     if (lost := (learnt.lost + unseen.lost) / sum(map(len, corpus.passages))) > LOSS_TO_WARN:
         raise InputError(
             f"{base.name} cannot be extended on this text: it lacks {lost:.0%} of the characters, "
@@ -133,6 +144,7 @@ def report(
         add,
         [*corpus.held_out[:200], *articles[english]],
         measured.curve(unseen),
+        unseen.parts,
         measured.curve(words_of(base, articles[english])),
         premiums,
         whole,

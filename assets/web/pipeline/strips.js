@@ -11,7 +11,7 @@ export const styles = ["pipeline/chips.css", "pipeline/strips.css"];
  * @typedef {{ chips: (import("../view/chip.js").Chip & { at?: number })[], at?: number, lit?: boolean, backwards?: boolean }} Group
  * @typedef {[original: string, returned: string]} Stretch
  * @typedef {{ title: string, summary?: string, text?: string, copy?: string, trip?: Stretch[], groups?: Group[], backwards?: boolean }} Cell
- * @typedef {{ rows: { heading?: string, name?: string, hint?: string, cells: Cell[] }[], heads: string[] }} Sheet
+ * @typedef {{ rows: { heading?: string, name?: string, hint?: string, figure?: string, cells: Cell[] }[], heads: string[] }} Sheet
  * @typedef {import("../component.js").Send} Send
  */
 
@@ -42,10 +42,11 @@ export default function strips(root, send) {
  * @param {Send} send
  */
 function drawRows({ rows, heads }, send) {
-  const drawn = rows.map(({ heading, name, hint, cells }) => {
+  const drawn = rows.map(({ heading, name, hint, figure, cells }) => {
     const row = element("div", name ? "row named" : "row", ...cells.map((cell) => drawCell(cell, send)));
     if (heading) row.prepend(element("h2", "heading", heading));
     if (name) row.prepend(element("div", "name", name));
+    if (figure) row.prepend(element("div", "share", figure));
     if (hint) row.prepend(element("div", "hint", hint));
     return row;
   });

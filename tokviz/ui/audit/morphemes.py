@@ -54,7 +54,9 @@ def show(_: data.Work, done: Audit) -> None:
             )
             shown = {charts.plain(name): charts.plain(model) for name, model in models.items()}
             charts.show(
-                go.Figure(figure).for_each_trace(lambda bar: bar.update(name=shown[bar.name])),
+                go.Figure(figure).for_each_trace(
+                    lambda bar: bar.update(name=shown[bar.name], textposition="none")
+                ),
                 slide=figure,
                 key="morphemes",
                 title=verdict(scores),

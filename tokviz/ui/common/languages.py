@@ -209,6 +209,13 @@ def _explain(corpus: Corpus, names: Sequence[str] | None, pivot: Language) -> No
             f"tokviz has no FLORES-200 counts for {listed(uncounted(names))}, "
             "so every tokenizer is counted on the Declaration instead."
         )
+    slots = map(tokenizers.slot, tokenizers.requested() if names is None else names) if corpus.texts else []
+    if seen := [slot.name for slot in slots if slot.tokenizer and slot.tokenizer.learnt_from == corpus.name]:
+        page.notice(
+            f"{listed(seen)} learnt from this very text, so other text in those languages will take more "
+            "tokens than this shows. Choose Add translations to measure that.",
+            "warning",
+        )
     if not corpus.texts and (AS_IS.get() or JOINED.get()):
         page.notice(
             "FLORES-200’s shipped counts are of single sentences in NFC. Add your copy to count otherwise."

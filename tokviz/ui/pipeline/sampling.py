@@ -16,11 +16,15 @@ from tokviz.ui.common.chips import chip, is_right_to_left
 from tokviz.ui.common.stepper import token_tint
 from tokviz.ui.pipeline.focus import strips
 
-DROPOUT = settings.number("dropout", 0.1, 0.0, 1.0)
+DROPOUT = settings.number("dropout", 0.4, 0.0, 1.0)
 ALPHA = settings.number("alpha", 1.0, 0.05, 1.0)
 SEED = settings.number("sample_seed", 0, 0, 999_999)
 
 _LISTED = 6
+_DROPOUT_HELP = (
+    "Training usually takes 0.1. A skipped merge is offered again after the next one, "
+    "so a low dropout seldom changes a word."
+)
 
 
 def show(words: Sequence[tuple[Tokenizer, PreToken]]) -> None:
@@ -34,7 +38,8 @@ def show(words: Sequence[tuple[Tokenizer, PreToken]]) -> None:
     page.caption("Subword sampling trains a model on these too, so that it depends less on any one of them.")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if merges:
-            widgets.fraction("BPE dropout: the chance that a merge is skipped", DROPOUT, 0.0, width=360)
+            label = "BPE dropout: the chance that a merge is skipped"
+            widgets.fraction(label, DROPOUT, 0.0, width=360, help=_DROPOUT_HELP)
             widgets.number("Seed", SEED, width=130)
         if paths:
             widgets.fraction("Unigram’s α: a lower one evens out the probabilities", ALPHA, 0.05, width=360)
@@ -74,9 +79,9 @@ def _paths(tokenizer: Tokenizer, steps: UnigramTrace) -> list[Alternative]:
 def _row(tokenizer: Tokenizer, word: PreToken, one: Alternative) -> dict[str, object]:
     chips = [chip(tokenizer.token_label(i), token_tint(tokenizer, i, at)) for at, i in enumerate(one.ids)]
     share, backwards = _percent(one.share), is_right_to_left(word.text)
-    usual = [{"chips": [chip("as usual", "faint bare")]}] * (list(one.ids) == word.ids)
+    usual = [{"chips": [chip("usual", "faint bare")]}] * (list(one.ids) == word.ids)
     groups = [{"chips": chips, "backwards": backwards}, *usual]
-    return {"name": share, "cells": [{"title": f"Tokens, {share}", "groups": groups}]}
+    return {"figure": share, "cells": [{"title": f"Tokens, {share}", "groups": groups}]}
 
 
 def _percent(share: float) -> str:

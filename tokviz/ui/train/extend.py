@@ -1,7 +1,7 @@
 """Extending a real tokenizer: what the new tokens save and cost, and the tokenizer to take away."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakValueDictionary
 
@@ -15,6 +15,7 @@ from tokviz.training.extension import MAX_ADDED
 from tokviz.training.extension_report import UNTRAINED, USUAL_WIDTH, Report, on_udhr, report
 from tokviz.ui.common import charts, markup, page, pickers, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
+from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.token_view import token_view
 from tokviz.ui.common.training import EXTEND_BASE, EXTEND_LANGUAGES, SOURCE, language_names
@@ -37,6 +38,8 @@ class Result:
     report: Report
     is_guess: bool = False
     """Whether the language of its premium is."""
+    form: object = field(default=None, repr=False)
+    """What the controls held."""
 
     @cached_property
     def name(self) -> str:
@@ -69,24 +72,33 @@ def show() -> None:
         asked = is_own_text and st.button("Extend", type="primary", icon=":material/play_arrow:")
         actions = st.container(horizontal=True, horizontal_alignment="right")
         pickers.ask_for_room()
-    result = _OWN.get() if is_own_text else None
+    result, form = _OWN.get() if is_own_text else None, (name, add, _SPOKEN.get(), material.entered())
     with st.container(), page.errors_shown():
         base = tokenizers.ready([name]).get(name)
         if base and not widgets.is_refused(ADD) and (asked or not is_own_text):
             with st.spinner("Learning new tokens…"):
-                result = _extended(base, read(), add)
+                result = replace(_extended(base, read(), add), form=form)
             if is_own_text:
                 _OWN.set(result)
         elif base and not result and is_own_text:
             page.caption("Give it your text, and press Extend.")
-        if result:
-            with actions:
-                pressed = not _adopted_as(result) and st.button("Use on every page")
-                page.download("tokenizer.json", "tokenizer.json", lambda: result.build(result.name)[0])
-            if pressed:
-                _adopt(result)
+        elif result and result.form != form:
+            page.notice(f"Below is the last result, for {result.material.title}. Press Extend for a new one.")
     if result:
+        with st.container(), page.errors_shown():
+            _keep(result, actions)
         _results(result)
+
+
+def _keep(result: Result, actions: Container) -> None:
+    adopted = _adopted_as(result)
+    with actions:
+        pressed = not adopted and st.button("Use on every page")
+        page.download("tokenizer.json", "tokenizer.json", lambda: result.build(result.name)[0])
+    if pressed:
+        _adopt(result)
+    if adopted:
+        page.notice(f"{adopted} is now one of your tokenizers on every page.")
 
 
 def _extended(base: Tokenizer, given: Material, add: int) -> Result:
@@ -113,6 +125,7 @@ def _adopt(result: Result) -> None:
     name = next(name for name in names if name not in session().own)
     with st.spinner("Building the tokenizer…"):
         built = _BUILT.get((result.report, name)) or result.build(name)[1]
+    built.learnt_from = "udhr" if result.material.languages else result.report.extension.base.learnt_from
     _BUILT[result.report, name] = built
     tokenizers.add_own(built)
     _ADOPTED.set(
@@ -136,7 +149,9 @@ def _results(result: Result) -> None:
     with left:
         source = "Every fifth line of your text is held out. English: held-out articles of the UDHR."
         if given.languages:
-            source = "Every fifth article of the UDHR is held out. Text on other subjects saves less."
+            source = (
+                "Every fifth article of the UDHR is held out. Other text saves less, and often much less."
+            )
         charts.show(
             _figure(found, given.title if given.languages else "Your text"),
             key="extension",
@@ -152,7 +167,6 @@ def _results(result: Result) -> None:
         if remarks := found.remarks():
             page.caption(" ".join(remarks))
     if name := _adopted_as(result):
-        page.notice(f"{name} is now one of your tokenizers on every page.")
         _before_and_after(base, session().own[name], given.corpus.held_out[0].strip())
     _new_tokens(found)
 
@@ -163,7 +177,7 @@ def _figure(found: Report, subject: str) -> go.Figure:
         "height": 280,
         "xaxis_title": "Tokens added",
         "yaxis_title": "Tokens saved",
-        "yaxis_tickformat": ".0%",
+        "yaxis_tickformat": ".1~%",
     }
     figure = go.Figure(layout=layout)
     lines = [(f"{subject}, held out", "held_out_tokens", "solid"), ("English", "english_tokens", "dash")]

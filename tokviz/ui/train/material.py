@@ -65,6 +65,13 @@ def choose_corpus(languages: Languages = LANGUAGES) -> Reader:
         return _paste() if SOURCE.get() == "paste" else _upload()
 
 
+def entered() -> object:
+    """What the form holds, to tell whether it has changed."""
+    if SOURCE.get() == "languages":
+        return None
+    return HOLD_OUT.get(), PASTED.get() if SOURCE.get() == "paste" else (FILES.get(), ENCODING.get())
+
+
 def _languages(setting: Languages) -> Reader:
     names = training.choose_languages("Languages to train on", setting)
     title = listed(list(names.values())) if len(names) <= 3 else f"{len(names)} languages"

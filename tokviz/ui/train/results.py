@@ -252,7 +252,7 @@ def _bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
             hovertemplate="%{x}: %{text}%{customdata}<extra></extra>",
             textposition="outside",
             constraintext="none",
-            textangle=0 if all(row.premium for row in rows) else -90,
+            textangle=0 if len(labels) < 3 and all(row.premium for row in rows) else -90,
             cliponaxis=False,
             marker={"color": charts.colour(name), "pattern": {"shape": pattern, "fillmode": "overlay"}},
             showlegend=True,

@@ -114,6 +114,7 @@ class History:
     def _add(self, recipe: Recipe, trained: Trained) -> None:
         self._count += 1
         tokenizer = from_bytes(f"trained-{self._count}", trained.file)
+        tokenizer.learnt_from = "udhr" if self._material.languages else ""
         self.results = [result for result in self.results if result.tokenizer.name != self._replaced]
         self.results.append(Result(tokenizer, recipe, self._material, trained))
         if self._replaced in session().own:
