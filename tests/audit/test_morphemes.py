@@ -41,6 +41,11 @@ def test_rows_that_do_not_join_are_left_out_and_counted():
     )
 
 
+def test_a_title_above_two_columns_is_no_word():
+    gold = read('Words\n"unkindness"\t"un|kind|ness"\ncafé\tcafé\ncats\tcat|s')
+    assert (gold.words, gold.left_out) == (WORDS, [1])
+
+
 def test_a_spreadsheet_is_read_as_its_rows():
     rows = [["word", "segments"], ["unkindness", "un|kind|ness"], ["café", "café"], ["cats", "cat @@s"]]
     files = {

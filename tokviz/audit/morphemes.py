@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple
 
 import unicodedata2
@@ -24,6 +24,7 @@ MAX_WORDS = 200_000
 LONGEST_WORD = 200
 
 _BATCH = 2_000
+_QUOTED = re.compile(r'\A"(.+)"\Z')
 _GAP = re.compile(r"[,;] *| +")
 _FORMATS = (
     "Give a word on each line, as un|kind|ness, or as SIGMORPHON does: "
@@ -71,21 +72,22 @@ def read_gold(source: Source, encoding: str = "utf-8") -> Gold:
     ([Word(text='cats', boundaries=(3,)), Word(text='unkind', boundaries=(2,))], [2])
     """
     name, words, left_out = path_of(source), list[Word](), list[int]()
-    for number, cells in _rows(source, encoding):
-        if not cells or (cells[0].startswith("#") and not cells[1:]):
-            continue
+    rows = list(islice(_rows(source, encoding), MAX_WORDS + 1))
+    if len(rows) > MAX_WORDS:
+        raise LimitError(f"{name} has over {MAX_WORDS:,} words, which is the limit. Use a part of it.")
+    has_columns = 2 * sum(len(cells) > 1 for _, cells in rows) > len(rows)
+    for number, cells in rows:
         try:
             word, segments = _divided([unicodedata2.normalize("NFC", cell) for cell in cells])
         except ValueError as error:
             raise InputError(
                 f"{name} is not a list of morphemes: line {number:,} {error}. {_FORMATS}"
             ) from error
-        if word and "".join(segments) == word:
+        is_title = has_columns and len(cells) == len(segments) == 1
+        if word and "".join(segments) == word and not is_title:
             words.append(Word(word, _inner(accumulate(map(len, segments)), word)))
         else:
             left_out.append(number)
-        if len(words) + len(left_out) > MAX_WORDS:
-            raise LimitError(f"{name} has over {MAX_WORDS:,} words, which is the limit. Use a part of it.")
     if not any(word.boundaries for word in words):
         cause = (
             "no word in it is divided into segments that join to it" if words or left_out else "it is empty"
@@ -95,14 +97,17 @@ def read_gold(source: Source, encoding: str = "utf-8") -> Gold:
 
 
 def _rows(source: Source, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """Outside a spreadsheet, quotation marks and commas may be part of a word."""
+    """The filled cells of each row, less comments. Outside a spreadsheet, a comma may be part of a word."""
     rows: Iterable[tuple[int, Sequence[str]]]
     is_table = suffix_of(source) in ("csv", *WORKBOOKS)
     if is_table and (table := open_table(source, Choices(encoding, header_row=0))).chosen.separator != "|":
         rows = table.select(range(len(table.columns)))
     else:
         rows = enumerate((line.split("\t") for line in read_lines(source, encoding)), start=1)
-    return ((number, list(filter(None, map(str.strip, cells)))) for number, cells in rows)
+    for number, row in rows:
+        cells = [_QUOTED.sub(r"\1", cell) for cell in map(str.strip, row) if cell]
+        if cells[1:] or (cells and not cells[0].startswith("#")):
+            yield number, cells
 
 
 def _divided(cells: list[str]) -> tuple[str, list[str]]:
