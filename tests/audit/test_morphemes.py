@@ -5,7 +5,8 @@ from itertools import accumulate
 import pytest
 import tokenizers
 
-from tokviz.audit.morphemes import Gold, Word, read_gold, sample, score, verdict
+from tokviz.audit.morpheme_lists import Gold, Word, read_gold, sample
+from tokviz.audit.morphemes import score, verdict
 from tokviz.catalog import downloads, resolve
 from tokviz.errors import InputError
 from tokviz.exports import workbook

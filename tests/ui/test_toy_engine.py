@@ -66,6 +66,14 @@ def test_every_page_and_tab_opens(page):
         assert not visit.app.exception
 
 
+@pytest.mark.parametrize("page", sorted(set(PAGES) - {"lessons", "train"}))
+def test_the_catalogs_own_engines_without_ids_open_every_tab(page):
+    names = ["treebank", "opennmt", "patches"]
+    visit = Visit(page, text='"Né" isn\'t 🦊.', t=names, of="patches", beside="opennmt", lang=["de", "hi"])
+    for _ in visit.tabs():
+        assert not any("tv-error" in one.proto.body[:40] for one in visit.app.get("html"))
+
+
 @pytest.mark.parametrize(
     ("params", "stages"),
     [

@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from tokviz.audit.morphemes import read_gold, records, sample, score
+from tokviz.audit.morpheme_lists import read_gold, sample
+from tokviz.audit.morphemes import records, score
 from tokviz.cli.common import add_encoding, add_tokenizers, complain, load_tokenizers, table_source
 from tokviz.exports import to_csv
 

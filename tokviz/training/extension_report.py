@@ -1,6 +1,6 @@
 """What an extension is worth: the tokens that it saves on held-out text and in English, and what it costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -46,23 +46,20 @@ class Report:
 
     def sentence(self, model: str, subject: str = "text") -> str:
         (before, *_, after), (english, *_, english_after) = self.held_out, self.english
-        change = (
-            f"gets {1 - english_after / english:.1%} shorter" if english_after < english else "is unchanged"
-        )
-        saving = f"by {1 - after / before:.0%}, from {before:,} to {counted(after, 'token')}"
-        effect = (
-            f"shortens held-out {subject} {saving}"
-            if after < before
-            else f"saves nothing on held-out {subject}"
-        )
+        effect, change = f"saves nothing on held-out {subject}", "is unchanged"
+        if after < before:
+            effect = f"shortens held-out {subject} by {1 - after / before:.0%}"
+            effect += f", from {before:,} to {counted(after, 'token')}"
+        if english_after < english:
+            change = f"gets {1 - english_after / english:.2%} shorter"
         return f"Adding {counted(len(self.held_out) - 1, 'token')} to {model} {effect}; English {change}."
 
     def premium_sentence(self) -> str:
+        if not self.premiums:
+            return ""
         changes = [f"{one.language} goes from {one.before:.2f}× to {one.after:.2f}×" for one in self.premiums]
         seen = " Your text quotes some of them, which flatters that." * self.saw_articles
-        return f"On held-out articles of the UDHR, {listed(changes)} the tokens of English.{seen}" * bool(
-            changes
-        )
+        return f"On held-out articles of the UDHR, {listed(changes)} the tokens of English.{seen}"
 
     def embedding_sentence(self, width: int = USUAL_WIDTH) -> str:
         rows, size = len(self.extension.added), self.extension.base.size
@@ -123,33 +120,37 @@ def report(
         )
     measured = extend(base, learnt, add)
     if not (measured.added and unseen.tokens):
-        reason = (
-            f"no pair of {base.name}'s tokens occurs twice in a word"
-            if unseen.tokens
-            else "it is a single line"
-        )
+        reason = f"no pair of {base.name}'s tokens occurs twice in a word"
+        reason = reason if unseen.tokens else "it is a single line"
         raise InputError(f"The corpus has too little to learn from: {reason}. Give it some pages of text.")
-
-    source = declaration()
-    english, *others = dict.fromkeys(map(source.find, ("en", *languages)))
-    articles = {one: hold_out(source.segments(one.code))[1] for one in (english, *others)}
-    premiums = []
-    for language in others:  # over the articles that both have
-        pairs = [pair for pair in zip(articles[language], articles[english], strict=True) if all(pair)]
-        own, theirs = (measured.curve(words_of(base, [pair[side] for pair in pairs])) for side in (0, 1))
-        if pairs:
-            premiums.append(PremiumChange(language.name, own[0] / theirs[0], own[-1] / theirs[-1]))
+    learnt_lines = set(map(str.strip, corpus.training))
+    english = [article for article in _articles("en") if article not in learnt_lines]
     return Report(
-        extend(base, learnt.plus(unseen), add) if whole else measured,
-        add,
-        [*corpus.held_out[:200], *articles[english]],
-        measured.curve(unseen),
-        unseen.parts,
-        measured.curve(words_of(base, articles[english])),
-        premiums,
-        whole,
-        quotes_held_out(corpus.training, languages),
+        extension=extend(base, learnt.plus(unseen), add) if whole else measured,
+        asked=add,
+        sample=[*corpus.held_out[:200], *english],
+        held_out=measured.curve(unseen),
+        floor=unseen.parts,
+        english=measured.curve(words_of(base, english or _articles("en"))),
+        premiums=list(_premiums(measured, languages)),
+        has_twin=whole,
+        saw_articles=quotes_held_out(corpus.training, languages),
     )
+
+
+def _articles(tag: str) -> Sequence[str]:
+    return declaration().segments(declaration().find(tag).code)
+
+
+def _premiums(extension: Extension, tags: Sequence[str]) -> Iterator[PremiumChange]:
+    """Over the held-out articles that a language shares with English."""
+    for language in dict.fromkeys(map(declaration().find, tags)):
+        pairs = hold_out(list(zip(_articles(language.code), _articles("en"), strict=True)))[1]
+        if language != declaration().english and (shared := list(filter(all, pairs))):
+            own, english = (
+                extension.curve(words_of(extension.base, side)) for side in zip(*shared, strict=True)
+            )
+            yield PremiumChange(language.name, own[0] / english[0], own[-1] / english[-1])
 
 
 @lru_cache(maxsize=16)

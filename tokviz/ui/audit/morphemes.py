@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
-from tokviz.audit.morphemes import Attempt, Gold, Score, read_gold, records, sample, score, verdict
+from tokviz.audit.morpheme_lists import Gold, read_gold, sample
+from tokviz.audit.morphemes import Attempt, Score, records, score, verdict
 from tokviz.audit.run import Audit
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError

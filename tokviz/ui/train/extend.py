@@ -147,7 +147,7 @@ def _results(result: Result) -> None:
         ("Size", found.embedding_sentence(WIDTH.get())),
     ]
     with left:
-        source = "Every fifth line of your text is held out. English: held-out articles of the UDHR."
+        source = "Every fifth line of your text is held out. English is the UDHR’s."
         if given.languages:
             source = (
                 "Every fifth article of the UDHR is held out. Other text saves less, and often much less."
