@@ -12,7 +12,7 @@ def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cach
     """`tests/ui/test_lessons_page.py` reads every step. Here the keys pass those that draw nothing new."""
     page = visit("/lessons", on=first_start, size=(1280, 720), projector=1)
     main = page.get_by_test_id("stMain")
-    result = main.locator("[data-count], .tv-bars, [data-trace]")
+    result = main.locator("[data-count], .tv-bars, [data-trace], .patch")
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(result).to_be_visible()
     seen = set()

@@ -66,7 +66,7 @@ def test_the_threshold_of_the_patches_is_dragged_and_goes_into_the_link(visit, l
     page.mouse.down()
     page.mouse.move(plot["x"] + 5, plot["y"] + plot["height"] * 0.75)
     count = 1 + int((bits[1:] > 1.5).sum())
-    expect(page.locator(".answer")).to_contain_text(f"At 1.5 bits, 30 bytes make {count} patches")
+    expect(answer(page)).to_contain_text(f"At 1.5 bits, 30 bytes make {count} patches")
     page.mouse.up()
     expect(page).to_have_url(re.compile("threshold=1.5"))
     slider.press("End")

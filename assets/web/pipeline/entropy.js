@@ -26,7 +26,7 @@ export default function entropy(root, send) {
   let shown = { text: "", bits: [], threshold: Number.NaN, most: 1, group: 1 };
   /** @type {number[]} */
   const unanswered = [];
-  const answer = Object.assign(element("p", "answer"), { role: "status" });
+  const answer = Object.assign(element("p", "tv-answer"), { role: "status" });
   const slider = Object.assign(element("input"), { type: "range", min: "0", step: "0.1" });
   const reading = element("span", "reading");
   const bytes = Object.assign(element("div", "bytes"), { tabIndex: 0, role: "group", ariaLabel: "The bytes and their patches" });
