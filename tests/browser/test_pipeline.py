@@ -72,3 +72,9 @@ def test_the_threshold_of_the_patches_is_dragged_and_goes_into_the_link(visit, l
     slider.press("End")
     expect(page).to_have_url(re.compile("threshold=6"))
     expect(starts).to_have_count(1)
+
+
+def test_the_patches_of_arabic_run_from_the_right(visit):
+    letters = visit("/pipeline", of="patches", text="كتب").locator(".character")
+    expect(letters).to_have_count(3)
+    assert letters.first.bounding_box()["x"] > letters.last.bounding_box()["x"]

@@ -1,13 +1,14 @@
 /** Each byte's entropy as a bar, with a threshold to drag, over the patches that it makes and fixed groups. */
 
 import { counted, element } from "../dom.js";
-import { spelledOut } from "../view/clusters.js";
+import { spelledAlone } from "../view/chip.js";
 
 export const styles = ["pipeline/entropy.css"];
 
 /**
  * @typedef {object} Entropies
  * @property {string} text
+ * @property {boolean} [backwards]
  * @property {number[]} bits for each byte of the text in UTF-8
  * @property {number} threshold
  * @property {number} most the top of the scale
@@ -31,7 +32,8 @@ export default function entropy(root, send) {
   const reading = element("span", "reading");
   const bytes = Object.assign(element("div", "bytes"), { tabIndex: 0, role: "group", ariaLabel: "The bytes and their patches" });
   const names = element("div", "names", ...ROWS.map((name) => element("span", "", name)));
-  root.append(answer, element("label", "control", "Threshold", slider, reading), element("div", "figure", names, bytes));
+  const figure = element("div", "figure", names, bytes);
+  root.append(answer, element("label", "control", "Threshold", slider, reading), figure);
 
   function paint() {
     const [threshold, { bits, group, most }] = [slider.valueAsNumber, shown];
@@ -78,6 +80,7 @@ export default function entropy(root, send) {
     /** @param {Entropies} data */
     update(data) {
       if (data.text !== shown.text || data.group !== shown.group) bytes.replaceChildren(...drawCharacters(data));
+      figure.dir = data.backwards ? "rtl" : "ltr";
       slider.max = String(data.most);
       // An answer to an earlier drag must not undo a later one.
       const echo = unanswered.indexOf(data.threshold);
@@ -100,7 +103,7 @@ function drawCharacters({ text, bits, most, group }) {
       byte.style.setProperty("--height", String(bits[at++] / most));
       return byte;
     });
-    const label = spelledOut(character).replace(/^(?=\p{M})/u, "◌");
+    const label = spelledAlone(character);
     return element("span", "character", element("span", label.length > 2 ? "label small" : "label", label), ...columns);
   });
 }

@@ -10,10 +10,17 @@ import { spelledOut } from "./clusters.js";
  * @property {string} [note]
  */
 
+/**
+ * A mark with no letter before it would settle on its neighbour.
+ * @param {string} text
+ */
+export function spelledAlone(text) {
+  return spelledOut(text).replace(/^(?=\p{M})/u, "◌");
+}
+
 /** @param {Chip} chip */
 export function drawChip({ label, look, note }) {
-  // A mark with no letter before it would settle on its neighbour.
-  const parts = label.map((part, at) => (at % 2 ? drawHex(part) : spelledOut(part).replace(/^(?=\p{M})/u, "◌")));
+  const parts = label.map((part, at) => (at % 2 ? drawHex(part) : spelledAlone(part)));
   const piece = element(label.length > 1 ? "span" : "bdi", "piece", ...parts);
   return element("span", `chip ${look}`, piece, ...(note ? [element("span", "note", note)] : []));
 }

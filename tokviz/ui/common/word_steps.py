@@ -27,8 +27,8 @@ def show(
     key: str,
     name: str = "",
     buttons: tuple[str, str] = ("Back", "Next"),
-) -> None:
-    """A picture too wide for the page is scrolled to the place `at`. `name` is for the sentence."""
+) -> Steps | NoSteps:
+    """Returns what it drew. A wide picture is scrolled to the place `at`. `name` is for the sentence."""
     steps, source = trace(tokenizer, word), text[word.start : word.end] or word.text
     page.answer(sentence(tokenizer, source, word, steps, at - word.start, name))
     if isinstance(steps, NoSteps):
@@ -41,12 +41,14 @@ def show(
             "buttons": buttons,
         }
         components.mount("pipeline/stepper", vars(diagram(tokenizer, steps)) | view, key=f"stepper-{key}")
+    return steps
 
 
 def patches(text: str, entropies: Entropies, threshold: Setting[float], *, key: str) -> None:
     """The browser redraws them as the threshold is dragged, and says where it was left."""
     data = {
         "text": text,
+        "backwards": is_right_to_left(text),
         "bits": entropies.bits.tolist(),
         "threshold": entropies.threshold if threshold.get() < 0 else threshold.get(),
         "most": MOST_BITS,
