@@ -14,7 +14,8 @@ from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm
 from tokviz.errors import InputError, LimitError
 from tokviz.languages.corpus import declaration
-from tokviz.training.corpus import from_text, likeliest_language, mix
+from tokviz.languages.identification import likeliest_language
+from tokviz.training.corpus import from_text, mix
 from tokviz.training.extension import Extension, extend, words_of
 from tokviz.training.extension_report import on_udhr, report
 from tokviz.training.recipes import Recipe, train

@@ -1,6 +1,6 @@
 """Pipelines for the `tokenizers` library, for the files that hold only a vocabulary."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import tokenizers
@@ -22,6 +22,20 @@ def merges_of(lines: Iterable[str]) -> Merges:
         odd = next(merge for merge in merges if len(merge) != 2)
         raise ValueError(f"the merge {' '.join(odd)[:40]!r} is not a pair")
     return merges
+
+
+def splits_of(pieces: Iterable[str], known: Container[str]) -> Merges:
+    """Every way to make each piece of two that are known: the merges of a library that lists none.
+
+    >>> splits_of(["abc"], {"a", "ab", "bc"})
+    [('a', 'bc')]
+    """
+    return [
+        (piece[:at], piece[at:])
+        for piece in pieces
+        for at in range(1, len(piece))
+        if piece[:at] in known and piece[at:] in known
+    ]
 
 
 def byte_level(
@@ -47,9 +61,13 @@ def marked(
     backend = Backend(models.BPE(vocabulary, merges, byte_fallback=True, fuse_unk=True, **options))
     marks = pre_tokenizers.Metaspace(MARKER, prepend_scheme=prepend, split=False)
     backend.pre_tokenizer = pre_tokenizers.Sequence([marks, *_splits(patterns)])
-    steps = [decoders.Replace(MARKER, " "), decoders.ByteFallback(), decoders.Fuse()]
-    backend.decoder = decoders.Sequence(steps if prepend == "never" else [*steps, decoders.Strip(" ", 1)])
+    backend.decoder = marked_decoder(has_prefix=prepend != "never")
     return backend
+
+
+def marked_decoder(*, has_prefix: bool) -> decoders.Decoder:
+    steps = [decoders.Replace(MARKER, " "), decoders.ByteFallback(), decoders.Fuse()]
+    return decoders.Sequence([*steps, decoders.Strip(" ", 1)] if has_prefix else steps)
 
 
 def word_pieces(vocabulary: dict[str, int], unknown: str, **normalizer: Any) -> Backend:

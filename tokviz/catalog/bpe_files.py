@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from tokenizers import Regex, decoders, models, normalizers
+from tokenizers import Regex, models, normalizers
 
 from tokviz.catalog import backends
-from tokviz.catalog.backends import MARKER, Backend
+from tokviz.catalog.backends import MARKER, Backend, Merges
 from tokviz.engines import Algorithm, Tokenizer
 from tokviz.engines.sentencepiece_engine import SentencePieceTokenizer
 from tokviz.engines.tiktoken_engine import TiktokenTokenizer
@@ -95,8 +95,7 @@ def _of_sentencepiece(tokenizer: SentencePieceTokenizer) -> File:
         + [normalizers.Prepend(MARKER)] * spec.add_dummy_prefix
         + [normalizers.Replace(" ", MARKER)]
     )
-    steps = [decoders.Replace(MARKER, " "), decoders.ByteFallback(), decoders.Fuse()]
-    backend.decoder = decoders.Sequence(steps + [decoders.Strip(" ", 1)] * spec.add_dummy_prefix)
+    backend.decoder = backends.marked_decoder(has_prefix=spec.add_dummy_prefix)
 
     added = {  # the model's own symbols are found after normalizing, which only a prefix would spoil
         token_id: _added(entry.piece, token_id, normalized=not spec.add_dummy_prefix)
@@ -110,19 +109,17 @@ def _of_sentencepiece(tokenizer: SentencePieceTokenizer) -> File:
     return _filled(backend, tokenizer, vocabulary, merges, added.values())
 
 
-def _merges(scores: Mapping[str, float]) -> list[tuple[str, str]]:
+def _merges(scores: Mapping[str, float]) -> Merges:
     """These libraries join any two entries that spell a third, the highest score first and then the leftmost.
 
     >>> _merges({"a": 0, "aa": -1, "aaa": -1})
     [('aa', 'a'), ('a', 'aa'), ('a', 'a')]
     """
-    found = [
-        (score, at, len(piece), piece[:at], piece[at:])
-        for piece, score in scores.items()
-        for at in range(1, len(piece))
-        if piece[:at] in scores and piece[at:] in scores
-    ]
-    return [(left, right) for *_, left, right in sorted(found, reverse=True)]
+
+    def precedence(pair: tuple[str, ...]) -> tuple[object, ...]:
+        return scores["".join(pair)], *map(len, pair), pair
+
+    return sorted(backends.splits_of(scores, scores), key=precedence, reverse=True)
 
 
 def _added(content: str, id: int, **flags: bool) -> dict[str, Any]:
@@ -134,7 +131,7 @@ def _filled(
     backend: Backend,
     tokenizer: Tokenizer,
     vocabulary: dict[str, int],
-    merges: list[tuple[str, str]],
+    merges: Merges,
     added: Iterable[dict[str, Any]],
 ) -> File:
     """The empty backend's file, with a vocabulary that is written straight into it."""

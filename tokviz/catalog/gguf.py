@@ -13,7 +13,7 @@ import numpy as np
 
 from tokviz.catalog import formats
 from tokviz.catalog.gguf_header import MAGIC, Buffer, Header, read_header
-from tokviz.engines.base import ChatTemplate, Tokenizer
+from tokviz.engines.base import BYTE_PIECE, ChatTemplate, Tokenizer
 from tokviz.errors import Cause, InputError, UnavailableError
 from tokviz.paths import asset
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tokviz.catalog.backends import Backend
 
 _INSTEAD = "Choose the model's tokenizer.json or its Hub repo instead."
-_BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
 class TokenType(IntEnum):
@@ -272,7 +271,9 @@ def _add_pieces(vocabulary: _Vocabulary, proto: Any, unknown_id: int) -> bool:
     entries, types = vocabulary.entries, vocabulary.types
     types[np.isin(types, (0, TokenType.UNKNOWN, TokenType.BYTE))] = TokenType.UNUSED
     types[unknown_id] = TokenType.UNKNOWN
-    in_bytes = {entry: at for at, entry in enumerate(entries) if len(entry) == 6 and _BYTE.fullmatch(entry)}
+    in_bytes = {
+        entry: at for at, entry in enumerate(entries) if len(entry) == 6 and BYTE_PIECE.fullmatch(entry)
+    }
     if has_bytes := len(in_bytes) == 256:
         types[list(in_bytes.values())] = TokenType.BYTE
     pieces = list(entries)

@@ -190,12 +190,7 @@ def llama_backend(proto: Any, config: Config) -> Backend:
     """SentencePiece has no merges: any two entries that spell a third may join, the highest score first."""
     vocabulary = {entry.piece: at for at, entry in enumerate(proto.pieces)}
     normal = sorted((one for one in proto.pieces if one.type == one.NORMAL), key=lambda one: -one.score)
-    merges: backends.Merges = [
-        (piece[:cut], piece[cut:])
-        for piece in (entry.piece for entry in normal)
-        for cut in range(1, len(piece))
-        if piece[:cut] in vocabulary and piece[cut:] in vocabulary
-    ]
+    merges = backends.splits_of((entry.piece for entry in normal), vocabulary)
     prepend = "always" if config.get("legacy") else "first"
     prepend = prepend if config.get("add_prefix_space", True) else "never"
     unknown = proto.pieces[proto.trainer_spec.unk_id].piece

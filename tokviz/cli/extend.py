@@ -5,8 +5,9 @@ from pathlib import Path
 
 from tokviz.cli.common import add_encoding, add_tokenizers, complain, load_tokenizers, table_source, writing
 from tokviz.errors import InputError
+from tokviz.languages.identification import likeliest_language
 from tokviz.text import inert
-from tokviz.training.corpus import from_text, likeliest_language
+from tokviz.training.corpus import from_text
 from tokviz.training.extension_report import UNTRAINED, USUAL_WIDTH, report
 from tokviz.training.user_files import read_files
 

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from tokviz.engines.unigram import UnigramTrace
     from tokviz.engines.wordpiece import WordPieceTrace
 
+BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+"""How a vocabulary with byte fallback spells a byte."""
+
 Trace: TypeAlias = "BpeTrace | WordPieceTrace | UnigramTrace"
 Cut: TypeAlias = tuple[Ints, Spans, Vocabulary]
 

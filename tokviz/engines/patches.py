@@ -19,7 +19,7 @@ LEAST_SEEN = 5
 """A context that is rarer than this would seem surer than it is, so a shorter one is used."""
 THRESHOLD = 3.0
 
-# The twenty most spoken languages, and one for each of some more scripts. With all 532, English is noise.
+# The twenty most spoken languages, and one for each of some more scripts.
 _TRANSLATIONS = (
     "eng cmn_hans hin spa arb fra ben por_BR rus ind urd deu_1996 jpn mar vie tel tur tam kor "
     "swh amh tha heb ell_monotonic kat hye mya khm guj kan mal_chillus pan sin lao"

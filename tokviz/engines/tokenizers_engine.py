@@ -14,7 +14,7 @@ import tokenizers
 
 from tokviz.engines import tokenizers_trace
 from tokviz.engines.alignment import Normalizer, align
-from tokviz.engines.base import Algorithm, Tokenizer, Trace, as_ids
+from tokviz.engines.base import BYTE_PIECE, Algorithm, Tokenizer, Trace, as_ids
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.spans import Spans, Spelling, spans_of_bytes, spans_of_offsets, spell
 from tokviz.errors import InputError
@@ -26,7 +26,6 @@ _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
 BYTE_OF = {chr(b): b for b in _PRINTABLE} | {chr(0x100 + n): b for n, b in enumerate(_UNPRINTABLE)}
 _BYTE_LETTERS = frozenset(BYTE_OF)
-_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 # The library takes up to 400 bytes of memory a character, so long texts go through it one at a time.
 _LONG_TEXT = 200_000
@@ -91,7 +90,7 @@ class HuggingFaceTokenizer(Tokenizer):
         if token_id in self._added:
             return self._unmarked(self._added[token_id].content).encode()
         piece = self._piece(token_id)
-        if self.byte_fallback and (match := _BYTE_PIECE.fullmatch(piece)):
+        if self.byte_fallback and (match := BYTE_PIECE.fullmatch(piece)):
             return bytes.fromhex(match[1])
         piece = piece.removeprefix(self.continuation).removesuffix(self.word_end) or piece
         if self.byte_level and _BYTE_LETTERS.issuperset(piece):

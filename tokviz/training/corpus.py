@@ -5,29 +5,20 @@ In a mix of the UDHR's translations, every language holds out the same articles.
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-import regex
-
 from tokviz.engines import Tokenizer
 from tokviz.errors import InputError, LimitError
-from tokviz.languages.corpus import declaration, flores200
+from tokviz.languages.corpus import declaration
 from tokviz.languages.premium import Premium, Premiums, premiums
-from tokviz.languages.tags import script_of
 from tokviz.text import counted, well_formed
 from tokviz.tokenization import LOSS_TO_REFUSE
 
 MAX_BYTES = 2_000_000
 HOLD_OUT_EVERY = 5
 _QUOTATION = 60  # how many characters in a row are no coincidence
-_TRIGRAMS = 600
-_COMPARED = 5_000
-_LEAST_LIKENESS = 0.1
-_BETTER_KNOWN = 1.05  # of two near twins, such as Turkish and South Azerbaijani
-_LETTERS = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]+")
 
 # A line, or a part of a long one that ends before a space if it can. The trainers' work grows with the square
 # of a word's length, so this also bounds what a text without spaces can cost.
@@ -126,32 +117,6 @@ def _letters(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def likeliest_language(passages: Sequence[str]) -> list[str]:
-    """The tag of the UDHR's translation whose trigrams are most like the text's, unless none is much like it.
-
-    >>> likeliest_language(["Der Hund schläft unter dem Tisch, und die Katze wird ihn nicht wecken."])
-    ['de']
-    """
-    source, sample = declaration(), "".join(passages[:: len(passages) // 200 + 1])[:20_000]
-    own = _trigrams(sample)
-    scripts = {one: script_of(sample, one) for one in ("Hans", "Hant", "Jpan", "Kore", "")}
-    likeness, well_known = {}, {language.tag for language in flores200().languages.values()}
-    for language in source.languages.values():
-        if not language.fault and language.script in scripts.values():
-            theirs = _trigrams(" ".join(source.texts[language.code])[:_COMPARED])
-            cosine = sum(weight * theirs.get(trigram, 0) for trigram, weight in own.items())
-            likeness[language.tag] = cosine * (_BETTER_KNOWN if language.tag in well_known else 1)
-    return [tag for tag in sorted(likeness, key=likeness.__getitem__)[-1:] if likeness[tag] > _LEAST_LIKENESS]
-
-
-def _trigrams(text: str) -> dict[str, float]:
-    """The commonest, as a vector of length 1. Roots keep a few short words from deciding."""
-    words = f" {' '.join(_LETTERS.findall(unicodedata.normalize('NFC', text).casefold()))} "
-    common = Counter(words[at : at + 3] for at in range(len(words) - 2)).most_common(_TRIGRAMS)
-    total = sum(times for _, times in common)
-    return {trigram: (times / total) ** 0.5 for trigram, times in common}
-
-
 def premium_verdict(measured: Premiums, trained_on: Sequence[str] = ()) -> str:
     """The newest tokenizer, in tokens: a premium also falls when English gets longer.
 
@@ -160,15 +125,15 @@ def premium_verdict(measured: Premiums, trained_on: Sequence[str] = ()) -> str:
     *earlier, name = measured.tokenizers
     english = measured.get(name, measured.pivot)
     rows = [measured.get(name, language) for language in measured.languages if language != measured.pivot]
-    rows = sorted(filter(_tokens, rows), key=_tokens, reverse=True)
+    rows = sorted(filter(kept_tokens, rows), key=kept_tokens, reverse=True)
     own = [row for row in rows if row.language.tag in trained_on]
 
     def before(row: Premium) -> int:
-        return _tokens(measured.get(earlier[-1], row.language)) if earlier else 0
+        return kept_tokens(measured.get(earlier[-1], row.language)) if earlier else 0
 
     def change(row: Premium) -> str:
         tokens = counted(row.tokens, "token")
-        if not _tokens(row):
+        if not kept_tokens(row):
             return "cannot be encoded"
         if before(row) in (0, row.tokens):
             return f"{'stays at' if before(row) else 'takes'} {tokens}"
@@ -185,8 +150,8 @@ def premium_verdict(measured: Premiums, trained_on: Sequence[str] = ()) -> str:
     return f"{opening}, {first}, and {second}."
 
 
-def _tokens(row: Premium) -> int:
-    """None count where much of the text is lost."""
+def kept_tokens(row: Premium) -> int:
+    """Its tokens, or 0 where too much of the text is lost for them to count."""
     return row.tokens if row.lost <= LOSS_TO_REFUSE else 0
 
 

@@ -20,6 +20,7 @@ from tokenizers import models, pre_tokenizers, trainers
 from tokviz.catalog.bpe_files import BpeFile, bpe_file
 from tokviz.catalog.formats import from_bytes
 from tokviz.engines import Algorithm, Tokenizer
+from tokviz.engines.base import BYTE_PIECE
 from tokviz.errors import InputError, LimitError
 from tokviz.text import counted
 from tokviz.tokenization import Basis
@@ -27,7 +28,6 @@ from tokviz.tokenization import Basis
 MAX_ADDED = 32_000
 LEAST_SEEN = 2
 
-_BYTE_PIECE = regex.compile(r"<0x[0-9A-F]{2}>")
 _LETTERS = regex.compile(r" ?[\p{L}\p{M}\u200c\u200d]*")
 _WHY_NOT: dict[str, str] = {
     Algorithm.UNIGRAM: "it is a Unigram model, which has no merges, and new pieces would change every score",
@@ -84,24 +84,24 @@ class Extension:
     def build(self, name: str, sample: Iterable[str]) -> tuple[bytes, Tokenizer]:
         """The file, and it loaded. On the `sample`, its new tokens taken apart must give the base's IDs."""
         extended, file = from_bytes(name, data := self.file()), _file_of(self.base)
+        old = self._old_pieces()
         for text in sample:
             ours, theirs = extended.ids(text).tolist(), self.base.ids(text).tolist()
-            if self._taken_apart(map(extended.piece, ours)) != list(map(file.piece, theirs)):
+            taken_apart = [part for piece in map(extended.piece, ours) for part in old.get(piece, [piece])]
+            if taken_apart != list(map(file.piece, theirs)):
                 raise InputError(
                     f"{self.base.name} cannot be extended: written as a tokenizer.json, it gives other IDs "
                     "for some of this text. Use its publisher's tokenizer.json as the base."
                 )
         return data, extended
 
-    def _taken_apart(self, pieces: Iterable[str]) -> list[str]:
-        parts = {one.piece: one.parts or [f"<0x{byte:02X}>" for byte in one.data] for one in self.added}
-        waiting, found = list(pieces)[::-1], []
-        while waiting:
-            if (piece := waiting.pop()) in parts:
-                waiting += reversed(parts[piece])
-            else:
-                found.append(piece)
-        return found
+    def _old_pieces(self) -> dict[str, list[str]]:
+        """What each new token is in the base's own."""
+        old: dict[str, list[str]] = {}
+        for one in self.added:
+            parts = one.parts or [f"<0x{byte:02X}>" for byte in one.data]
+            old[one.piece] = [piece for part in parts for piece in old.get(part, [part])]
+        return old
 
 
 def extend(base: Tokenizer, words: Words, add: int) -> Extension:
@@ -115,8 +115,9 @@ def extend(base: Tokenizer, words: Words, add: int) -> Extension:
     """
     check_count(add)
     merges = _merges(_file_of(base), words, add)
-    characters = [one for one in {symbol for run in words.runs for symbol in run} if one.is_missing]
-    characters.sort()
+    characters = sorted({symbol for run in words.runs for symbol in run if symbol.is_missing})
+    if not characters:
+        return Extension(base, merges[:add])
     # A character saves at least as much as any merge that holds it, so it comes before them all.
     saved = _savings([*characters, *merges], words)
     gains = [*saved[: len(characters)], *accumulate(saved[len(characters) :], min)]
@@ -182,7 +183,7 @@ def _runs(symbols: Iterable[Symbol], file: BpeFile) -> Iterator[tuple[Symbol, ..
 
 def _whole_characters(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
     """Merged, `<0xE1>` and `<0x88>` would decode as that text. So the character itself is added."""
-    for in_bytes, group in groupby(symbols, lambda symbol: bool(_BYTE_PIECE.fullmatch(symbol.piece))):
+    for in_bytes, group in groupby(symbols, lambda symbol: bool(BYTE_PIECE.fullmatch(symbol.piece))):
         if not in_bytes:
             yield from group
             continue

@@ -9,7 +9,6 @@ from tokviz.audit.morpheme_lists import Gold, read_gold, sample
 from tokviz.audit.morphemes import Attempt, Score, records, score, verdict
 from tokviz.audit.run import Audit
 from tokviz.engines import Tokenizer
-from tokviz.errors import InputError
 from tokviz.files import Upload
 from tokviz.tokenization import LOSS_TO_WARN
 from tokviz.ui.audit import data, overview
@@ -74,9 +73,7 @@ def show(_: data.Work, done: Audit) -> None:
 
 
 def _take(files: list[Upload]) -> None:
-    if files[1:]:
-        raise InputError(f"That is {len(files)} files, and one list is scored at a time. Choose one.")
-    FILE.set(tuple(files))
+    FILE.set((uploads.only_file(files, "only one list is scored"),))
 
 
 def _gold() -> Gold:

@@ -40,9 +40,7 @@ def opener(box: Setting[str]) -> None:
 
     def take(files: list[Upload]) -> None:
         opening.set(_Opening())
-        if files[1:]:
-            raise InputError(f"That is {len(files)} files, and the box holds one text. Open one at a time.")
-        opening.set(_Opening(files[0], is_due=True))
+        opening.set(_Opening(uploads.only_file(files), is_due=True))
 
     def choose(encoding: str) -> None:
         opening.set(_Opening(opening.get().upload, encoding, is_due=True))

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from tokviz.catalog import ollama
+from tokviz.engines import Tokenizer
 from tokviz.languages import premium
 from tokviz.languages.checks import Gaps, gaps, translated_only
 from tokviz.languages.corpus import BUNDLED, Corpus, declaration, presets
@@ -133,7 +134,7 @@ def chosen_premiums(names: Sequence[str] | None = None, *, pivot: Language | Non
         corpus = corpus_in_use(names)
         counters = _counters(corpus, names)
         pivot = pivot or _usual_pivot(corpus)
-        _explain(corpus, names, pivot)
+        _explain(corpus, names, pivot, counters)
         if counters:
             return _measure(corpus, counters, _languages(corpus, counters, pivot), pivot)
         if not (tokenizers.requested() if names is None else names):
@@ -196,7 +197,9 @@ def _usual_pivot(corpus: Corpus) -> Language:
     return pivot
 
 
-def _explain(corpus: Corpus, names: Sequence[str] | None, pivot: Language) -> None:
+def _explain(
+    corpus: Corpus, names: Sequence[str] | None, pivot: Language, counters: Mapping[str, TokenCounter]
+) -> None:
     """Say wherever the figures are not quite what was asked for."""
     if USE_OWN.get() and not OWN_CORPUS.get():
         page.notice(
@@ -209,8 +212,8 @@ def _explain(corpus: Corpus, names: Sequence[str] | None, pivot: Language) -> No
             f"tokviz has no FLORES-200 counts for {listed(uncounted(names))}, "
             "so every tokenizer is counted on the Declaration instead."
         )
-    slots = map(tokenizers.slot, tokenizers.requested() if names is None else names) if corpus.texts else []
-    if seen := [slot.name for slot in slots if slot.tokenizer and slot.tokenizer.learnt_from == corpus.name]:
+    loaded = {name: one for name, one in counters.items() if isinstance(one, Tokenizer)}
+    if seen := [name for name, one in loaded.items() if one.learnt_from == corpus.name]:
         page.notice(
             f"{listed(seen)} learnt from this very text, so other text in those languages will take more "
             "tokens than this shows. Choose Add translations to measure that.",

@@ -5,7 +5,7 @@ from typing import NoReturn
 import streamlit as st
 
 from tokviz.engines import Algorithm
-from tokviz.languages.corpus import declaration
+from tokviz.languages.corpus import Corpus, declaration
 from tokviz.text import counted
 from tokviz.training.steps import TrainingStep, just_changed, recut
 from tokviz.training.trainers import TRAINERS
@@ -99,9 +99,9 @@ def candidates(algorithm: Algorithm, steps: list[TrainingStep], index: int) -> N
     st.html(f'<table class="tv-candidates"><tr>{heads}</tr>{"".join(rows)}</table>')
 
 
-def language_names() -> dict[str, str]:
-    """The UDHR's usable translations by tag, in the order of their names."""
-    usable = (language for language in declaration().languages.values() if not language.fault)
+def language_names(corpus: Corpus | None = None) -> dict[str, str]:
+    """The usable languages of a corpus, by default the UDHR, by tag and in the order of their names."""
+    usable = (language for language in (corpus or declaration()).languages.values() if not language.fault)
     return {language.tag: language.name for language in sorted(usable, key=lambda one: one.name)}
 
 

@@ -88,16 +88,17 @@ def uploader(
         page.notice(problem.get(), "error")
 
 
+def only_file(files: list[Upload], why: str = "the box holds one text") -> Upload:
+    if files[1:]:
+        raise InputError(f"That is {len(files)} files, and {why}. Open one at a time.")
+    return files[0]
+
+
 def open_popover(label: str, opened: Callable[[Upload], object]) -> None:
     """The Open button of a page's header, for a file that replaces the text."""
 
-    def take(files: list[Upload]) -> None:
-        if files[1:]:
-            raise InputError(f"That is {len(files)} files, and the box holds one text. Open one at a time.")
-        opened(files[0])
-
     with st.popover("Open", icon=":material/folder_open:"), st.container(width=340):
-        uploader(label, take, key=f"open-{label}")
+        uploader(label, lambda files: opened(only_file(files)), key=f"open-{label}")
 
 
 def files_setting(name: str) -> Setting[Files]:

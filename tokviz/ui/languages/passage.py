@@ -53,9 +53,10 @@ def _offer_extension(found: Premiums, name: str, language: Language) -> None:
     known = declaration().match(language.tag)
     if not known or known.fault or known == declaration().english:
         return
-    for slot in map(tokenizers.slot, dict.fromkeys([name, *found.tokenizers])):
-        is_costly = (found.get(slot.name, language).premium or 0) >= _COSTLY
-        if is_costly and slot.tokenizer and slot.tokenizer.algorithm == Algorithm.BPE:
+    names = dict.fromkeys([name, *found.tokenizers])
+    costly = (one for one in names if (found.get(one, language).premium or 0) >= _COSTLY)
+    for slot in map(tokenizers.slot, costly):  # only these are loaded
+        if slot.tokenizer and slot.tokenizer.algorithm == Algorithm.BPE:
             label = f"Extend {tokenizers.model_names([slot.name])[slot.name]} for {known.name}"
             if st.button(
                 page.literal(label), icon=":material/add_circle:", help="See what new tokens would save."

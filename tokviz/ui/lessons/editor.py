@@ -15,6 +15,7 @@ from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, 
 from tokviz.lessons.predictions import choices
 from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.common.settings import Derived, Setting
+from tokviz.ui.common.training import language_names
 from tokviz.ui.lessons import navigation, own_course, scenes
 from tokviz.ui.lessons.navigation import DRAFT, Workshop, served_course
 
@@ -196,10 +197,7 @@ def _example(subject: Subject, field: Callable[[str], Derived[Any]]) -> None:
         models = {name: f"{stand_ins.title(name)} · {name}" for name in known}
         _choose("Model", field("tokenizers"), models, most if fewest == most else None)
     if corpus:
-        usable = sorted((one for one in corpus.languages.values() if not one.fault), key=lambda one: one.name)
-        names = {one.tag: one.name for one in usable} | {
-            tag: corpus.find(tag).name for tag in subject.languages
-        }
+        names = language_names(corpus) | {tag: corpus.find(tag).name for tag in subject.languages}
         exactly = {"premium": 1, "kept": 2}.get(checks.kind_of(subject))
         _choose("Language", field("languages"), names, exactly)
 

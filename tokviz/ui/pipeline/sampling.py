@@ -9,7 +9,6 @@ from tokviz.engines.bpe import BpeTrace
 from tokviz.engines.pre_tokens import PreToken
 from tokviz.engines.unigram import UnigramTrace
 from tokviz.pipeline.sampling import Alternative, most_likely, sample_count, with_dropout
-from tokviz.pipeline.words import trace
 from tokviz.text import counted
 from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.common.chips import chip, is_right_to_left
@@ -27,26 +26,20 @@ _DROPOUT_HELP = (
 )
 
 
-def show(words: Sequence[tuple[Tokenizer, PreToken]]) -> None:
+def show(traced: Sequence[tuple[Tokenizer, PreToken, BpeTrace | UnigramTrace]]) -> None:
     """One set of controls serves both tokenizers."""
-    traces = [(one, word, trace(one, word)) for one, word in words if word.tokens]
-    merges = [(one, word, steps) for one, word, steps in traces if isinstance(steps, BpeTrace)]
-    paths = [(one, word, steps) for one, word, steps in traces if isinstance(steps, UnigramTrace)]
-    if not (merges or paths):
-        return
+    kinds = {type(steps) for *_, steps in traced}
     st.subheader("Other ways to tokenize this word", anchor=False)
     page.caption("Subword sampling trains a model on these too, so that it depends less on any one of them.")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if merges:
+        if BpeTrace in kinds:
             label = "BPE dropout: the chance that a merge is skipped"
             widgets.fraction(label, DROPOUT, 0.0, width=360, help=_DROPOUT_HELP)
             widgets.number("Seed", SEED, width=130)
-        if paths:
+        if UnigramTrace in kinds:
             widgets.fraction("Unigram’s α: a lower one evens out the probabilities", ALPHA, 0.05, width=360)
-    shown = [(one, word, steps) for one, word, steps in traces if isinstance(steps, BpeTrace | UnigramTrace)]
-    for side, (column, (tokenizer, word, steps)) in enumerate(
-        zip(st.columns(len(shown), gap="medium"), shown, strict=True)
-    ):
+    for side, column in enumerate(st.columns(len(traced), gap="medium")):
+        tokenizer, word, steps = traced[side]
         with column:
             found = _merges(tokenizer, steps) if isinstance(steps, BpeTrace) else _paths(tokenizer, steps)
             rows = [_row(tokenizer, word, one) for one in found[:_LISTED]]

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from tokviz.engines.bpe import BpeTrace
 from tokviz.engines.pre_tokens import PreToken
+from tokviz.engines.unigram import UnigramTrace
 from tokviz.pipeline.words import word_at, words
 from tokviz.tokenization import Token
 from tokviz.ui.common import page, word_steps
@@ -24,7 +26,7 @@ _PATCHING = (
 
 def show(followed: Sequence[Focus]) -> None:
     columns = st.columns(len(followed), gap="medium")
-    chosen_words = []
+    traced = []
     for side, (column, focus) in enumerate(zip(columns, followed, strict=True)):
         tokenizer = focus.tokenizer
         with column, page.errors_shown():
@@ -45,11 +47,13 @@ def show(followed: Sequence[Focus]) -> None:
             strips([{"hint": "Choose a word", "cells": [cell]}], key=f"words-{side}")
             if tokenizer.label_note:
                 page.caption(tokenizer.label_note)
-            word_steps.show(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
+            steps = word_steps.show(tokenizer, chosen, focus.part.text, focus.at, key=f"word-{side}")
             if tokenizer.caveat and not tokenizer.basis.mark:
                 page.caption(tokenizer.caveat)
-            chosen_words.append((tokenizer, chosen))
-    sampling.show(chosen_words)
+            if chosen.tokens and isinstance(steps, BpeTrace | UnigramTrace):
+                traced.append((tokenizer, chosen, steps))
+    if traced:
+        sampling.show(traced)
 
 
 def _group(word: PreToken, focus: Focus, lit: bool) -> dict[str, object]:

@@ -9,8 +9,9 @@ from rich import filesize
 
 from tokviz.errors import InputError, TokvizError
 from tokviz.files import Document
+from tokviz.languages.identification import likeliest_language
 from tokviz.text import counted, listed
-from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, likeliest_language, mix
+from tokviz.training.corpus import MAX_BYTES, TrainingCorpus, from_text, mix
 from tokviz.training.user_files import FilesText, read_files
 from tokviz.ui.common import page, settings, training, uploads, widgets
 from tokviz.ui.common.session import remembered

@@ -9,8 +9,13 @@ import streamlit as st
 from tokviz.errors import TokvizError
 from tokviz.languages.premium import Premiums
 from tokviz.text import counted, listed
-from tokviz.tokenization import LOSS_TO_REFUSE
-from tokviz.training.corpus import HOLD_OUT_EVERY, held_out_premiums, premium_verdict, quotes_held_out
+from tokviz.training.corpus import (
+    HOLD_OUT_EVERY,
+    held_out_premiums,
+    kept_tokens,
+    premium_verdict,
+    quotes_held_out,
+)
 from tokviz.training.recipes import Recipe
 from tokviz.training.runs import Run, Trained
 from tokviz.ui.common import charts, page, pickers, settings, tokenizers, widgets
@@ -246,8 +251,8 @@ def _bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
         figure.add_bar(
             name=charts.plain(label),
             x=[charts.plain(row.language.name) for row in rows],
-            y=[row.tokens if row.lost <= LOSS_TO_REFUSE else 0 for row in rows],
-            text=[f"{row.tokens:,}" if row.lost <= LOSS_TO_REFUSE else row.status for row in rows],
+            y=list(map(kept_tokens, rows)),
+            text=[f"{row.tokens:,}" if kept_tokens(row) else row.status for row in rows],
             customdata=[f", {row.premium:.1f}× English" if row.premium else "" for row in rows],
             hovertemplate="%{x}: %{text}%{customdata}<extra></extra>",
             textposition="outside",
