@@ -1,13 +1,13 @@
 import segno
 from streamlit.testing.v1 import AppTest
 
-from tokviz.ui.common import links
+from tokviz.ui.common import addresses
 
 SCRIPT = "from tokviz.ui.common.links import join_code\njoin_code()"
 
 
 def drawn(monkeypatch, urls):
-    monkeypatch.setattr(links, "join_urls", lambda: urls)
+    monkeypatch.setattr(addresses, "join_urls", lambda: urls)
     app = AppTest.from_string(SCRIPT, default_timeout=60).run()
     assert not app.exception
     return [element.proto.body for element in app.get("html")]

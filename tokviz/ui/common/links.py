@@ -2,7 +2,6 @@
 
 import html
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -11,11 +10,12 @@ from urllib.parse import quote, urlencode, urlsplit
 import segno
 import streamlit as st
 
-from tokviz import hosting
 from tokviz.errors import LimitError
 from tokviz.limits import MAX_LINK_BYTES
 from tokviz.text import listed
 from tokviz.ui.common import components, page
+from tokviz.ui.common.addresses import class_urls as class_urls
+from tokviz.ui.common.addresses import join_urls
 from tokviz.ui.common.session import LEFT_OUT, LINK_FORMAT, fragment, session
 
 
@@ -37,16 +37,6 @@ def link(params: Mapping[str, list[str]]) -> str:
     if len(url) > MAX_LINK_BYTES:
         raise _too_long()
     return url
-
-
-def join_urls() -> list[str]:
-    return _join_urls(components.host(), st.get_option("server.port"), int(time.monotonic()) // 2)
-
-
-@lru_cache(maxsize=1)
-def _join_urls(host: str, port: int, moment: int) -> list[str]:
-    """Not read for every run of a class, but afresh after a moment, since the network may change."""
-    return hosting.join_urls(host, port)
 
 
 def shareable_params(*, with_text: bool) -> dict[str, list[str]]:
@@ -106,15 +96,6 @@ def _too_long() -> LimitError:
         f"This is too long for a link: the limit is {MAX_LINK_BYTES:,} bytes. "
         "Shorten the text, or download an export instead."
     )
-
-
-def class_urls() -> list[str]:
-    """Behind a proxy, the server's own addresses are no use, but this browser's is."""
-    here = urlsplit(st.context.url or "")
-    proxied = (
-        [f"{here.scheme}://{here.netloc}"] if hosting.is_shared(components.host()) and here.netloc else []
-    )
-    return [url + components.base_path().rstrip("/") for url in join_urls() or proxied]
 
 
 def join_code(width: int = 160, path: str = "") -> bool:
