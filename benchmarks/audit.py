@@ -60,7 +60,7 @@ def parquet(folder: Path) -> Iterator[Figure]:
 
 
 def _write_parquet(folder: Path) -> Path:
-    """One row group, the hardest to stream. A row is passages of the Declaration, in one of its languages."""
+    """One row group, the hardest to stream. A row is passages of the UDHR, in one of its languages."""
     corpus, chance = declaration(), random.Random(0)
     texts = {code: corpus.text(code) for code in corpus.languages}
     usual = [corpus.find(tag).code for tag in _LANGUAGES]
@@ -82,7 +82,7 @@ def _write_parquet(folder: Path) -> Path:
 
 
 def _write(folder: Path, megabytes: int) -> Path:
-    """Articles of the Declaration in eight languages, and one row in ten from the page's sample."""
+    """Articles of the UDHR in eight languages, and one row in ten from the page's sample."""
     corpus, chance = declaration(), random.Random(0)
     articles = [(tag, text) for tag in _LANGUAGES for text in corpus.segments(corpus.find(tag).code)]
     mixed = [(group, text) for _, text, group in sample().entries()]

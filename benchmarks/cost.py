@@ -1,4 +1,7 @@
-"""The Cost page's jobs, each on its usual input and on ten times that, and a log against its encoding."""
+"""The Cost page's jobs, each on its usual input and on ten times that, and a log against its encoding.
+
+tokviz encodes a repeated text only once, so a log of very short requests would show a higher ratio.
+"""
 
 import json
 import random

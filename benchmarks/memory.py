@@ -1,4 +1,8 @@
-"""Whether visitors who have left give their memory back."""
+"""Whether visitors who have left give their memory back.
+
+Five waves of ten visitors come, each after the sessions of the last have expired. A visitor pastes 100,000
+characters, opens six other pages and uploads about 1 MB to Audit.
+"""
 
 import asyncio
 from collections.abc import Iterator

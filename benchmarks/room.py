@@ -1,4 +1,8 @@
-"""A live room: how long the presenter's step takes to reach a class, and what an idle room costs."""
+"""A live room: how long the presenter's step takes to reach a class, and what an idle room costs.
+
+Learners join over ten seconds while the presenter takes a step each second. The presenter then goes through
+the whole course. Each learner's step is one run of the page, so the time grows with the class.
+"""
 
 import asyncio
 import math

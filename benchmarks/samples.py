@@ -7,7 +7,7 @@ from tokviz.languages.corpus import declaration
 
 @cache
 def prose(language: str, length: int) -> str:
-    """The Declaration in one language, repeated to the length."""
+    """The UDHR in one language, repeated to the length."""
     corpus = declaration()
     return sized(corpus.text(corpus.find(language).code) + "\n", length)
 

@@ -1,4 +1,8 @@
-"""Suggestions for 100,000 characters of each kind of text, against one encode by the same tokenizers."""
+"""Suggestions for 100,000 characters of each kind of text, against one encode by the same tokenizers.
+
+Only the parts that a rewrite changes are counted again, in a second thread. So with the quickest tokenizer
+alone and no second core free, JSON Lines and the mixed prompt come close to the limit.
+"""
 
 import json
 import random

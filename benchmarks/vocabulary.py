@@ -1,4 +1,7 @@
-"""Vocabulary: a search of 200,000 entries, and each kind of work on ten times its usual input."""
+"""Vocabulary: a search of 200,000 entries, and each kind of work on ten times its usual input.
+
+The two sizes are timed one after the other, so the machine's drift can halve or double a ratio of times.
+"""
 
 import tempfile
 import time

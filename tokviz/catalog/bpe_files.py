@@ -1,4 +1,7 @@
-"""Any BPE tokenizer as a standard `tokenizer.json`, with the same IDs, whichever library it was read by."""
+"""Any BPE tokenizer as a standard `tokenizer.json`, with the same IDs, whichever library it was read by.
+
+One difference remains: Mistral's `[REFERENCE_DOC_n]` symbols are tokenized apart from the text around them.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Mapping

@@ -1,4 +1,9 @@
-"""A GGUF file's vocabulary, put into the engine that tokenizes with it as llama.cpp does."""
+"""A GGUF file's vocabulary, put into the engine that tokenizes with it as llama.cpp does.
+
+As there, BPE text is not normalized, so decomposed accents differ from Qwen's `tokenizer.json`, which applies
+NFC. A file that names no splitting rule is refused unless its vocabulary is known: llama.cpp would use a
+generic rule, which is not the model's.
+"""
 
 import mmap
 import re

@@ -1,6 +1,17 @@
 """A vocabulary and its config, put together as the tokenizer classes of `transformers` put them together.
 
 A `tokenizer.json` holds its whole pipeline. The older files hold only entries: the rest is in the class.
+
+The tests compare IDs with those of `transformers`: for CLIP, Qwen 2, DeBERTa and Kimi on stand-in
+vocabularies, and not on their publishers' files. These are the known differences:
+
+- A `tokenizer.json` keeps its own pipeline, which `transformers` may rebuild from the class.
+- Llama's `tokenizer.model` merges in SentencePiece's order. `transformers` 5.27 merges runs of spaces first,
+  so indented text differs.
+- An added token keeps the ID that its file gives, even after a gap, where `transformers` renumbers it. That
+  does not hold in a `tokenizer.json`, or for ALBERT, DeBERTa and XLM-RoBERTa.
+- Under a class that is not known here, a vocabulary is read plainly. Some, such as mBART's, shift their IDs
+  in code; the boundaries and counts are still right.
 """
 
 import json

@@ -1,6 +1,8 @@
 """What a token limit keeps of a text, and of one document in each language.
 
 A cut falls between tokens, and never inside a character.
+
+Counts are of the tokens as they stand in the whole text, with no start token or ellipsis.
 """
 
 from collections.abc import Sequence

@@ -243,7 +243,11 @@ def _total(lines: Sequence[QuoteLine]) -> Range | None:
 
 
 def _within_context(quote: Quote) -> Quote:
-    """A conversation that the model would refuse, or cut short, has no price."""
+    """A conversation that the model would refuse, or cut short, has no price.
+
+    Input and output count together. Some providers, such as Google, limit them apart, so a little more may
+    fit.
+    """
 
     def checked(line: QuoteLine) -> QuoteLine:
         if line.tokens is None or not line.runs_out or line.runs_out > len(line.tokens):

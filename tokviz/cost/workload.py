@@ -81,7 +81,10 @@ class Workload:
         return tokens * shares, repeated(tokens) * (1 - shares)
 
     def price(self, model: Model, tokens: Floats) -> Floats:
-        """A table of turns in dollars. What is not read from a cache in use is written to it."""
+        """A table of turns in dollars. What is not read from a cache in use is written to it.
+
+        A provider's minimum for caching, the fee for storing a cache and one-hour caches are left out.
+        """
         rates = model.tiers[model.tier_of(tokens[..., INPUT].sum(axis=-1)), None]
         fresh, cached, output, write, reasoning, fee = np.moveaxis(rates, -1, 0)
         always, on_a_hit = self.cache_reads(tokens)

@@ -2,6 +2,8 @@
 
 As in git, a pattern is held against one entry and not against its folders: a walk never enters one that is
 ignored. Libraries that match whole paths differ from git where a pattern is negated.
+
+Git's index and its global ignore file are not read, so a tracked file that matches is left out.
 """
 
 import re

@@ -61,12 +61,14 @@ class Scene(Subject):
     name: str
     title: str
     view: str
+    """One of `checks.VIEWS`."""
     note: str
     source: str = ""
     """Where a figure in the note is from."""
     show_ids: bool = False
     show_bytes: bool = False
     algorithm: str = ""
+    """For the view `training`, which opens at `step`."""
     step: int = 0
     any_text: bool = False
     """Whether the note still holds once the learner has changed the example."""

@@ -1,6 +1,8 @@
-"""A course's file, which is TOML. `docs/courses.md` describes it.
+"""A course's file, which is TOML. `docs/files.md` has an example, and `course.py` has its keys.
 
 Format 2 holds its lessons. Format 1 names them, and each is a file of its own.
+
+In either, a name with no file means the bundled lesson.
 """
 
 import bisect

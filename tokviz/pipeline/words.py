@@ -1,6 +1,11 @@
 """An excerpt's words as a tokenizer's model gets them, their tokens, and the steps between the two.
 
 The steps are replayed, and count only if the library agrees.
+
+An excerpt is encoded as a text of its own, so its first and last words may be tokenized otherwise than in the
+whole text. So may a long run of one character, and a word whose best Unigram paths tie, since `sentencepiece`
+settles a tie by the rounding of its running total. A SentencePiece BPE that merges through entries marked
+unused cannot be traced on those words.
 """
 
 from collections.abc import Sequence

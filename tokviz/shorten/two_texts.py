@@ -1,4 +1,7 @@
-"""Two versions of a text: the difference in tokens, where it arises, and the start that they share."""
+"""Two versions of a text: the difference in tokens, where it arises, and the start that they share.
+
+Claude's shared start is approximate, since its boundaries are not published.
+"""
 
 from collections.abc import Iterable, Mapping
 from itertools import takewhile

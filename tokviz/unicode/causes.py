@@ -1,6 +1,9 @@
 """Why a text takes as many tokens as it does, and what each finding costs.
 
 Each token has one cause, so the causes sum to the count.
+
+A fix's saving is counted over the finding and the word on either side, so the savings of neighbours need not
+add up.
 """
 
 import re

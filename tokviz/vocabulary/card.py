@@ -60,7 +60,10 @@ def card(tokenizer: Tokenizer, entry: Entry | None) -> Card:
 
 
 def embedding_table(tokenizer: Tokenizer, width: int) -> EmbeddingTable:
-    """One row of `width` numbers for each ID, used or not."""
+    """One row of `width` numbers for each ID, used or not.
+
+    Models often pad the table a little, and one with a separate output table has two.
+    """
     return EmbeddingTable(tokenizer.size * width, tokenizer.size * width * BYTES_PER_PARAMETER)
 
 

@@ -41,7 +41,10 @@ class OddEntries(NamedTuple):
 
 @per_tokenizer
 def unreachable(tokenizer: Tokenizer) -> Ints:
-    """Rows of the index. Special tokens and parts of a character have no text of their own to try."""
+    """Rows of the index. Special tokens and parts of a character have no text of their own to try.
+
+    An entry is listed if every try fails, though it may still come out of some longer text.
+    """
     found = index(tokenizer)
     rows = np.flatnonzero(found.ordinary & ~found.in_script(FRAGMENT)).astype(np.int32)
     for before, after in _contexts(tokenizer):

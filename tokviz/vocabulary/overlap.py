@@ -1,4 +1,8 @@
-"""What two vocabularies share, compared on what their entries mean. Special tokens are left out."""
+"""What two vocabularies share, compared on what their entries mean. Special tokens are left out.
+
+Case matters, which lowers the overlap of an uncased vocabulary. WordPiece does not record whether a space
+came before punctuation or a Chinese character, so those entries count as the starts of words.
+"""
 
 from typing import NamedTuple
 

@@ -105,7 +105,10 @@ def reference_ids(tokenizer: Tokenizer, given: Sequence[range] = ()) -> tuple[in
 
 
 def table_rows(tokenizer: Tokenizer) -> range:
-    """How many rows the embedding table of a model with this tokenizer may have."""
+    """How many rows the embedding table of a model with this tokenizer may have.
+
+    A model is matched to a tokenizer by this alone, so a wrong pair of similar size goes unnoticed.
+    """
     found = index(tokenizer)
     needed = int(found.ids[found.ordinary].max(initial=0)) + 1
     return range(needed, tokenizer.size + _SPARE_ROWS + int(tokenizer.size * _SPARE_SHARE) + 1)

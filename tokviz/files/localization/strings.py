@@ -1,4 +1,8 @@
-"""What every format is read into: texts by key, or the reason why an entry does not count."""
+"""What every format is read into: texts by key, or the reason why an entry does not count.
+
+Plural forms are left out, since languages have different numbers of them. Those that a framework writes into
+one string with `|`, as Symfony and Vue do, count as written.
+"""
 
 import json
 import re

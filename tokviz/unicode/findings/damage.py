@@ -61,7 +61,11 @@ def _in_hex(bad: str) -> str:
 
 
 def mojibake(scan: Scan) -> Iterator[Finding]:
-    """ftfy is slow, so it sees only the likely words."""
+    """ftfy is slow, so it sees only the likely words.
+
+    What could be ordinary text is missed, such as a lone `PÃ…` and some Cyrillic that was read as Mac Roman.
+    A word in capitals that ends in `Ã”` is reported, though it may be Portuguese in quotes.
+    """
     if scan.text.isascii() or not (likely := _spells_utf8(scan)).any():
         return
     from ftfy import fix_encoding
