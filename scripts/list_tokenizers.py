@@ -3,18 +3,24 @@
 from tokviz.catalog import Entry, catalog
 
 
-def remark(entry: Entry) -> str:
-    remarks = ["gated"] * entry.gated + ["never loaded from its source"] * (not entry.verified)
-    return "; ".join(remarks)
+def source(entry: Entry) -> str:
+    """A package, a publisher or a repo on the Hub."""
+    if package := entry.package or entry.library:
+        return f"`{package.replace('_', '-')}`"
+    if entry.url:
+        return entry.publisher
+    return (entry.repo or "computed") + " (gated)" * entry.gated
+
+
+def row(entry: Entry) -> tuple[str, ...]:
+    """A dagger marks an entry that has never been loaded from its source."""
+    name = f"`{entry.name}`" + "†" * (not entry.verified)
+    return name, ", ".join(entry.models), source(entry), entry.licence
 
 
 def table() -> str:
-    rows = [("Name", "Models", "From", "Licence", "Remarks"), ("---",) * 5]
-    rows += [
-        (f"`{entry.name}`", ", ".join(entry.models), entry.source, entry.licence, remark(entry))
-        for entry in catalog().tokenizers.values()
-    ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [("Name", "Models", "From", "Licence"), ("---",) * 4, *map(row, catalog().tokenizers.values())]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The examples in the docs are true, and their links lead somewhere."""
+"""The examples in the docs are true, their links lead somewhere, and the manual stays short."""
 
 import doctest
 import os
@@ -15,6 +15,7 @@ from tests.conftest import ROOT
 from tokviz.catalog import catalog
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MAX_WORDS = 15_000
 
 
 def blocks(language):
@@ -56,6 +57,12 @@ def test_python_gives_what_the_docs_show(block, monkeypatch):
 
 def test_the_table_of_tokenizers_is_the_catalogs():
     assert table() in (ROOT / "docs" / "tokenizers.md").read_text(encoding="utf-8")
+
+
+def test_the_manual_stays_short():
+    """As `wc -w` counts. To make room, move a rule into the docstring of the code that applies it."""
+    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in PAGES}
+    assert sum(words.values()) <= MAX_WORDS, words
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
