@@ -9,7 +9,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,11 +58,7 @@ def serving(
     printed = tempfile.TemporaryFile()  # noqa: SIM115 - closed below
     process = subprocess.Popen(command, env={**os.environ, **defaults, **env}, cwd=cwd, stdout=printed)
     try:
-        deadline = time.monotonic() + 120
-        while not _listening(host, port):
-            if process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError("The app did not start; its errors are above.")
-            time.sleep(0.02)
+        await_answer(process, host, port)
         printed.seek(0)
         link = re.search(rb"^Presenter: (\S+)", printed.read(), re.MULTILINE)
         yield Server(f"http://{host}:{port}", process, link[1].decode() if link else "")
@@ -89,9 +86,16 @@ def with_every_default() -> Iterator[dict[str, str]]:
         yield {"HF_HUB_CACHE": folder}
 
 
-def _listening(host: str, port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((host, port)) == 0
+def await_answer(process: "subprocess.Popen[bytes]", host: str, port: int) -> None:
+    """Not just until it listens, which the app does before it has printed its addresses."""
+    deadline = time.monotonic() + 120
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(ConnectionError), closing(HTTPConnection(host, port, timeout=120)) as connection:
+            connection.request("HEAD", "/")
+            connection.getresponse()
+            return
+        time.sleep(0.02)
+    raise RuntimeError("The server did not start; its errors are above.")
 
 
 def chromium_path() -> str | None:

@@ -6,12 +6,14 @@ import secrets
 import socket
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import urljoin
 
 # The command's flags travel as these variables, which `streamlit run` users can set too.
 SHARED = "TOKVIZ_SHARED"
 ALLOW_DOWNLOADS = "TOKVIZ_ALLOW_DOWNLOADS"
 ALLOW_PATHS = "TOKVIZ_ALLOW_PATHS"
 COURSE = "TOKVIZ_COURSE"
+URL = "TOKVIZ_URL"
 
 _EVERYWHERE = ("", "0.0.0.0", "::")
 
@@ -23,7 +25,7 @@ class Permissions:
 
 
 def is_shared(host: str) -> bool:
-    return not _is_loopback(host) or os.environ.get(SHARED) == "1"
+    return not _is_loopback(host) or os.environ.get(SHARED) == "1" or bool(public_url())
 
 
 def permissions(host: str) -> Permissions:
@@ -40,11 +42,29 @@ def presenter_key() -> str:
     return secrets.token_urlsafe(16)
 
 
-@cache
-def announce_presenter(host: str, port: int, base_path: str) -> None:
-    """Once, whether the command or the server gets here first."""
+def public_url() -> str:
+    """The address at which a proxy offers the app, with no final slash, or "" if the host named none."""
+    return os.environ.get(URL, "").rstrip("/")
+
+
+def announcement(host: str, port: int, base_path: str) -> str:
+    """What the server prints as it starts. `base_path` is between slashes."""
+    proxied = f"{public_url()}/" if public_url() else _on_jupyterhub(port, base_path)
+    home = proxied or own_url(host, port) + base_path
+    lines = [f"tokviz is at {home}  (Ctrl+C stops it)"]
+    if not public_url():
+        lines += [f"Others on this network join at {url}{base_path}" for url in join_urls(host, port)]
     if is_shared(host):
-        print(f"Presenter: {own_url(host, port)}{base_path}lessons?presenter={presenter_key()}", flush=True)
+        lines.append(f"Presenter: {home}lessons?presenter={presenter_key()}")
+    return "\n".join(lines)
+
+
+def _on_jupyterhub(port: int, base_path: str) -> str:
+    """Where jupyter-server-proxy offers this port. A hub tells its host only if it has a `public_url`."""
+    if not (prefix := os.environ.get("JUPYTERHUB_SERVICE_PREFIX")):
+        return ""
+    hub = os.environ.get("JUPYTERHUB_PUBLIC_URL") or "https://YOUR-HUB"
+    return urljoin(hub, f"{prefix}proxy/{port}/" if base_path == "/" else base_path)
 
 
 def own_url(host: str, port: int) -> str:

@@ -5,11 +5,12 @@ import { onReconnect } from "./streamlit.js";
 
 /**
  * A reload's first run reads this, and so has the user's uploads from the start. Only a cookie gets there in time.
+ * It names no path, so that it goes to this app's folder alone.
  * @param {string} session
  */
 function leave(session) {
   // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store is missing over plain HTTP
-  document.cookie = `tokviz-left=${session}; max-age=${session ? 60 : 0}; path=/; samesite=strict`;
+  document.cookie = `tokviz-left=${session}; max-age=${session ? 60 : 0}; samesite=strict`;
 }
 
 const PATIENCE_MS = 2000;

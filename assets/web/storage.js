@@ -6,13 +6,16 @@
 
 /** @typedef {{ slots: Record<string, string>, session?: string, held?: string[] }} Visit */
 
+/** Copies under different paths of one host, as on a JupyterHub, have the same storage. */
+const PREFIX = `tokviz:1:${new URL("../..", import.meta.url).pathname.slice(1)}`;
+
 /**
  * @param {string} key
  * @param {boolean} [lasting] for all of the browser's tabs, and after they have closed
  */
 export function read(key, lasting = false) {
   try {
-    return (lasting ? localStorage : sessionStorage).getItem(`tokviz:1:${key}`);
+    return (lasting ? localStorage : sessionStorage).getItem(PREFIX + key);
   } catch {
     return null; // storage is switched off
   }
@@ -25,8 +28,8 @@ export function read(key, lasting = false) {
 export function write(key, value, lasting = false) {
   try {
     const storage = lasting ? localStorage : sessionStorage;
-    storage.removeItem(`tokviz:1:${key}`); // so that a text that does not fit leaves no older one behind
-    if (value !== null) storage.setItem(`tokviz:1:${key}`, value);
+    storage.removeItem(PREFIX + key); // so that a text that does not fit leaves no older one behind
+    if (value !== null) storage.setItem(PREFIX + key, value);
     return true;
   } catch {
     return false;

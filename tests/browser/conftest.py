@@ -35,7 +35,7 @@ window.WebSocket = class extends WebSocket {
 FORGET = """() => {
     sessionStorage.clear();
     localStorage.clear();
-    document.cookie = "tokviz-left=; max-age=0; path=/";
+    document.cookie = "tokviz-left=; max-age=0";
 }"""
 
 

@@ -3,6 +3,7 @@
 import argparse
 import errno
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shared", action="store_true", help="treat everyone as a visitor, as behind a proxy"
     )
+    parser.add_argument("--url", type=_web_address, help="the app's address behind a proxy; implies --shared")
     parser.add_argument("--allow-downloads", action="store_true", help="let visitors start downloads")
     parser.add_argument("--allow-paths", action="store_true", help="let visitors open this computer's files")
     parser.add_argument("--course", type=Path, metavar="FILE", help="teach this course on the Lessons page")
@@ -40,11 +42,8 @@ def run(options: argparse.Namespace) -> None:
     ):
         if chosen:
             os.environ[variable] = "1"
-    print(f"tokviz is at {hosting.own_url(options.host, port)}  (Ctrl+C stops it)", flush=True)
-    for url in hosting.join_urls(options.host, port):
-        print(f"Others on this network join at {url}", flush=True)
-    if "STREAMLIT_SERVER_BASE_URL_PATH" not in os.environ:
-        hosting.announce_presenter(options.host, port, "/")
+    if options.url:
+        os.environ[hosting.URL] = options.url
 
     import runpy
     import sys
@@ -53,6 +52,12 @@ def run(options: argparse.Namespace) -> None:
     sys.argv += [f"--server.address={options.host}", f"--server.port={port}"]
     sys.argv += ["--server.headless=true"] if options.no_browser else []
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _web_address(given: str) -> str:
+    if not re.fullmatch(r"https?://[^/?#\s]+[^?#\s]*", given):
+        raise argparse.ArgumentTypeError(f"{given} is not an address such as https://example.org/tokviz")
+    return given
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -42,7 +42,7 @@ def mount(
 def _component(module: str) -> Callable[..., object]:
     # Streamlit sends a component's source with every update, so the source is only a pointer to the real one.
     loader = (
-        f"const load = (name) => import(new URL(`{scripts_path()}/${{name}}.js`, location.href));\n"
+        f"const load = (name) => import(new URL(`{scripts_folder()}/${{name}}.js`, location.href));\n"
         f'export default await Promise.all([load("component"), load("{module}")])\n'
         "  .then(([{ adapt }, part]) => adapt(part))\n"
         f'  .catch(() => ({{ parentElement }}) => {{ parentElement.innerHTML = "{_NOT_LOADED}"; }});\n'
@@ -58,8 +58,9 @@ def copy_button(label: str, text: str, *, key: str, source: dict[str, Any] | Non
     mount("copy_button", {"label": label, "text": text, "source": source}, key=key, width="content")
 
 
-def scripts_path() -> str:
-    return f"{base_path()}tokviz-web/{_edition()}"
+def scripts_folder() -> str:
+    """Relative to a page, as Streamlit's own scripts are, since a proxy may strip a prefix unseen."""
+    return f"tokviz-web/{_edition()}"
 
 
 def host() -> str:

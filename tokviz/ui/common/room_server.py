@@ -98,34 +98,37 @@ def with_cookies(app: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
-                cookie = (
-                    f"{_VISITOR}={secrets.token_hex(16)}; Max-Age={30 * _DAY}; Path=/; HttpOnly; SameSite=Lax"
-                )
+                cookie = _cookie(_VISITOR, secrets.token_hex(16), days=30)
                 MutableHeaders(scope=message).append("set-cookie", cookie)
             await send(message)
 
-        request = Request(scope) if scope["type"] == "http" else None
-        if request and "presenter" in request.query_params:
+        if scope["type"] != "http" or not _is_in_app_folder(scope["path"]):
+            await app(scope, receive, send)
+        elif "presenter" in (request := Request(scope)).query_params:
             await _exchange(request)(scope, receive, send)
         else:
-            is_page = request and "text/html" in request.headers.get("accept", "")
-            await app(
-                scope,
-                receive,
-                send_with_cookie if request and is_page and not visitor(request.cookies) else send,
-            )
+            is_new = "text/html" in request.headers.get("accept", "") and not visitor(request.cookies)
+            await app(scope, receive, send_with_cookie if is_new else send)
 
     return answer
 
 
+def _is_in_app_folder(path: str) -> bool:
+    """As each page is. Only from there do a relative redirect and a cookie's default path come out right."""
+    return path.rpartition("/")[0] + "/" == components.base_path()
+
+
+def _cookie(name: str, value: str, *, days: int) -> str:
+    """With no path, it goes to the page's folder, whatever a proxy calls that, and to no app beside it."""
+    return f"{name}={value}; Max-Age={days * _DAY}; HttpOnly; SameSite=Lax"
+
+
 def _exchange(request: Request) -> Response:
     key, query = request.query_params["presenter"], request.url.remove_query_params("presenter").query
-    onward = RedirectResponse(
-        f"{components.base_path()}lessons{'?' * bool(query)}{query}", status.HTTP_303_SEE_OTHER
-    )
+    onward = RedirectResponse(f"lessons{'?' * bool(query)}{query}", status.HTTP_303_SEE_OTHER)
     if secrets.compare_digest(_digest(key), _digest(hosting.presenter_key())):
         _accept(key)
-        onward.set_cookie(_presenter_cookie(), key, max_age=_DAY, httponly=True)
+        onward.headers.append("set-cookie", _cookie(_presenter_cookie(), key, days=1))
     elif not is_presenter(request.cookies):
         return PlainTextResponse(_OLD_LINK, status.HTTP_403_FORBIDDEN)
     return onward

@@ -9,12 +9,13 @@ import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from urllib.parse import quote
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from tokviz import hosting
@@ -37,7 +38,14 @@ def routes() -> list[BaseRoute]:
         WebSocketRoute(base_path() + "tokviz-web/room", room_server.watch),
         Route(base_path() + "tokviz-web/download", _download, methods=["POST"]),
         static_files.route(),
+        Route(base_path() + "{page}/", _without_slash),
     ]
+
+
+def _without_slash(request: Request) -> Response:
+    """Streamlit's own redirect starts from the root, and so loses a proxy's prefix."""
+    query = request.url.query
+    return RedirectResponse(f"../{quote(request.path_params['page'])}{'?' * bool(query)}{query}")
 
 
 async def _download(request: Request) -> Response:
@@ -68,7 +76,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)
     internals.send_at_once()
     internals.read_components_cheaply()
-    hosting.announce_presenter(components.host(), st.get_option("server.port"), base_path())
+    print(hosting.announcement(components.host(), st.get_option("server.port"), base_path()), flush=True)
     _share_memory_among_threads()
     threading.Thread(target=_load_defaults, name="load defaults", daemon=True).start()
     sweeper = asyncio.create_task(_free_ended_sessions())

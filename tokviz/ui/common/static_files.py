@@ -26,7 +26,8 @@ class _ImmutableFiles(StaticFiles):
 
 def route() -> Mount:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, which blocks modules
-    return Mount(components.scripts_path(), _ImmutableFiles(directory=asset("web")))
+    path = components.base_path() + components.scripts_folder()
+    return Mount(path, _ImmutableFiles(directory=asset("web")))
 
 
 def compressed_for_others(app: ASGIApp) -> ASGIApp:
