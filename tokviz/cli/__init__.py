@@ -1,12 +1,15 @@
 """The `tokviz` command. Each command is one module here, which is imported only when it is chosen."""
 
 import argparse
+import errno
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+from typing import Any, NoReturn, TextIO
 
 from tokviz.cli import serve
 from tokviz.cli.common import complain, explained, until_reader_leaves
@@ -60,21 +63,62 @@ def build_parser(chosen: str | None = None) -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
+class _Output:
+    """A standard stream whose reader may leave, as `head` does. What is written after that goes nowhere.
+
+    Windows reports it as EINVAL, as `subprocess` also allows for. That is caught here and not around a
+    command, where it may as well mean a bad file name.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+        self._stream = stream
+        self.interrupts = False
+        """Whether the write that finds the reader gone raises BrokenPipeError, so that the work stops."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError as error:
+            self._lose_reader(error)
+            return len(text)
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as error:
+            self._lose_reader(error)
+
+    def _lose_reader(self, error: OSError) -> None:
+        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:
+            raise error
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), self._stream.fileno())
+        if self.interrupts:
+            raise BrokenPipeError from error
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    try:
-        outline, _ = build_parser().parse_known_args(arguments)
-        if "offline" in outline:  # before the command's imports, since the Hub's client reads it on import
-            os.environ["HF_HUB_OFFLINE"] = "1"
-        options = build_parser(outline.command).parse_args(arguments)
-        with until_reader_leaves():
-            return options.run(options) or 0
-    except TokvizError as error:
-        complain(explained(error))
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    with redirect_stdout(_Output(sys.stdout)) as output, redirect_stderr(_Output(sys.stderr)):
+        try:
+            outline, _ = build_parser().parse_known_args(arguments)
+            if "offline" in outline:  # before the command's imports: the Hub's client reads it on import
+                os.environ["HF_HUB_OFFLINE"] = "1"
+            options = build_parser(outline.command).parse_args(arguments)
+            output.interrupts = outline.command is not None  # the app is of use without its output
+            with until_reader_leaves():
+                return options.run(options) or 0
+        except TokvizError as error:
+            complain(explained(error))
+            return 2
+        except KeyboardInterrupt:
+            return 130
+        finally:
+            with suppress(BrokenPipeError):
+                output.flush()  # or Python would, as it exits, and complain
     return 0
