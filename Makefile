@@ -15,7 +15,7 @@ test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n 3 --dist loadgroup -m "not sweep" $(ARGS)
 
 sweep: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n 2 -m sweep tests/browser tests/engines/test_claude.py $(ARGS)
+	$(BIN)/python -m pytest -q -n 2 -m sweep $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
