@@ -3,15 +3,15 @@
 import streamlit as st
 
 from tokviz.ui.audit import changes, data, morphemes, outliers, overview
-from tokviz.ui.common import page, pickers, settings, shell, tokenizers, widgets
+from tokviz.ui.common import method, page, pickers, settings, shell, tokenizers, widgets
 
 TABS = {
     "overview": ("Overview", overview.overview),
-    "groups": ("Groups", overview.groups),
+    "groups": ("Overview", overview.groups),
     "outliers": ("Outliers", outliers.outliers),
+    "migration": ("Migration", changes.migration),
     "robustness": ("Robustness", changes.noise),
     "morphemes": ("Morphemes", morphemes.show),
-    "migration": ("Migration", changes.migration),
 }
 
 with shell.header("Audit", "Judge tokenizers on your own data."):
@@ -27,3 +27,7 @@ elif work:
     with export:
         changes.downloads(done)
     widgets.tabs(settings.choice("audit_tab", TABS), TABS, work, done)
+method.fold(
+    "Every row is tokenized whole, with no start or end tokens. A conversation is counted in each model’s "
+    "chat template, where there is one."
+)

@@ -1,7 +1,7 @@
 """Compare: one text under several tokenizers as one types, shorter rewrites of it, or two texts."""
 
-from tokviz.ui.common import pickers, shell
-from tokviz.ui.compare import panes, shorten, two_texts
+from tokviz.ui.common import method, pickers, shell
+from tokviz.ui.compare import panes, shorten, signposts, two_texts
 
 with shell.header("Compare", "One text, several tokenizers."):
     view = panes.view_switch()
@@ -9,6 +9,7 @@ with shell.header("Compare", "One text, several tokenizers."):
     panes.file_opener()
     panes.options()
     panes.downloads()
+signposts.ways_in()
 listed = pickers.choose_tokenizers()
 if view == "shorten":
     shorten.show()
@@ -16,3 +17,9 @@ elif view == "two-texts":
     two_texts.show()
 else:
     panes.editor_and_panes(listed)
+    signposts.next_questions()
+method.fold(
+    "Each model’s tokenizer reads the whole text, exactly as it is in the box. Start and end tokens, and "
+    "what an API puts around a message, are not counted unless you add them under Options or go to Cost. A "
+    "character is a code point."
+)

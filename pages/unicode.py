@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from tokviz.ui.common import page, pickers, shell, tokenizers, widgets
+from tokviz.ui.common import method, page, pickers, shell, tokenizers, widgets
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.unicode import inputs, normalization, overview, repair, xray
 
 TABS = {
-    "x-ray": ("X-ray", xray.x_ray),
-    "findings": ("Findings", xray.findings),
+    "x-ray": ("Characters", xray.x_ray),
+    "findings": ("Characters", xray.findings),
+    "characters": ("Characters", xray.characters),
     "normalization": ("Normalization", normalization.normalization),
     "two-strings": ("Two strings", normalization.two_strings),
 }
@@ -38,3 +39,7 @@ with shell.header("Unicode", "Explain any strange input."):
     inputs.export_popover()
 pickers.choose_tokenizers()
 analysis()
+method.fold(
+    "Every token is given one cause, by the characters that it covers. Findings come from Unicode’s own "
+    "tables, and from ftfy for mojibake. Your text changes only when you apply a fix."
+)

@@ -132,6 +132,15 @@ def _cell(value: object, terminal: bool) -> object:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
+def exact(text: str) -> str:
+    r"""For a CSV's cell: a JSON string, which no guard, spreadsheet or change of line ends alters.
+
+    >>> print(exact("=é\r"))
+    "=\u00e9\r"
+    """
+    return json.dumps(text)
+
+
 def result_record(name: str, result: Tokenization) -> dict[str, Any]:
     """One entry of `results` in `tokviz encode --json`."""
     return {
@@ -149,7 +158,8 @@ def tokens_json(text: str, results: Mapping[str, Tokenization]) -> str:
 
 
 def tokens_csv(results: Mapping[str, Tokenization]) -> bytes:
-    columns = ("tokenizer", "index", "id", "piece", "kind", "start", "end", "text", "fingerprint", "basis")
+    columns = ["tokenizer", "index", "id", "piece", "kind", "start", "end", "text"]
+    columns += ["fingerprint", "basis", "piece_json"]
     rows = (
         (
             name,
@@ -161,6 +171,7 @@ def tokens_csv(results: Mapping[str, Tokenization]) -> bytes:
             end,
             result.text[start:end],
             *result.identity.values(),
+            exact(piece),
         )
         for name, result in results.items()
         for index, (token_id, piece, kind, start, end) in enumerate(result)

@@ -1,7 +1,7 @@
 """Text as bytes and as arrays of code points."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -179,3 +179,16 @@ class Lookup:
             self._values[new] = [self._compute(key) for key in new.tolist()]
             self._known[new] = True
         return self._values.take(places)
+
+
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    """The text with whole names replaced, but not in quotations, which are the user's own words.
+
+    >>> renamed("“gpt2” in gpt2.csv takes most with gpt2.", {"gpt2": "GPT-2"})
+    '“gpt2” in gpt2.csv takes most with GPT-2.'
+    """
+    if not names:
+        return text
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pattern = rf"“[^”]*”|(?<![\w./-])(?:{either})(?![\w/-]|\.\w)"
+    return re.sub(pattern, lambda match: names.get(match[0], match[0]), text)

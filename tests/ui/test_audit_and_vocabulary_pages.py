@@ -11,12 +11,12 @@ def test_every_tab_of_the_sample_opens_on_a_sentence():
     visit = Visit("audit", t=["chars", "byt5"])
     sentences = {
         "Overview": "90 rows take",
-        "Groups": "highest for “Japanese” with byt5",
-        "Outliers": "pass 128 tokens with byt5",
+        "Outliers": "pass 128 tokens with ByT5 (bytes)",
         "Robustness": "more tokens with",
         "Morphemes": "Characters and ByT5 (bytes) follow the morphemes equally well",
-        "Migration": "Moving from chars to byt5",
+        "Migration": "Moving from Characters to ByT5 (bytes)",
     }
+    assert "highest for “Japanese” with ByT5 (bytes)" in visit.said
     assert {tab: sentences[tab] in visit.said for tab in visit.tabs()} == dict.fromkeys(sentences, True)
 
 
@@ -37,7 +37,7 @@ def test_each_list_of_outliers(load):
     visit = Visit("audit", t="bert", audit_tab="outliers")
     lists = {
         "rows": "the worst row takes",
-        "words": "bert splits",
+        "words": "BERT uncased splits",
         "undecoded": "to another text",
     }
     for name, sentence in lists.items():

@@ -84,7 +84,7 @@ def test_the_token_view_shows_what_was_counted(record, count):
     visit = Visit("audit", t=["llama3", "bert"], row_limit=1, audit_tab="outliers")
     visit.upload(FILES, ("a.jsonl", json.dumps(record).encode()))
     assert visit.panes("audit-outliers") == {"llama3": count, "bert": 2}
-    assert ("No chat template was found for bert" in visit.said) == ("messages" in record)
+    assert ("No chat template was found for BERT uncased" in visit.said) == ("messages" in record)
     list(visit.tabs())
 
 

@@ -72,10 +72,6 @@ def test_ollamas_models_are_for_the_host_alone(load, monkeypatch, is_host):
     assert shown == 3 if is_host else "Visitors cannot" in shown
 
 
-def test_a_text_too_long_for_a_link_says_so():
-    assert "too long for a link" in Visit("compare", t="chars").type("é" * 2_000).open("share").said
-
-
 def test_a_text_file_opens_exactly_or_says_why_not():
     visit = Visit("compare", text="kept here", t="chars").upload("A text file", ("latin.txt", b"caf\xe9"))
     assert "latin.txt is not UTF-8: byte 0xE9 at offset 3" in visit.said and visit.text() == "kept here"

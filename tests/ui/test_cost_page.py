@@ -85,7 +85,7 @@ def test_a_limit_in_each_language():
 def test_a_chat_that_one_model_refuses_is_still_counted_by_the_others():
     chat = json.dumps([{"role": "user", "content": "\ud83d"}, {"role": "assistant", "content": MARKUP}])
     page = said(cost_tab="chat", t=["llama3", "mistral-7b", "byt5"], messages=chat)
-    assert "tokens to llama3" in page
+    assert "tokens to Llama 3" in page
     assert "mistral-7b refuses message 2 (assistant)" in page
     assert "byt5 has no chat format" in page
 
@@ -107,7 +107,7 @@ def test_a_template_arrives_in_the_background_but_not_for_visitors(load, monkeyp
     }
     assert ("Downloading the chat template" if may_download else "visitors cannot start") in said(**link)
     arrived.set()
-    assert ("sends 2 tokens to smollm2" in said(**link)) is may_download
+    assert ("sends 2 tokens to SmolLM2" in said(**link)) is may_download
 
 
 @pytest.mark.parametrize(

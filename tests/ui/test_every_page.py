@@ -1,6 +1,7 @@
-"""Every page and tab, without a browser: on each hard input, and on links full of nonsense."""
+"""Every page and tab, without a browser: its words, each hard input, and links full of nonsense."""
 
 import random
+import re
 
 import pytest
 
@@ -62,3 +63,24 @@ def test_no_link_breaks_a_page(name):
         visit = Visit(name, **link)
         for _ in visit.tabs():
             assert visit.misread() == [], link
+
+
+def test_the_pages_have_few_tabs_name_models_and_keep_fingerprints_in_one_fold(load):
+    names, tabs = ["o200k", "claude-5", "llama3"], 0
+    fingerprints = [load(name).fingerprint[:8] for name in names]
+    private = r"\b(o200k|claude-5|llama3)\b"
+    for name in PAGES:
+        visit = Visit(name, v=2, t=names)
+        tabs += len(visit.app.tabs)
+        for tab in visit.tabs():
+            shown = [*visit.headlines, *(str(chart) for chart in visit.charts)]
+            assert not [found for text in shown for found in re.findall(private, text)], (name, tab)
+            assert not re.findall(r"(?i)pivot|seams|the Declaration\b(?! of)|at hand", visit.said), (
+                name,
+                tab,
+            )
+            (fold,) = [one for one in visit.app.expander if one.label == "Method"]
+            inside = "".join(one.proto.body for one in fold.get("html"))
+            if (name, tab) != ("vocabulary", "Contents"):  # whose cards describe the files
+                assert all(visit.said.count(one) == inside.count(one) for one in fingerprints), (name, tab)
+    assert tabs <= 24

@@ -4,7 +4,6 @@ import json
 
 from tests.support import MARKUP
 from tests.ui.visit import Visit
-from tokviz.ui.common import settings
 
 
 def test_a_link_and_every_tab(load):
@@ -13,17 +12,13 @@ def test_a_link_and_every_tab(load):
     visit = Visit("languages", t=["llama3", "bert", "o200k"], lang=["hi", "de"], share=shares)
     assert any("Japanese" in option and "日本語" in option for option in visit.widget("Languages").options)
     assert "the median of 3 languages" in visit.set("Languages", ["hi", "de", "ja"]).said
-    expected = {
-        "Heat map": "of 4 languages",
-        "By script": "Across 3 languages",
-        "Best for me": "For your traffic, o200k needs the fewest tokens",
-        "A against B": "Moving from bert to llama3 saves tokens in 1 of 2 languages",
-        "Script or tokenizer?": "the bytes; llama3 turns that into",
-    }
-    for tab, sentence in expected.items():
-        assert sentence in visit.tab(tab).said
-        assert "Counted on FLORES-200, 2,009 sentences, NFC, with" in visit.said
-    assert visit.tab("Heat map").charts[0]["data"][1]["text"] == ["cannot encode"] * 2
+    said = visit.tab("Best model").said
+    assert "For your traffic, GPT-5 needs the fewest tokens" in said and "of 4 languages" in said
+    assert "Moving from BERT uncased to Llama 3 saves tokens in 1 of 2 languages" in said
+    assert visit.charts[1]["data"][1]["text"] == ["cannot encode"] * 2
+    said = visit.tab("Script or tokenizer?").said
+    assert "the bytes; Llama 3 turns that into" in said and "Across 3 languages" in said
+    assert "Counted on FLORES-200, 2,009 sentences, NFC." in said
     assert "lang=ja" in visit.data("address-bar")["query"]
 
 
@@ -31,7 +26,7 @@ def test_a_tokenizer_of_ones_own_is_counted_on_a_corpus_that_has_its_text():
     visit = Visit("languages", t="byt5", lang="de").upload(
         "A tokenizer", ("vocab.txt", b"[UNK]\n[CLS]\n[SEP]\na\n##a\n")
     )
-    assert "so every tokenizer is counted on the Declaration instead" in visit.press("Add tokenizer").said
+    assert "so every tokenizer is counted on the UDHR instead" in visit.press("Add tokenizer").said
 
 
 def test_a_table_of_ones_own_translations():
@@ -52,7 +47,7 @@ def test_a_table_of_ones_own_translations():
 def test_pasted_translations_must_have_as_many_lines():
     visit = Visit("languages", t="byt5", lang="de")
     visit.dialog = "Add translations"
-    visit.run(lambda: settings.kept("translations-tab", "").set("paste"))
+    visit.run().set("Where they are", "Paste")
     visit.type("One\nTwo", "pasted-English").type("Eins", "pasted-German")
     assert "English has 2 lines and German has 1" in visit.press("Count these").said
     assert "your pasted text" in visit.type("Eins\nZwei", "pasted-German").press("Count these").said

@@ -19,7 +19,7 @@ def test_a_long_text_is_followed_around_the_linked_word(load):
     visit = Visit("pipeline", text="word " * 500 + "hug🦊 end", at=2501, of="bert", beside="t5")
     assert "of 2,508, as a text of their own" in visit.said
     assert "Not even ##🦊 is an entry" in narration(visit, 0) and "No entry spells 🦊" in narration(visit, 1)
-    assert "bert makes 1 token of “word”" in visit.set("Place in the text", 1).said
+    assert "BERT uncased makes 1 token of “word”" in visit.set("Place in the text", 1).said
 
 
 def test_pasted_ids_are_read_by_each_tokenizer(load):
@@ -31,7 +31,7 @@ def test_pasted_ids_are_read_by_each_tokenizer(load):
     load("bert")
     visit = Visit("pipeline", pipeline_tab="ids", text="Héllo", t=["llama3", "bert"], of="byt5")
     assert readings()["byt5"]["text"] == "Héllo"
-    assert "byt5 and llama3 give your text back exactly; bert does not." in visit.said
+    assert "ByT5 (bytes) and Llama 3 give your text back exactly; BERT uncased does not." in visit.said
     assert "It loses capitals and diacritics." in str(visit.data("strips-round-trips"))
     visit.type("tensor([[9906, 1917, 128001]], device='cuda:0')", "ids")
     assert readings()["llama3"]["text"] == "Hello world<|end_of_text|>"
@@ -65,7 +65,7 @@ def test_a_group_of_digits_opens_itself(load, of, beside, side):
         start = group["at"] // 3 * 3
         assert group["chips"][0]["label"] == [digits[start : start + 3]]
         visit.send(f"strips-words-{side}", {"at": group["at"]})
-        assert f"llama3 takes “{digits[start : start + 3]}”" in visit.said
+        assert f"Llama 3 takes “{digits[start : start + 3]}”" in visit.said
 
 
 def test_another_page_opens_its_word_whichever_tab_was_left_open(load):
@@ -91,4 +91,4 @@ def test_charbert_opens_beside_the_characters():
     visit = Visit("compare", t="gpt2").set("Tokenizers", ["gpt2", "charbert"])
     assert list(visit.panes()) == ["gpt2", "charbert", "chars"]
     assert list(visit.set("Tokenizers", ["charbert"]).panes()) == ["charbert"]
-    assert "chars makes" in Visit("pipeline", of="charbert").said
+    assert "Characters makes" in Visit("pipeline", of="charbert").said

@@ -90,7 +90,7 @@ def test_audit_keeps_its_files_and_choices():
         "A table", ("b.txt", b"yes")
     )
     visit.app.selectbox[-1].set_value("chars")
-    assert "2 of 2 rows pass 1 token with chars" in visit.run().tab("Overview").tab("Outliers").said
+    assert "2 of 2 rows pass 1 token with Characters" in visit.run().tab("Overview").tab("Outliers").said
 
 
 def test_a_link_holds_the_opening_text():

@@ -1,5 +1,7 @@
 """The Vocabulary page, without a browser."""
 
+import json
+
 from tests.support import MARKUP
 from tests.tiny_model import word_tokenizer
 from tests.ui.visit import Visit
@@ -8,8 +10,8 @@ from tests.ui.visit import Visit
 def test_a_walk_through_the_tabs(load):
     load("gpt2"), load("bert")
     visit = Visit("vocabulary", t=["gpt2", "bert", "words"])
-    assert "of gpt2's 50,257 entries" in visit.said and "no stored vocabulary: words" in visit.said
-    assert "38,597,376 parameters" in visit.tab("Cards").set("Model width", 768).said
+    assert "of GPT-2's 50,257 entries" in visit.said and "no stored vocabulary: words" in visit.said
+    assert "38,597,376 parameters" in visit.set("Model width", 768).said
 
     visit.tab("Search").set("Search", "magikarp")
     assert visit.chips("gpt2")[-3:] == ["Magikarp", "GoldMagikarp", "·SolidGoldMagikarp"]
@@ -17,7 +19,7 @@ def test_a_walk_through_the_tabs(load):
     assert "is not an ID" in visit.set("Search", "the").said
     assert visit.set("Search", "1996").chips("bert") == ["·the"]
 
-    assert "gpt2 and bert share" in visit.tab("Overlap").said and "1 to 100 of" in visit.said
+    assert "GPT-2 and BERT uncased share" in visit.tab("Overlap").said and "1 to 100 of" in visit.said
     first = visit.chips("gpt2")[0]
     (pages,) = [key for key in visit.app.session_state.keys() if key.startswith("page-")]  # noqa: SIM118
     visit.app.session_state[pages] = 2
@@ -47,7 +49,7 @@ def test_a_search_answers_for_each_model_first(load):
 
 def test_under_trained_follows_the_chosen_tokenizers_or_says_why_not(load):
     load("bert"), load("t5")
-    visit = Visit("vocabulary", t=["llama3", "bert"]).tab("Under-trained")
+    visit = Visit("vocabulary", t=["llama3", "bert"]).tab("Odd entries")
     assert visit.session.address["model_of"] == ["bert"]
     assert visit.set("Tokenizers", ["t5"]).session.address["model_of"] == ["t5"]
     said = visit.set("Tokenizers", ["llama3"]).said
@@ -64,4 +66,4 @@ def test_entries_and_queries_stay_text():
     assert visit.chips()[-1] == f' ="{MARKUP}'.replace(" ", "·")
     assert not any(tag in one.proto.body for one in visit.app.get("html") for tag in ("<b>", "<img"))
     (row,) = visit.rows("CSV")
-    assert row["piece"] == f"'=\"{MARKUP}"
+    assert row["piece"] == f"'=\"{MARKUP}" and json.loads(row["piece_json"]) == f'="{MARKUP}'

@@ -1,5 +1,6 @@
 """A visitor without a browser. The app's own components are stood in for by their data and their messages."""
 
+import base64
 import csv
 import html
 import io
@@ -7,6 +8,7 @@ import json
 import re
 import struct
 import time
+import zlib
 from functools import partial
 from unittest.mock import patch
 from urllib.parse import parse_qs, urlsplit
@@ -25,6 +27,15 @@ for call in st.session_state.pop("calls", []):
 with shell.around_page():
     runpy.run_path(page.path(st.session_state["page"]))
 """
+
+
+def params_of(link):
+    """Read as the manual says that a link is written."""
+    params = parse_qs(urlsplit(link).query, keep_blank_values=True)
+    packed = params.pop("z", None)
+    return params | (
+        json.loads(zlib.decompress(base64.urlsafe_b64decode(packed[0] + "=="))) if packed else {}
+    )
 
 
 class Visit:
@@ -132,6 +143,11 @@ class Visit:
     def said(self):
         return html.unescape("\n".join(re.sub("<.*?>", "", one.proto.body) for one in self.app.get("html")))
 
+    @property
+    def headlines(self):
+        bodies = (one.proto.body for one in self.app.get("html"))
+        return [html.unescape(re.sub("<.*?>", "", body)) for body in bodies if 'class="tv-answer"' in body]
+
     def wait_for(self, words):
         """Run again, as the page does by itself while it waits for a download or for training."""
         deadline = time.monotonic() + 30
@@ -168,23 +184,20 @@ class Visit:
 
     def link(self):
         self.open("share")
-        return parse_qs(urlsplit(self.widget("Link to this view").value).query, keep_blank_values=True)
+        return params_of(self.widget("Link to this view").value)
 
     def tab(self, title):
         """Streamlit's tester cannot press a tab, so this does what the press would."""
         name = next(name for name, (its, _) in self._tabs[1].items() if its == title)
-        return (
-            self
-            if self.session.values[self._tabs[0].param] == name
-            else self.run(partial(self._tabs[0].set, name))
-        )
+        is_open = self._tabs[1][self.session.values[self._tabs[0].param]][0] == title
+        return self if is_open else self.run(partial(self._tabs[0].set, name))
 
     def tabs(self):
         """Open each of the page's tabs in turn."""
         if not self._tabs:
             yield None
             return
-        for title, _ in self._tabs[1].values():
+        for title in dict.fromkeys(title for title, _ in self._tabs[1].values()):
             self.tab(title)
             yield title
 

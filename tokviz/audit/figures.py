@@ -13,7 +13,7 @@ from tokviz.text import Ints
 RENYI_POWER = 2.5
 DEFAULT_LIMIT = 128
 CAVEAT = (
-    "None of these figures measures the quality of a model: they describe only how its tokenizer cuts text."
+    "None of these figures measures the quality of a model: they describe only how its tokenizer splits text."
 )
 SHORTEST_FRAGMENTED = 20
 """In characters. Without a floor, the list would be nothing but rows of one emoji."""

@@ -218,7 +218,7 @@ def _print_summary(done: Audit, limit: int, seed: int) -> None:
     effects = {name: robustness(done.rows.sample, t.tokenizer, seed) for name, t in done.tallies.items()}
     _heading(sentences.robustness(effects))
     noises = [[noise.label, *(_effect(e[kind]) for e in effects.values())] for kind, noise in NOISES.items()]
-    print_table(["Tokens, cuts changed", *effects], noises)
+    print_table(["Tokens, boundaries changed", *effects], noises)
     print(f"\n{CAVEAT}")
 
 

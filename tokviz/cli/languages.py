@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     add_corpus(parser, "udhr")
     parser.add_argument(
-        "--pivot", metavar="CODE", help="the language to compare with; default: English, or else the source"
+        "--pivot", metavar="CODE", help="the baseline language; default: English, or else the source"
     )
     parser.add_argument(
         "--strings",
@@ -51,14 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="CODE",
-        help="only this language or column, and the pivot; may be repeated",
+        help="only this language or column, and the baseline; may be repeated",
     )
     parser.add_argument("--as-is", action="store_true", help="count the text as stored, not in NFC")
     parser.add_argument("--joined", action="store_true", help="count each language as one string")
     parser.add_argument(
         "--translated-only",
         action="store_true",
-        help="in your own corpus, leave out placeholders such as TODO, and text that equals the pivot's",
+        help="in your own corpus, leave out placeholders such as TODO, and text that equals the baseline's",
     )
     add_table_flags(parser)
 

@@ -60,8 +60,11 @@ def change(quote: Quote, more: str = "more") -> str:
     return f"{'about ' * quote.is_estimate}{abs(ratio):.0%} {more if ratio > 0 else 'less'}"
 
 
-def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "") -> str:
-    """`lead` is the key of the model that the request names, which comes first."""
+def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "", subject: str = "") -> str:
+    """`lead` is the key of the model that the request names, which comes first.
+
+    `subject` is what is priced, where that is not the languages.
+    """
     if not scenario.workload.requests:
         return "With no requests, there is nothing to pay. Enter the conversations a month."
     work = scenario.workload
@@ -72,7 +75,7 @@ def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "") -> s
         return "None of these models has a price for every language."
     (best, total), others = ranking[0], ranking[1:]
     served = [language for language, share in scenario.shares.items() if share]
-    mix = served[0].name if len(served) == 1 else f"these {len(served)} languages"
+    mix = subject or (served[0].name if len(served) == 1 else f"these {len(served)} languages")
     unsure = any(quote.basis in (Basis.ASSUMED, Basis.ESTIMATE) for quote, _ in ranking[:2])
     verb = f"is {'probably ' * unsure}cheapest"
 

@@ -36,7 +36,7 @@ class ClaudeTokenizer(NoVocabulary):
 
     algorithm = "Fewest pieces"
     basis = Basis.RECONSTRUCTED
-    caveat = "The count is an unofficial reconstruction, and the cuts are one possibility."
+    caveat = "The count is an unofficial reconstruction, and these boundaries are one possibility."
     fixed_rule = "it takes the fewest known pieces that spell the word"
     is_slow = True
     words_stand_alone = True  # no piece reaches over the edge of a word, which a test holds

@@ -15,7 +15,7 @@ _MOST_NAMED = 6
 def ranking(found: Premiums, name: str) -> str:
     if not (others := _others(found, name)):
         if any(row.tokenizer == name and row.status == CANNOT_ENCODE_PIVOT for row in found.rows):
-            return f"{name} cannot encode {found.pivot.name}, so it gives no premium. Choose another pivot."
+            return f"{name} cannot encode {found.pivot.name}, so it gives no premium. Change the baseline."
         return f"No language here has a premium over {found.pivot.name} under {name}."
     top = others[0]
     sentence = f"Under {name}, {top.language.name} takes {top.premium:.2f}× the tokens of {found.pivot.name}"
@@ -23,6 +23,16 @@ def ranking(found: Premiums, name: str) -> str:
         return f"{sentence} for the same content."
     median = statistics.median(row.premium or 0 for row in others)
     return f"{sentence} for the same content; the median of {len(others)} languages is {median:.2f}×."
+
+
+def in_translation(found: Premiums, name: str, tokens: int) -> str:
+    """What follows the name of a text in the baseline: its lowest, median and highest estimates."""
+    sentence = f"takes {counted(tokens, 'token')} with {found.basis(name).marked(name)}."
+    if not (others := _others(found, name)):
+        return f"{sentence} Choose other languages to estimate its translations."
+    rows = {row.language: row for row in (others[-1], others[len(others) // 2], others[0])}
+    sizes = [f"{tokens * (row.premium or 0):,.0f} in {language.name}" for language, row in rows.items()]
+    return f"{sentence} By the premiums, a translation would take about {listed(sizes)}."
 
 
 def causes(found: Premiums, name: str) -> str:

@@ -110,7 +110,7 @@ def declaration() -> Corpus:
         len(content["texts"]["eng"]),
         {fields["code"]: Language(**fields) for fields in content["languages"]},
         content["texts"],
-        caveat="The Declaration is one short, formal text, so everyday writing may differ.",
+        caveat="The UDHR is one short, formal text, so everyday writing may differ.",
     )
 
 

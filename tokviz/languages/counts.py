@@ -216,7 +216,7 @@ class CorpusCounts:
             return found
         raise InputError(
             f"tokviz has no FLORES-200 counts for {name}, and may not hold the text. "
-            "Use the Declaration (udhr), or download FLORES-200 and give its folder as the corpus."
+            "Use the UDHR (udhr), or download FLORES-200 and give its folder as the corpus."
         )
 
     def prepare(self, counters: Iterable[TokenCounter], codes: Collection[str], progress: Progress) -> None:

@@ -171,12 +171,12 @@ def _checked(corpus: Corpus, pivot: Language | None) -> Language:
     if pivot is None:
         raise InputError(
             f"No language of {corpus.title} is named as English. "
-            f"Choose a pivot to compare the others with: {', '.join(list(corpus.languages)[:12])}."
+            f"Choose a baseline to compare the others with: {', '.join(list(corpus.languages)[:12])}."
         )
     if pivot.fault:
-        raise InputError(f"{pivot.name} is {pivot.fault} in {corpus.title}. Choose another pivot.")
+        raise InputError(f"{pivot.name} is {pivot.fault} in {corpus.title}. Choose another baseline.")
     if corpus.texts and not any(map(str.strip, corpus.texts[pivot.code])):
-        raise InputError(f"{pivot.code} has no text in {corpus.title}. Fill it in, or choose another pivot.")
+        raise InputError(f"{pivot.code} has no text in {corpus.title}. Fill it in, or change the baseline.")
     return pivot
 
 

@@ -1,7 +1,6 @@
 """What a slide says. All of its text is plain, never markup."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -111,16 +110,3 @@ class Slide:
     source: Sequence[str] = ()
     """At most two lines: see `source_lines`."""
     notes: Sequence[str] = ()
-
-
-def renamed(text: str, names: Mapping[str, str]) -> str:
-    """The text with whole names replaced, but not in quotations, which are the user's own words.
-
-    >>> renamed("“gpt2” in gpt2.csv takes most with gpt2.", {"gpt2": "GPT-2"})
-    '“gpt2” in gpt2.csv takes most with GPT-2.'
-    """
-    if not names:
-        return text
-    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = rf"“[^”]*”|(?<![\w./-])(?:{either})(?![\w/-]|\.\w)"
-    return re.sub(pattern, lambda match: names.get(match[0], match[0]), text)

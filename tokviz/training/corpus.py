@@ -93,7 +93,7 @@ def held_out_premiums(tokenizers: Mapping[str, Tokenizer], tags: Iterable[str]) 
     unseen = replace(
         source,
         name="udhr-held-out",
-        title="the held-out part of the Declaration",
+        title="the held-out part of the UDHR",
         length=len(next(iter(texts.values()))),
         languages=languages,
         texts=texts,

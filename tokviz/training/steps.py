@@ -60,7 +60,7 @@ def count_words(text: str) -> Counter[str]:
     if len(text) > MAX_CHARACTERS:
         raise LimitError(
             f"The corpus has {len(text):,} characters; step by step, the limit is {MAX_CHARACTERS:,}. "
-            "Shorten it, or train on it for real."
+            "Shorten it, or use it under “Train or extend”."
         )
     if words := Counter(_WORD.findall(text)):
         return words

@@ -1,4 +1,4 @@
-/** A table of findings, each with a button that shows it in the X-ray. */
+/** A table of findings, each with a button that shows its bytes and tokens. */
 
 import { button, element } from "../dom.js";
 
@@ -14,8 +14,8 @@ export default function findings(root, send) {
   /** @param {Row} row */
   function line({ span, kind, place, message, cost }) {
     const link = button(place, () => send({ span }), "link");
-    link.title = "Show it in the X-ray";
-    link.ariaLabel = `${place}: show it in the X-ray`;
+    link.title = "Show its bytes and tokens";
+    link.ariaLabel = `${place}: show its bytes and tokens`;
     const cells = [element("td", "", link), element("td", "message", message), element("td", "", cost)];
     return element("tr", "", element("th", "", kind), ...cells);
   }

@@ -13,7 +13,7 @@ import { clustersOf, codePoint, spelledOut } from "../view/clusters.js";
  * @property {string[]} names
  * @property {number[][]} flagged
  * @property {number[] | null} chosen
- * @property {{ name: string, cells: Cell[] }[]} rows
+ * @property {{ name: string, model: string, cells: Cell[] }[]} rows
  */
 
 const LABEL_WIDTH = 80;
@@ -121,8 +121,8 @@ function drawLine(excerpt, points) {
     });
   }
   const edges = new Set([...points.map((point) => point.start), last]);
-  for (const { name, cells } of excerpt.rows) {
-    addRow(name);
+  for (const { name, model, cells } of excerpt.rows) {
+    addRow(model);
     put(element("span", "gap"), first, last, "Reaches no token");
     cells.forEach((cell, index) => {
       if (cell.end <= first || cell.start >= last || cell.start === cell.end) return;

@@ -17,7 +17,7 @@ export const styles = ["unicode/xray.css"];
  */
 export default function xray(root, send) {
   const [bar, strip, foot] = ["bar", "strip", "bar foot"].map((name) => root.appendChild(element("div", name)));
-  Object.assign(strip, { tabIndex: 0, role: "group", ariaLabel: "X-ray of the text" });
+  Object.assign(strip, { tabIndex: 0, role: "group", ariaLabel: "Characters, bytes and tokens" });
   /** @type {Data | undefined} */
   let shown;
   let width = 0;
@@ -49,7 +49,7 @@ export default function xray(root, send) {
       shown = data;
       fill(bar, costliest(data, send));
       fill(foot, [
-        element("span", "key", "A red bar is a cut inside a character. Hatched bytes reach no token."),
+        element("span", "key", "A red bar is a token boundary inside a character. Hatched bytes reach no token."),
         ...pager(data, send),
       ]);
       draw();
@@ -63,7 +63,7 @@ export default function xray(root, send) {
  */
 function costliest({ rows, explained, costliest: spans, chosen }, send) {
   if (!explained) return [];
-  const picker = element("select", "", ...rows.map(({ name }) => new Option(name, name, false, name === explained)));
+  const picker = element("select", "", ...rows.map(({ name, model }) => new Option(model, name, false, name === explained)));
   picker.ariaLabel = "Tokenizer to explain";
   picker.addEventListener("change", () => send({ tokenizer: picker.value }));
   const chips = spans.map(({ span, text, tokens }) => {

@@ -22,7 +22,7 @@ from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.token_view import token_view
 from tokviz.view.panes import Pane
 
-_FIGURES = {"tokens_change": "Change in tokens", "cuts_changed": "Cuts changed"}
+_FIGURES = {"tokens_change": "Change in tokens", "cuts_changed": "Boundaries changed"}
 _EXAMPLE_CHARACTERS = 80
 
 SEED = settings.number("seed", 0, 0, 999_999)
@@ -67,7 +67,11 @@ def _example(work: data.Work, done: Audit, seed: int) -> None:
         labels = {kind: one.label for kind, one in NOISES.items()}
         kind = widgets.select("Noise", NOISE, labels, label_visibility="collapsed", width=200)
         name = widgets.select(
-            "Tokenizer", TOKENIZER, list(done.tallies), label_visibility="collapsed", width=150
+            "Tokenizer",
+            TOKENIZER,
+            tokenizers.model_names(done.tallies),
+            label_visibility="collapsed",
+            width=150,
         )
         sample = done.rows.sample
         altered = work.remember("noisy", (kind, seed), lambda: list(map("".join, noisy(sample, kind, seed))))

@@ -116,27 +116,27 @@ def notes(done: Audit) -> None:
     """What qualifies the figures of every tab."""
     with st.container(gap="xsmall"):
         if warnings := sentences.framing_warnings(done):
-            page.notice(" ".join(warnings), "warning")
+            page.notice(page.by_model(" ".join(warnings)), "warning")
         if left_out := sentences.left_out(done.rows):
             page.caption(" ".join(left_out))
 
 
 def credits(done: Audit, before: str = "", after: str = "") -> dict[str, Any]:
-    """What `charts.show` says of the data and the tokenizers. Fingerprints stay off the slide."""
+    """What `charts.show` says of the data and the tokenizers. Fingerprints go in a slide's notes."""
     parts = done.rows.counted_parts
     data = parts[0].title if len(parts) == 1 else counted(len(parts), "file")
     if len(folders := {part.folder for part in parts}) == 1 and parts[0].folder and parts[1:]:
         data = f"{folders.pop()}, {data}"
     elif parts[1:] and (sheets := [part.title for part in parts if part.sheet]):
         data += f" ({'; '.join(sheets)})"
+    data = f"{before}{data}, {counted(len(done.rows), 'row')}"
+    data += " in each model’s chat template" * done.has_conversations
+    bases = {name: tally.tokenizer.basis for name, tally in done.tallies.items()}
     versions = ", ".join(
         tally.tokenizer.basis.marked(done.label(name), tally.tokenizer.fingerprint)
         for name, tally in done.tallies.items()
     )
-    data = f"{before}{data}, {counted(len(done.rows), 'row')}"
-    data += " in each model’s chat template" * done.has_conversations
-    bases = {name: tally.tokenizer.basis for name, tally in done.tallies.items()}
-    return {"source": f"{data}{after}.", "caption": f"{data} · {versions}{after}", "bases": bases}
+    return {"source": f"{data}{after}.", "footer": [f"Tokenizers: {versions}."], "bases": bases}
 
 
 def _with_progress(

@@ -12,7 +12,7 @@ from tokviz.engines import Tokenizer
 from tokviz.files import Upload
 from tokviz.tokenization import LOSS_TO_WARN
 from tokviz.ui.audit import data, overview
-from tokviz.ui.common import charts, markup, page, settings, tokenizers, uploads, widgets
+from tokviz.ui.common import charts, markup, method, page, settings, tokenizers, uploads, widgets
 from tokviz.ui.common.chips import pieces_html
 from tokviz.ui.common.session import remembered
 
@@ -28,6 +28,7 @@ _METHOD = (
 
 
 def show(_: data.Work, done: Audit) -> None:
+    method.note(_METHOD)
     heading = st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.popover("Use your own words", icon=":material/upload_file:"), st.container(width=380):
@@ -52,17 +53,14 @@ def show(_: data.Work, done: Audit) -> None:
             figure = overview.bar_chart(
                 ["Precision", "Recall", "F1"], values, lambda v: f"{v:.2f}", height=250
             )
-            shown = {charts.plain(name): charts.plain(model) for name, model in models.items()}
             charts.show(
-                go.Figure(figure).for_each_trace(
-                    lambda bar: bar.update(name=shown[bar.name], textposition="none")
-                ),
+                go.Figure(figure).update_traces(textposition="none"),
                 slide=figure,
                 key="morphemes",
                 title=verdict(scores),
                 source=f"{gold.description}.",
-                caption=_METHOD,
-                footer=[f"{gold.description}."],
+                caption="Precision, recall and F1 of the boundaries inside words.",
+                footer=[f"{gold.description}.", _METHOD],
                 rows=records(gold, scores),
                 bases={name: one.tokenizer.basis for name, one in scores.items()},
                 heading=row,

@@ -76,7 +76,10 @@ def show_rows(work: data.Work, done: Audit, indices: list[int], names: Sequence[
     columns = {
         "Text": [inert(texts[index][:_EXCERPT]) for index in indices],
         "Characters": done.rows.characters[indices].tolist(),
-        **{f"Tokens, {inert(name)}": done.tallies[name].tokens[indices].tolist() for name in names},
+        **{
+            f"Tokens, {inert(page.by_model(name))}": done.tallies[name].tokens[indices].tolist()
+            for name in names
+        },
     }
     index = indices[_choose(work, done, indices, columns, key)]
     panes = [
@@ -150,7 +153,7 @@ def show_words(work: data.Work, done: Audit, words: Sequence[Word], name: str) -
     columns: dict[str, Sequence[object]] = {
         "Word": [inert(word.text) for word in words],
         "Characters": [word.end - word.start for word in words],
-        f"Tokens, {inert(name)}": [word.tokens for word in words],
+        f"Tokens, {inert(page.by_model(name))}": [word.tokens for word in words],
     }
     word = words[_choose(work, done, indices, columns, "words")]
     row = work.texts(done, indices)[word.row]

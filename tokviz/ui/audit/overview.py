@@ -13,7 +13,7 @@ from tokviz.audit.report import figure_rows
 from tokviz.audit.run import Audit
 from tokviz.text import inert
 from tokviz.ui.audit import data
-from tokviz.ui.common import charts, page, settings, widgets
+from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 
 FIGURE = settings.choice("group_figure", MEASURES, "tokens_per_character")
 _GROUP = settings.unchosen("audit-group")
@@ -34,7 +34,7 @@ def overview(work: data.Work, done: Audit) -> None:
     with sentence:
         heading = charts.conclusion(verdict)
     if share := sentences.conversations(done, group):
-        page.caption(share)
+        page.caption(page.by_model(share))
     bins = histogram(done, group)
     rows = [
         {"tokenizer": name, "tokens": label, "rows": count, **tally.tokenizer.identity}
@@ -44,11 +44,12 @@ def overview(work: data.Work, done: Audit) -> None:
     scope = "" if group is None else f"Group “{done.rows.group_names[group]}” of "
     credits = data.credits(done, before=scope)
     if data.LIMIT.get() < bins.starts[-1]:
-        credits["caption"] += " · the dashed line is the limit"
+        credits["caption"] = f"{credits['source']} The dashed line is the limit."
     charts.show(
         _figure(bins, found), key="tokens-per-row", title=verdict, rows=rows, heading=heading, **credits
     )
-    _table(list(map(done.label, found)), figure_lines(done, data.LIMIT.get(), group))
+    label = tokenizers.labeller(credits["bases"])
+    _table([label(done.label(name)) for name in found], figure_lines(done, data.LIMIT.get(), group))
     page.caption(f"{CAVEAT} {sentences.blank(done.rows)}".rstrip())
 
 
@@ -106,7 +107,7 @@ def _table(labels: Sequence[str], figures: Sequence[Line]) -> None:
 def groups(work: data.Work, done: Audit) -> None:
     names = done.rows.group_names
     if len(names) < 2:
-        page.notice("These rows are all in one group. Choose a column under “Group by”, or add more files.")
+        page.caption("To compare groups of rows, choose a column under “Group by”, or add more files.")
         return
     sentence, limit = st.container(), data.LIMIT.get()
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -126,7 +127,7 @@ def groups(work: data.Work, done: Audit) -> None:
     rows = work.remember("figures", (done.tallies, limit), lambda: list(figure_rows(done, limit)))
     charts.show(figure, key="groups", title=title, rows=rows, heading=heading, **credits)
     if warning := sentences.losses(found):
-        page.notice(warning, "warning")
+        page.notice(page.by_model(warning), "warning")
 
 
 def bar_chart(

@@ -1,7 +1,7 @@
 """How every Plotly chart is shown, coloured and exported."""
 
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 # Plotly uses pandas once it is in `sys.modules`, even while another visitor's thread is still importing it.
@@ -23,6 +23,7 @@ PALETTE = (
 )
 NEUTRAL = "#8894a2"
 _LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}}
+_LABELS = ("name", "text", "hovertext", "x", "y", "ticktext", "categoryarray")
 _ROW_PIXELS = 19
 _LONGEST_NAME = 30
 _COLOURS: settings.Setting[dict[str, str]] = settings.kept("colours", {})
@@ -70,28 +71,44 @@ def show(
 
     The slide has two lines for `source`. A `caption` takes its place on the page, and goes into the slide's
     notes with `footer`. `bases` has each tokenizer shown, by the name that the figure and `title` use: the
-    slide calls it by its model, and marks a count that is not exact.
+    chart and the slide call it by its model, and mark a count that is not exact.
     `heading` is what `conclusion` gave, where the title stands apart.
     `slide` is the figure for the slide, where that differs from this one.
     Returns the points that the user has chosen, if `selectable`.
     """
     heading = heading or conclusion(title)
     figure.update_layout(margin={"l": 0, "r": 8, "t": 8, "b": 0}, legend=_LEGEND, dragmode=False)
+    chart, remark = chart_of(slide or figure, lambda name: colour(name) if name in bases else PALETTE[0])
     event = st.plotly_chart(
-        figure,
+        _relabelled(figure, tokenizers.labeller(bases)),
         key=f"chart-{key}",
         config={"displayModeBar": False},
         on_select="rerun" if selectable else "ignore",
         selection_mode="points",
-        alt=inert(title),
+        alt=inert(page.by_model(title)),
     )
-    page.caption(caption or source)
+    page.caption(page.by_model(caption or source))
     with heading:
         page.download("CSV", f"tokviz-{key}.csv", lambda: csv_file(rows), key=f"csv-{key}")
-        chart, remark = chart_of(slide or figure, lambda name: colour(name) if name in bases else PALETTE[0])
         notes = [caption or source, *footer]
         slides.control(slides.compose(chart, title, source, remark, notes, bases), key=key)
     return list(event["selection"]["points"]) if selectable else []  # type: ignore[index]
+
+
+def _relabelled(figure: go.Figure, relabel: Callable[[str], str]) -> go.Figure:
+    """With its series, axes and notes passed through a function."""
+
+    def each(value: Any) -> Any:
+        if isinstance(value, tuple | list):
+            return type(value)(map(each, value))
+        return relabel(value) if isinstance(value, str) else value
+
+    axes = [*figure.select_xaxes(), *figure.select_yaxes()]
+    for part in [*figure.data, *axes, *(axis.title for axis in axes), *figure.layout.annotations]:
+        for field in _LABELS:
+            if field in part and isinstance(old := part[field], str | tuple) and (new := each(old)) != old:
+                part[field] = new
+    return figure
 
 
 def rows_figure(

@@ -27,7 +27,7 @@ from tokviz.ui.common.text_box import text_box
 _OWN = "own"
 _CORPORA = {
     "flores200": ("FLORES-200", "The field’s benchmark. Only its counts come with tokviz."),
-    "udhr": ("The Declaration", "One short, formal text. It works with any tokenizer."),
+    "udhr": ("UDHR", "The Universal Declaration of Human Rights: short and formal, for any tokenizer."),
     "everyday": ("Everyday sentences", "Model-written, for the projector."),
     _OWN: ("Your translations", "Only you can see them, and links leave them out."),
 }
@@ -37,6 +37,7 @@ _MOST_NAMED = 40
 _FILES = uploads.files_setting("translation-files")
 _BOXES: Setting[tuple[str, ...]] = settings.kept("pasted-languages", ("English", "German"))
 _ENCODING = settings.kept("translation-encoding", "utf-8")
+_WAY = settings.kept("translations-from", "Files")
 _FOLDER = settings.kept("translation-folder", "")
 
 
@@ -77,10 +78,19 @@ def corpus_popover(names: Sequence[str] | None = None, *, pivot: bool = True) ->
             _choose_corpus()
             if pivot:
                 sound = _labels(corpus, [one for one in corpus.languages.values() if not one.fault])
-                widgets.select("Compare with (the pivot)", chosen.PIVOT, sound, chosen.pivot_in(corpus).tag)
+                widgets.select("Baseline language", chosen.PIVOT, sound, chosen.pivot_in(corpus).tag)
             _choose_form(corpus)
     if st.button("Add translations", icon=":material/upload_file:"):
         _add_translations()
+
+
+def choose_text_language(text: str, corpus: Corpus, **look: Any) -> Language:
+    detected = chosen.detected_language(text, corpus)
+    usual = detected or corpus.english or chosen.pivot_in(corpus)
+    options = {"": f"{usual.name} ({'detected' if detected else 'assumed'})"}
+    options |= _labels(corpus, [one for one in corpus.languages.values() if not one.fault])
+    widgets.select("The text’s language", chosen.TEXT_IN, options, **look)
+    return chosen.language_of(text, corpus)
 
 
 def edit_shares(languages: Sequence[Language]) -> None:
@@ -133,10 +143,9 @@ def _choose_corpus() -> None:
 
 @st.dialog("Add your translations", width="large")
 def _add_translations() -> None:
-    ways = {"files": ("Files", _files), "paste": ("Paste", _paste)}
-    ways |= {"folder": ("On this computer", _folder)} if permissions().paths else {}
+    ways = {"Files": _files, "Paste": _paste} | ({"On this computer": _folder} if permissions().paths else {})
     with page.errors_shown():
-        widgets.tabs(settings.kept("translations-tab", "files"), ways)
+        ways[widgets.segments("Where they are", _WAY, ways.keys())]()
 
 
 def _files() -> None:
@@ -179,8 +188,8 @@ def _project(sources: Sequence[Source]) -> None:
         page.answer(f"{counted(corpus.length, corpus.unit)} in {counted(len(named), 'language')}")
         page.caption(f"{listed(named, _MOST_NAMED)}. {corpus.caveat}".strip())
         with controls:
-            labels = {code: _label(code, one) for code, one in corpus.languages.items()}
-            pivot = _choose_pivot(labels, corpus.default_pivot.code if corpus.default_pivot else None)
+            options = {code: _label(code, one) for code, one in corpus.languages.items()}
+            pivot = _choose_pivot(options, corpus.default_pivot.code if corpus.default_pivot else None)
             confirmed = _confirmed()
         if confirmed:
             _adopt(corpus, pivot)
@@ -193,7 +202,7 @@ def _label(column: str, language: Language) -> str:
 
 def _choose_pivot(labels: Mapping[str, str], default: str | None) -> str:
     setting = settings.unchosen(f"translation-pivot-{hash(tuple(labels))}")
-    pivot: str = widgets.select("Compare with", setting, labels, default)
+    pivot: str = widgets.select("Baseline language", setting, labels, default)
     return pivot
 
 

@@ -13,10 +13,11 @@ from tokviz.languages import premium
 from tokviz.languages.checks import Gaps, gaps, translated_only
 from tokviz.languages.corpus import BUNDLED, Corpus, declaration, presets
 from tokviz.languages.counts import TokenCounter, shipped
+from tokviz.languages.identification import common_language
 from tokviz.languages.premium import Premiums
 from tokviz.languages.tags import Language, english_name, nearest, parts
 from tokviz.text import listed
-from tokviz.ui.common import page, settings, tokenizers
+from tokviz.ui.common import method, page, settings, tokenizers
 from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.settings import Scope
 
@@ -48,6 +49,10 @@ OWN_CORPUS: settings.Setting[Corpus | None] = settings.kept(
     "own-corpus", None, lambda corpus: [corpus.title] if corpus else []
 )
 RANK_BY = settings.text("rank_by", scope=Scope.ADDRESS)
+TAB = settings.choice("languages_tab", ("ranking", "best", "heat-map", "change", "causes", "scripts"))
+TEXT_IN = settings.text("text_in", scope=Scope.ADDRESS)
+ESTIMATED_TEXT = settings.kept("estimated-text", "")
+"""A text whose tokens in other languages the user has asked for."""
 
 
 def use_own(corpus: Corpus, pivot: Language) -> None:
@@ -63,7 +68,7 @@ def asked_corpus() -> Corpus:
 
 
 def corpus_in_use(names: Sequence[str] | None = None) -> Corpus:
-    """The corpus that was asked for, or the Declaration if FLORES-200's counts lack one of the tokenizers."""
+    """The corpus that was asked for, or the UDHR if FLORES-200's counts lack one of the tokenizers."""
     asked = asked_corpus()
     return asked if asked.texts or not uncounted(names) else declaration()
 
@@ -124,10 +129,13 @@ def traffic_shares(languages: Sequence[Language]) -> dict[Language, float]:
     return {one: entered.get(one, 0) / total if total else 1 / len(languages) for one in languages}
 
 
-def chosen_premiums(names: Sequence[str] | None = None, *, pivot: Language | None = None) -> Premiums | None:
+def chosen_premiums(
+    names: Sequence[str] | None = None, *, pivot: Language | None = None, only: Language | None = None
+) -> Premiums | None:
     """Under the chosen (or named) tokenizers, or None. Where it is called, it shows progress and notices.
 
-    `pivot`, a language of `state.corpus(names)`, overrules the user's. It is always among the languages.
+    `pivot`, a language of `corpus_in_use(names)`, overrules the user's. It is always among the languages.
+    `only` takes the place of the chosen languages.
     """
     # One container, however many notices, so that what follows keeps its place and its state.
     with st.container(), page.errors_shown():
@@ -136,10 +144,30 @@ def chosen_premiums(names: Sequence[str] | None = None, *, pivot: Language | Non
         pivot = pivot or _usual_pivot(corpus)
         _explain(corpus, names, pivot, counters)
         if counters:
-            return _measure(corpus, counters, _languages(corpus, counters, pivot), pivot)
+            languages = [pivot, only] if only else _languages(corpus, counters, pivot)
+            found = _measure(corpus, counters, languages, pivot)
+            tokenizers.note_use({name: (one, found.basis(name)) for name, one in found.fingerprints.items()})
+            method.note(f"Counted on {corpus.description}, {found.form}.")
+            return found
         if not (tokenizers.requested() if names is None else names):
             page.notice("Choose a tokenizer above.")
     return None
+
+
+def with_baseline(found: Premiums, name: str, baseline: Language) -> Premiums:
+    """The same languages under one of the tokenizers, compared with another language."""
+    return _measure(found.corpus, _counters(found.corpus, [name]), [baseline, *found.languages], baseline)
+
+
+def detected_language(text: str, corpus: Corpus) -> Language | None:
+    tags = remembered("text-language", text, lambda: common_language(text))
+    return next((one for one in matched(corpus, tags) if not one.fault), None)
+
+
+def language_of(text: str, corpus: Corpus) -> Language:
+    """The one that the user says their text is in, or else the one that it seems to be in."""
+    said = [one for one in matched(corpus, [TEXT_IN.get()]) if not one.fault]
+    return said[0] if said else detected_language(text, corpus) or corpus.english or pivot_in(corpus)
 
 
 def ranked_by(names: Sequence[str]) -> str:
@@ -193,7 +221,7 @@ def _measure(
 def _usual_pivot(corpus: Corpus) -> Language:
     pivot = pivot_in(corpus)
     if corpus.match(PIVOT.get()) != pivot:
-        page.notice(f"{_name(PIVOT.get())} cannot be the pivot in {corpus.title}, so {pivot.name} is.")
+        page.notice(f"{_name(PIVOT.get())} cannot be the baseline in {corpus.title}, so {pivot.name} is.")
     return pivot
 
 
@@ -210,7 +238,7 @@ def _explain(
     if corpus is not asked_corpus():
         page.notice(
             f"tokviz has no FLORES-200 counts for {listed(uncounted(names))}, "
-            "so every tokenizer is counted on the Declaration instead."
+            "so every tokenizer is counted on the UDHR instead."
         )
     loaded = {name: one for name, one in counters.items() if isinstance(one, Tokenizer)}
     if seen := [name for name, one in loaded.items() if one.learnt_from == corpus.name]:

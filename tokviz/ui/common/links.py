@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
+from ipaddress import ip_address
 from urllib.parse import quote, urlencode, urlsplit
 
 import segno
@@ -16,27 +17,43 @@ from tokviz.text import listed
 from tokviz.ui.common import components, page
 from tokviz.ui.common.addresses import class_urls as class_urls
 from tokviz.ui.common.addresses import join_urls
-from tokviz.ui.common.session import LEFT_OUT, LINK_FORMAT, fragment, session
+from tokviz.ui.common.session import COMPRESSED, LEFT_OUT, LINK_FORMAT, compressed, fragment, session
+
+_READABLE = 500
+"""A link with a longer query is compressed."""
 
 
-def query(params: Mapping[str, list[str]]) -> str:
-    size = sum(len(value) for values in params.values() for value in values)
-    spelled = "" if size > MAX_LINK_BYTES else urlencode(params, doseq=True, quote_via=quote)
-    if size > MAX_LINK_BYTES or len(spelled) > MAX_LINK_BYTES:
-        raise _too_long()
-    return spelled
+def query(params: Mapping[str, list[str]]) -> str | None:
+    """None if it would pass the limit."""
+    if sum(len(value) for values in params.values() for value in values) > MAX_LINK_BYTES:
+        return None
+    spelled = urlencode(params, doseq=True, quote_via=quote)
+    return spelled if len(spelled) <= MAX_LINK_BYTES else None
 
 
 def link(params: Mapping[str, list[str]]) -> str:
     """A link to this page. On the host's own screen, it has the address at which others can reach it."""
     here = urlsplit(st.context.url or "")
     origin = f"{here.scheme}://{here.netloc}"
-    if here.hostname in ("localhost", "127.0.0.1", "0.0.0.0") and (urls := join_urls()):
+    if _is_local(origin) and (urls := join_urls()):
         origin = urls[0]
-    url = f"{origin}{here.path or '/'}?{query({'v': [LINK_FORMAT], **params})}"
-    if len(url) > MAX_LINK_BYTES:
-        raise _too_long()
+    spelled = query({"v": [LINK_FORMAT], **params})
+    if spelled is None or len(spelled) > _READABLE:
+        packed = f"v={LINK_FORMAT}&{COMPRESSED}={compressed(params)}"
+        spelled = min(spelled or packed, packed, key=len)
+    if len(url := f"{origin}{here.path or '/'}?{spelled}") > MAX_LINK_BYTES:
+        raise LimitError(
+            f"This is too long for a link, even compressed: the limit is {MAX_LINK_BYTES:,} bytes. "
+            "Shorten the text, or download an export instead."
+        )
     return url
+
+
+def _is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return (address := ip_address(host)).is_loopback or address.is_unspecified
+    return host.rpartition(".")[2] == "localhost"
 
 
 def shareable_params(*, with_text: bool) -> dict[str, list[str]]:
@@ -65,6 +82,11 @@ def share() -> None:
             return
         st.text_input("Link to this view", url)
         components.copy_button("Copy link", url, key="copy-link")
+        if _is_local(url):
+            page.notice(
+                "This link works only on this computer, while tokviz runs. To let others open it, "
+                "start tokviz with --host 0.0.0.0, or send them an export."
+            )
         if names := left_out():
             warning = f"The link cannot hold {listed(names, 5)}, so it opens another view, and says so."
             page.notice(f"{warning} Send the {'files' if names[1:] else 'file'} with it.", "warning")
@@ -89,13 +111,6 @@ def _link_to_view() -> str:
     with suppress(LimitError):
         return link({param: [text] for param in boxes if (text := state.boxes[param].setting.get())} | params)
     return link(params)
-
-
-def _too_long() -> LimitError:
-    return LimitError(
-        f"This is too long for a link: the limit is {MAX_LINK_BYTES:,} bytes. "
-        "Shorten the text, or download an export instead."
-    )
 
 
 def join_code(width: int = 160, path: str = "") -> bool:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from tokviz.text import inert
 from tokviz.tokenization import Change
+from tokviz.ui.common.terms import explained
 from tokviz.unicode.characters import code, labels, spelled_out
 
 Html = NewType("Html", str)
@@ -31,7 +32,7 @@ def numbers(counts: Mapping[str, int]) -> list[Html]:
 
 
 def briefs(lines: Iterable[tuple[str, str]]) -> None:
-    items = "".join(f"<li><b>{plain(heading)}:</b> {plain(text)}</li>" for heading, text in lines)
+    items = "".join(f"<li><b>{explained(heading)}:</b> {plain(text)}</li>" for heading, text in lines)
     st.html(f'<ul class="tv-briefs">{items}</ul>')
 
 
@@ -48,7 +49,7 @@ def table(
     The second has room for text, unless the table is `narrow`. With `counts`, it takes all the spare width.
     """
     classes = "tv-grid" + " tv-counts" * counts + " tv-narrow" * narrow
-    head = "".join(f'<th scope="col">{plain(cell)}</th>' for cell in header)
+    head = "".join(f'<th scope="col">{explained(cell)}</th>' for cell in header)
     body = "".join(
         f'<tr><th scope="row">{first}</th>{"".join(f"<td>{cell}</td>" for cell in rest)}</tr>'
         for first, *rest in rows

@@ -1,6 +1,5 @@
 """The parts that every page is made of. Each shows its text as it is, never as Markdown."""
 
-import html
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,9 +10,10 @@ import streamlit as st
 
 from tokviz.errors import TokvizError
 from tokviz.paths import app_root, asset
-from tokviz.text import inert
+from tokviz.text import inert, renamed
 from tokviz.ui.common import components
 from tokviz.ui.common.session import remembered, session
+from tokviz.ui.common.terms import explained
 
 
 def literal(text: str) -> str:
@@ -43,7 +43,12 @@ def purpose(text: str) -> None:
 
 def answer(sentence: str) -> None:
     """The computed sentence that stands above a result."""
-    _paragraph("tv-answer", sentence)
+    _paragraph("tv-answer", by_model(sentence))
+
+
+def by_model(sentence: str) -> str:
+    """With `GPT-5` for `o200k`, and so for each tokenizer that the page has counted with."""
+    return renamed(sentence, session().models)
 
 
 def caption(text: str) -> None:
@@ -116,4 +121,4 @@ def go(name: str) -> NoReturn:
 
 def _paragraph(classes: str, text: str, role: str = "") -> None:
     attributes = f'class="{classes}"' + (f' role="{role}"' if role else "")
-    st.html(f"<p {attributes}>{html.escape(inert(text))}</p>")
+    st.html(f"<p {attributes}>{explained(text)}</p>")

@@ -3,9 +3,12 @@
 Pages keep what the user chose or gave in a `Setting`, and what they worked out from it with `remembered`.
 """
 
+import base64
+import json
 import threading
 import uuid
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -14,7 +17,10 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from tokviz.engines import Tokenizer
-from tokviz.text import listed
+from tokviz.errors import InputError
+from tokviz.limits import MAX_LINK_BYTES
+from tokviz.text import listed, well_formed
+from tokviz.tokenization import Basis
 from tokviz.ui.common.internals import in_fragment_rerun, store, stored
 
 T = TypeVar("T")
@@ -25,6 +31,8 @@ DEFAULTS = "defaults"
 """The param by which the address bar, which has no `v`, says which version's default models it means."""
 LEFT_OUT = "left_out"
 """The param by which a link says that its view also had uploads."""
+COMPRESSED = "z"
+"""The param that holds all the others, in a long link."""
 _JUST_LEFT = "tokviz-left"
 """A cookie in which `assets/web/address.js` names its session for a minute, as the page goes."""
 
@@ -71,6 +79,12 @@ class Session:
     """The default models that this run has used so far, by param."""
     implied_in_view: dict[str, list[str]] = field(default_factory=dict)
     """Those of the last whole run. A link names them, since a later release will have other defaults."""
+    used: dict[str, tuple[str, Basis]] = field(default_factory=dict)
+    """The tokenizers that this run has counted with so far, each with its fingerprint and basis."""
+    models: dict[str, str] = field(default_factory=dict)
+    """What headlines call those."""
+    method: dict[str, None] = field(default_factory=dict)
+    """The paragraphs that this run has for the Method fold."""
     problems: list[str] = field(default_factory=list)
     """Warnings for the top of the page, until the user dismisses them."""
     refused: dict[str, tuple[Any, str]] = field(default_factory=dict)
@@ -131,12 +145,35 @@ def at_address(params: dict[str, list[str]]) -> Session:
     return Session(settings, defaults=version[-1], opening_link="v" in params)
 
 
+def compressed(params: Mapping[str, list[str]]) -> str:
+    """
+    >>> _decompressed(compressed({"text": ["नमस्ते"]}))
+    {'text': ['नमस्ते']}
+    """
+    data = json.dumps(params, ensure_ascii=False, separators=(",", ":")).encode()
+    return base64.urlsafe_b64encode(zlib.compress(data)).decode().rstrip("=")
+
+
+def _decompressed(packed: str) -> dict[str, list[str]] | None:
+    """None if it is damaged. What a link can hold grows to a thousand times its size at most."""
+    try:
+        data = zlib.decompress(base64.urlsafe_b64decode(packed[:MAX_LINK_BYTES] + "=="))
+        held = json.loads(data)
+        return {param: [well_formed(one)[0] for one in values] for param, values in held.items() if values}
+    except (ValueError, TypeError, AttributeError, RecursionError, zlib.error, InputError):
+        return None
+
+
 def _begin() -> Session:
     params = {param: st.query_params.get_all(param) for param in st.query_params}
     earlier = BY_ID.get(st.context.cookies.get(_JUST_LEFT, ""))
     if earlier and earlier.address == params:
         return earlier.continued(params)
-    begun = at_address(params)
+    packed = params.pop(COMPRESSED, None)
+    held = _decompressed(packed[-1]) if packed else {}
+    begun = at_address((held or {}) | params)
+    if held is None:
+        begun.problems.append("This link is cut short or damaged, so it could not open. Ask for it again.")
     if params.get("v", [LINK_FORMAT])[-1] not in ("1", LINK_FORMAT):
         begun.problems.append("This link is from a newer tokviz, and may open only in part. Upgrade tokviz.")
     if begun.params.pop(LEFT_OUT, None):

@@ -225,6 +225,10 @@ OTHER = text("other")
 SPECIAL = switch("special")
 BOS_EOS = switch("bos_eos")
 
+COST_TAB = choice("cost_tab", ("cost", "context"))
+SOURCE = choice("source", ("", "text", "conversation", "sizes", "log"))
+"""What the Cost page prices."""
+
 # Where the Pipeline page looks: a code point of the text, and a tokenizer. At the defaults, the page chooses.
 FOCUS = number("at", -1, 0, MAX_CHARACTERS)
 FOCUS_TOKENIZER = text("of", scope=Scope.ADDRESS)

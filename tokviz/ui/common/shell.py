@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from tokviz import hosting
-from tokviz.errors import LimitError
 from tokviz.paths import asset
 from tokviz.ui.common import components, links, page
 from tokviz.ui.common.internals import Page
@@ -53,6 +52,7 @@ def around_page() -> Iterator[None]:
     state = session()
     state.take_typing()
     state.on_page, state.implied, state.entry = set(), {}, ""
+    state.used, state.models, state.method = {}, {}, {}
     problems = st.container(key="link-problems")
     with page.errors_shown():
         yield
@@ -73,10 +73,7 @@ def _write_address() -> None:
     state.address = links.shareable_params(with_text=False)
     if state.address or state.defaults != LINK_FORMAT:
         state.address[DEFAULTS] = [state.defaults]
-    try:
-        query = links.query(state.address)
-    except LimitError:
-        query = None
+    query = links.query(state.address)
 
     def receive(message: dict[str, Any]) -> None:
         if "resume" in message:

@@ -6,8 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from tokviz.slides import Chart, Slide, drawing, powerpoint_file, source_lines
-from tokviz.slides.slide import renamed
-from tokviz.text import inert, listed
+from tokviz.text import inert, listed, renamed
 from tokviz.tokenization import Basis
 from tokviz.ui.common import page, settings, tokenizers, widgets
 
@@ -26,14 +25,7 @@ def compose(
     """A slide that calls tokenizers by their models, and marks each count that is not exact."""
     models = tokenizers.model_names(bases)
     marked = {name: basis.marked(models[name]) for name, basis in bases.items()}
-    # In a sentence, `words` may be the word and not the tokenizer.
-    in_prose = {name: model for name, model in models.items() if name not in ("words", "sentences")}
-    in_labels = {name: marked[name] for name in in_prose}
-
-    def reword(text: str) -> str:
-        return "\n".join(marked.get(line) or renamed(line, in_labels) for line in text.split("\n"))
-
-    chart = chart.reworded(reword)
+    in_prose, chart = tokenizers.in_prose(models), chart.reworded(tokenizers.labeller(bases))
     unnamed = [label for label in marked.values() if not any(label in name for name in chart.names)]
     remark = " ".join(
         filter(None, [f"Model{'s' * bool(unnamed[1:])}: {listed(unnamed)}." if unnamed else "", remark])

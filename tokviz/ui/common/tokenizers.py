@@ -1,6 +1,6 @@
 """The user's tokenizers: which are chosen, and whether each is ready. Nothing here waits on the network."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -11,7 +11,7 @@ from tokviz.catalog.loading import loaded, may_be_completed
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
 from tokviz.limits import MAX_TOKENIZERS, check_tokenizers
-from tokviz.text import listed
+from tokviz.text import listed, renamed
 from tokviz.tokenization import Basis
 from tokviz.ui.common import page, settings
 from tokviz.ui.common.internals import in_fragment_rerun
@@ -151,12 +151,39 @@ def ready(names: Iterable[str] | None = None) -> dict[str, Tokenizer]:
             show_download(job, key=found.name)
         else:
             page.notice(str(found.error), "warning")
-    return {found.name: found.tokenizer for found in slots if found.tokenizer}
+    return used(slots)
+
+
+def used(slots: Iterable[Slot]) -> dict[str, Tokenizer]:
+    """Those that are ready, noted as `note_use` does."""
+    found = {one.name: one.tokenizer for one in slots if one.tokenizer}
+    note_use({name: (one.fingerprint, one.basis) for name, one in found.items()})
+    return found
+
+
+def note_use(versions: Mapping[str, tuple[str, Basis]]) -> None:
+    """From here on, the page's headlines call these tokenizers by their models, and Method lists them."""
+    state = session()
+    state.used |= versions
+    state.models = in_prose(model_names(state.used))
+
+
+def in_prose(labels: Mapping[str, str]) -> dict[str, str]:
+    """Without the tokenizers whose names, in a sentence, may be only words."""
+    return {name: label for name, label in labels.items() if name not in ("words", "sentences", "patches")}
+
+
+def labeller(bases: Mapping[str, Basis]) -> Callable[[str], str]:
+    """What puts models, each with its mark, in place of these tokenizers' names in a chart's label."""
+    marked = {name: bases[name].marked(model) for name, model in model_names(bases).items()}
+    within = in_prose(marked)
+    return lambda text: "\n".join(marked.get(line) or renamed(line, within) for line in text.split("\n"))
 
 
 def explain_bases(shown: Iterable[Tokenizer]) -> None:
     """For a page that has no other place for the mark."""
-    if marked := [f"{one.basis.marked(one.name)}. {one.caveat}".strip() for one in shown if one.basis.mark]:
+    unsure = {one.name: one for one in shown if one.basis.mark}
+    if marked := [f"{label}. {unsure[name].caveat}".strip() for name, label in marked_models(unsure).items()]:
         page.caption(" ".join(marked))
 
 

@@ -55,7 +55,7 @@ def corpus(algorithm: Algorithm, text: str, steps: list[TrainingStep], index: in
         recut(algorithm.value, text, steps[index]),
         title="The corpus",
         marked=just_changed(text, steps, index),
-        marked_label="just cut anew" if algorithm is Algorithm.UNIGRAM else "just merged",
+        marked_label="just split anew" if algorithm is Algorithm.UNIGRAM else "just merged",
     )
     live_token_view([pane], key="train-steps", height=height, compare=False)
 

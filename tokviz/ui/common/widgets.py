@@ -197,13 +197,20 @@ def tabs(
     *arguments: object,
     waiting: str = "",
 ) -> None:
-    """`parts` has each tab's title and what draws it, by its name in links. Only the open one is drawn."""
-    names = {title: name for name, (title, _) in parts.items()}
-    title, draw = parts[setting.get()]
-    tie = _tie(setting, title, lambda chosen: setting.set(names[chosen]))
+    """`parts` has each view's title and what draws it, by its name in links. Only the open tab is drawn.
+
+    Views of one title share a tab. The one that a link names comes first, so the link opens on it.
+    """
+    names: dict[str, list[str]] = {}
+    for name, (title, _) in parts.items():
+        names.setdefault(title, []).append(name)
+    title = parts[opened := setting.get()][0]
+    tie = _tie(setting, title, lambda chosen: setting.set(names[chosen][0]))
     drawn = st.tabs(list(names), default=_tie_of(setting).opening, **tie)
     with drawn[list(names).index(title)], st.spinner(waiting) if waiting else nullcontext():
-        draw(*arguments)
+        for name in sorted(names[title], key=lambda name: name != opened):
+            with st.container(key=f"tab-view-{name}"):
+                parts[name][1](*arguments)
 
 
 def menu(label: str, options: Collection[str], chosen: Callable[[str], None], **look: Any) -> None:

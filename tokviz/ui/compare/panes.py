@@ -8,8 +8,8 @@ from typing import cast, get_args
 import streamlit as st
 
 from tokviz.exports import tokens_csv, tokens_json
-from tokviz.text import inert, listed
-from tokviz.ui.common import documents, page, pickers, settings, slides, tokenizers, widgets
+from tokviz.text import inert, listed, renamed
+from tokviz.ui.common import documents, method, page, pickers, settings, slides, tokenizers, widgets
 from tokviz.ui.common.session import fragment, remembered
 from tokviz.ui.common.settings import BOS_EOS, SPECIAL, TEXT, examples
 from tokviz.ui.common.text_box import Draft, Frame, draft, text_box
@@ -47,6 +47,8 @@ def downloads() -> None:
             with st.container(horizontal=True, gap="small"):
                 page.download("JSON", "tokviz-tokens.json", lambda: tokens_json(text, found))
                 page.download("CSV", "tokviz-tokens.csv", lambda: tokens_csv(found))
+            with st.container(width=440):
+                page.caption(f"{method.CSV_GUARD} Column piece_json has the exact piece, as JSON.")
             if text and found:
                 _picture(panes)
 
@@ -87,7 +89,8 @@ def _framer(slots: list[Slot]) -> Frame:
     """The view of any text, under this run's tokenizers and choices."""
     view, special, bos_eos = cast(View, VIEW.get()), SPECIAL.get(), BOS_EOS.get()
     encode, pack = encoder().panes, viewer("compare").frame
-    ready = [slot.tokenizer for slot in slots if slot.tokenizer]
+    ready = list(tokenizers.used(slots).values())
+    models = tokenizers.in_prose(tokenizers.model_names(slot.name for slot in slots))
     spellings = frozenset(spelling for tokenizer in ready for spelling in tokenizer.special_tokens)
     # Scrolling a long text asks for a frame too.
     count = remembered("findings", ready, lambda: lru_cache(1)(lambda text: len(find(text, spellings))))
@@ -95,7 +98,7 @@ def _framer(slots: list[Slot]) -> Frame:
 
     def frame(typed: Draft) -> bytes:
         panes = encode(typed.text, slots, special=special, bos_eos=bos_eos, wait=False)
-        answer = verdict(panes) if panes else "Choose a tokenizer above."
+        answer = renamed(verdict(panes), models) if panes else "Choose a tokenizer above."
         return pack(
             panes,
             view=view,

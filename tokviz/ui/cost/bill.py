@@ -10,7 +10,7 @@ from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.cost.turns import BREAKDOWN
 from tokviz.text import inert
 from tokviz.tokenization import Basis
-from tokviz.ui.common import charts, language_pickers, page, settings, widgets
+from tokviz.ui.common import charts, language_pickers, method, page, settings, widgets
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.cost import chart, controls, editor, formats, log, request
@@ -22,7 +22,7 @@ VIEW = settings.choice("bill", _VIEWS)
 
 def show() -> None:
     controls.choose_models()
-    if source() != "log":
+    if source() not in ("text", "log"):
         language_pickers.choose_languages(own_tokenizers())
     with (row := st.container(horizontal=True, vertical_alignment="bottom", gap="small")):
         controls.choose_source()
@@ -49,13 +49,16 @@ def _show_scenario(row: Container, given: Container, answer: Container) -> None:
     with row:
         controls.count_conversations()
     with given:
-        chat = editor.edit() if source() == "conversation" else None
         if source() == "sizes":
             controls.give_sizes()
+            chat = None
+        else:
+            chat = controls.give_text() if source() == "text" else editor.edit()
     models, lead = with_own_model(chosen_models(), chat)
-    if not models or (source() == "conversation" and chat is None):
+    if not models or (source() != "sizes" and chat is None):
         with answer:
-            page.answer("Paste a request to see what it costs." if models else "Choose a model above.")
+            what = "text" if source() == "text" else "request"
+            page.answer(f"Paste a {what} to see what it costs." if models else "Choose a model above.")
         return
     scenario, notices = None, st.container()
     with notices:
@@ -66,9 +69,11 @@ def _show_scenario(row: Container, given: Container, answer: Container) -> None:
         if scenario:
             with row:
                 controls.choose_assumptions(scenario)
-                controls.choose_shares(list(scenario.shares))
-            with notices:
-                controls.explain_shares(list(scenario.shares))
+            if source() != "text":
+                with row:
+                    controls.choose_shares(list(scenario.shares))
+                with notices:
+                    controls.explain_shares(list(scenario.shares))
             _result(scenario, [scenario.quote(model) for model in models], lead, answer)
             with given:
                 controls.check_language(scenario, chat)
@@ -81,7 +86,8 @@ def _show_scenario(row: Container, given: Container, answer: Container) -> None:
 
 
 def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Container) -> None:
-    title, day = report.conclusion(scenario, quotes, lead), priced()
+    subject = f"this text{' and its reply' * bool(scenario.workload.reply)}" * (source() == "text")
+    title, day = report.conclusion(scenario, quotes, lead, subject), priced()
     corpus = f"{scenario.premiums.source} {scenario.premiums.caveat}".strip()
     terms = list(filter(None, assumptions.assumptions(scenario, quotes, day)))
     changes = list(what_if.sentences(scenario, quotes))
@@ -125,9 +131,7 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
         )
     if ranking:
         _what_if(scenario, next((one for one, _ in ranking if one.model.key == lead), ranking[0][0]), changes)
-    with st.expander("Assumptions and method", type="compact"):
-        for line in (*terms, corpus):
-            page.caption(line)
+    method.note(scenario.premiums.caveat, *terms)
 
 
 def _bar(scenario: Scenario, quote: Quote, total: Range) -> chart.Bar:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from tokviz.catalog import catalog
 from tokviz.chat import Conversation
+from tokviz.chat.messages import Message
 from tokviz.cost import assumptions, prices
 from tokviz.cost.prices import MAX_RATE, MAX_TOKENS, Edit, Model
 from tokviz.cost.quotes import Scenario
@@ -16,9 +17,9 @@ from tokviz.cost.workload import UNITS
 from tokviz.languages.tags import Language
 from tokviz.text import inert, listed
 from tokviz.ui.common import documents, language_pickers, page, settings, widgets
-from tokviz.ui.common.languages import entered_shares
+from tokviz.ui.common.languages import corpus_in_use, entered_shares
 from tokviz.ui.common.session import session
-from tokviz.ui.common.settings import Derived
+from tokviz.ui.common.settings import SOURCE, TEXT, Derived
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.widgets import Column
 from tokviz.ui.cost.scenario import (
@@ -35,7 +36,6 @@ from tokviz.ui.cost.scenario import (
     REASONING,
     REQUESTS,
     SIZES,
-    SOURCE,
     SOURCES,
     TOOLS,
     TRANSLATED,
@@ -44,6 +44,7 @@ from tokviz.ui.cost.scenario import (
     WRITTEN_IN,
     edit_model,
     model_keys,
+    own_tokenizers,
     source,
 )
 
@@ -108,7 +109,7 @@ def choose_assumptions(scenario: Scenario) -> None:
         widgets.picker(
             "In the user’s language", TRANSLATED, names, label_visibility="visible", placeholder="Nothing"
         )
-        if scenario.pasted:
+        if source() == "conversation":
             languages = {one.tag: one.name for one in (scenario.premiums.pivot, *scenario.shares)}
             widgets.select("The pasted conversation is in", WRITTEN_IN, languages)
             if any(one.lacks_reply for one in scenario.pasted.values()):
@@ -124,12 +125,23 @@ def choose_assumptions(scenario: Scenario) -> None:
 
 def check_language(scenario: Scenario, chat: Conversation | None) -> None:
     """Taken for English, a conversation in Hindi would pay Hindi's premium twice."""
-    if chat and scenario.is_taken_for_english and looks_foreign(chat):
+    if chat and source() == "conversation" and scenario.is_taken_for_english and looks_foreign(chat):
         page.notice(
             "These messages are taken for English, and do not look it. Add their language above, "
             "and choose it under Assumptions.",
             "warning",
         )
+
+
+def give_text() -> Conversation | None:
+    """The text that follows the user from page to page, as one message."""
+    text = text_box(TEXT, "The text that you send", lines=9, bare=True, at_pauses=True)
+    with st.container(horizontal=True, gap="small"):
+        corpus = corpus_in_use(own_tokenizers())
+        language_pickers.choose_text_language(text, corpus, help="The reply is priced in this language too.")
+        meaning = "Its size in English. At 0, only your text is priced."
+        widgets.number("Reply, in tokens", SIZES["reply"], step=50, width=150, help=meaning)
+    return Conversation((Message("user", (text,), number=1),)) if text else None
 
 
 def give_sizes() -> None:

@@ -27,15 +27,16 @@ from tokviz.ui.common.languages import (
     corpus_in_use,
     is_chosen,
     is_pinned,
+    language_of,
     matched,
     traffic_shares,
 )
 from tokviz.ui.common.session import remembered, session
-from tokviz.ui.common.settings import Setting
+from tokviz.ui.common.settings import SOURCE, TEXT, Setting
 from tokviz.ui.cost.formats import Forms, identity
 
 MAX_MODELS = 8
-SOURCES = {"conversation": "Conversation", "sizes": "Sizes", "log": "Log"}
+SOURCES = {"text": "Text", "conversation": "Conversation", "sizes": "Sizes", "log": "Log"}
 FIRST_DAY, LAST_DAY = date(2020, 1, 1), date(2099, 12, 31)
 
 
@@ -82,7 +83,6 @@ SIZES = {part: settings.number(f"{part}_size", size, 0, MAX_TOKENS) for part, si
 PASTED = {part: settings.text(part) for part in SIZES}
 CACHED = {part: settings.number(f"{part}_cached", 0, 0, 100) for part in ("system", "prompt")}
 """Shares that are always read from the cache, and never written. Only a link can switch them on."""
-SOURCE = settings.choice("source", ("", *SOURCES))
 TURNS = settings.optional_number("turns", 1, MAX_TURNS)
 TOOLS = settings.number("tools_size", 0, 0, MAX_TOKENS)
 REASONING = settings.number("reasoning_size", 0, 0, MAX_TOKENS)
@@ -193,8 +193,9 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
     }
     wanted = list(dict.fromkeys([*tokenizers_to_measure(models, _needs_no_download), *names.values()]))
     corpus = corpus_in_use(wanted)
-    written_in = corpus.match(WRITTEN_IN.get()) if chat and WRITTEN_IN.get() else None
-    found = chosen_premiums(wanted, pivot=corpus.english)
+    only = language_of(TEXT.get(), corpus) if source() == "text" else None
+    written_in = only or (corpus.match(WRITTEN_IN.get()) if chat and WRITTEN_IN.get() else None)
+    found = chosen_premiums(wanted, pivot=corpus.english, only=only)
     if found is None:
         return None
     stand_ins = stand_ins_among(found)
@@ -205,7 +206,7 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
         if absent := [name for name in found.tokenizers if name not in loaded]:
             page.notice(f"Without {listed(absent)} on this computer, your pasted text is sized by its words.")
     english = english_requests(work, found, loaded)
-    shares, pasted = traffic_shares(served(found)), {}
+    shares, pasted = {only: 1.0} if only else traffic_shares(served(found)), {}
     if chat:
         question = chat, identity(forms), names
         pasted = remembered(

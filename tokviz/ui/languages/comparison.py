@@ -9,14 +9,14 @@ import streamlit as st
 from tokviz.languages import comparison, conclusions
 from tokviz.languages.premium import Premium, Premiums
 from tokviz.text import inert
-from tokviz.ui.common import charts, language_pickers, page, settings
+from tokviz.ui.common import charts, language_pickers, page, settings, tokenizers
 from tokviz.ui.common.languages import RANK_BY, entered_shares, traffic_shares
 from tokviz.ui.languages import figures
 
 _HEAT = ("#f3f8fc", "#b9d7ee", "#fbd98e", "#f0a05a", "#e2714b")  # all light enough for dark figures
 _COLUMNS = {
     "name": "Language",
-    "tokenizer": "Tokenizer",
+    "tokenizer": "Model",
     "tokens": "Tokens",
     "premium": "Premium",
     "low": "Low",
@@ -104,7 +104,7 @@ def spread(found: Premiums) -> None:
     figure.update_xaxes(categoryorder="array", categoryarray=scripts, showgrid=True, tickson="boundaries")
     axis = charts.plain(f"Premium over {found.pivot.name}")
     figure.update_yaxes(type="log", tickvals=ticks, ticksuffix="×", title=axis)
-    note = "Each dot is a language. A narrow spread is even, but not always cheap: see Best for me."
+    note = "Each dot is a language. A narrow spread is even, but not always cheap: see Best model."
     figures.show(
         figure,
         found,
@@ -143,9 +143,11 @@ def causes(found: Premiums) -> None:
     else:
         page.answer(conclusions.ranking(found, name))
     frame = pd.DataFrame(found.records(), columns=list(_COLUMNS)).rename(columns=_COLUMNS)
-    frame[["Language", "Tokenizer"]] = frame[["Language", "Tokenizer"]].map(inert)
+    frame["Model"] = frame["Model"].map(tokenizers.model_names(found.tokenizers))
+    frame[["Language", "Model"]] = frame[["Language", "Model"]].map(inert)
     lost = {"Lost": st.column_config.NumberColumn(format="percent")}
-    st.dataframe(frame, hide_index=True, row_height=28, placeholder="", column_config=lost)
+    with st.expander("Every figure", type="compact"):
+        st.dataframe(frame, hide_index=True, row_height=28, placeholder="", column_config=lost)
 
 
 def best(found: Premiums) -> None:
@@ -186,7 +188,7 @@ def best(found: Premiums) -> None:
 
 def change(found: Premiums) -> None:
     if len(found.tokenizers) < 2:
-        page.notice("Choose two tokenizers above to compare them.")
+        page.caption("Choose a second model above, to see what moving to it would change.")
         return
     with st.container(horizontal=True, width=740):
         before = figures.choose_among("From", BEFORE, found.tokenizers, default=1)

@@ -26,13 +26,16 @@ def show(
     **options: Any,
 ) -> list[dict[str, Any]]:
     """A chart that names its corpus and tokenizers. `note` says how to read it on the page."""
+    corpus = (
+        "" if found.corpus.is_bundled else f"Counted on {found.corpus.description}."
+    )  # or its caveat says
     return charts.show(
         figure,
         key=key,
         title=title,
         source=" ".join(filter(None, [f"Counted on {found.corpus.description}.", found.baseline, left_out])),
-        caption=" ".join(filter(None, [note, left_out, found.source, found.caveat])),
-        footer=[footer, footnote(found)],
+        caption=" ".join(filter(None, [note, left_out, corpus, found.caveat])),
+        footer=[found.source, footer, footnote(found)],
         bases={name: found.basis(name) for name in found.tokenizers},
         rows=rows,
         **options,

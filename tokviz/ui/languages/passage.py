@@ -124,9 +124,9 @@ def _show_segment(found: Premiums, corpus: Corpus, language: Language, number: i
         token_view(panes, key="passage", height=110, compare=False)
     notes = [language.note]
     if corpus is not found.corpus:
-        notes.append("An illustration from the Declaration: FLORES-200’s own text may not be re-hosted.")
+        notes.append("An illustration from the UDHR: FLORES-200’s own text may not be re-hosted.")
     if used != name:
-        notes.append(f"Cut by {used}, because {name} is not on this computer.")
+        notes.append(page.by_model(f"Tokenized with Llama 3, because {name} is not on this computer."))
     page.caption(" ".join(filter(None, notes)))
 
 

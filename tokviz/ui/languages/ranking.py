@@ -8,19 +8,24 @@ import streamlit as st
 
 from tokviz.languages import conclusions
 from tokviz.languages.premium import Premium, Premiums
-from tokviz.ui.common import charts, page, settings
-from tokviz.ui.common.languages import RANK_BY, ranked_by
+from tokviz.ui.common import charts, language_pickers, page, settings, tokenizers
+from tokviz.ui.common.languages import ESTIMATED_TEXT, RANK_BY, ranked_by, with_baseline
+from tokviz.ui.common.session import remembered
 from tokviz.ui.languages import figures, passage
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star", "triangle-down")
 
 _SHORT_CHART = 10
+_QUOTED = 30
 _BAR = settings.kept("chosen-bar", "")
 
 
 def ranking(found: Premiums) -> None:
     name = ranked_by(found.tokenizers)
     ranked, title = found.ranked(name), conclusions.ranking(found, name)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="estimated-text"):
+        if ESTIMATED_TEXT.get():
+            _estimate(found, name, ESTIMATED_TEXT.get())
     heading = charts.conclusion(title)
     chart, side = st.columns([3, 2], gap="medium")
     with chart:
@@ -43,6 +48,23 @@ def ranking(found: Premiums) -> None:
     with side:
         figures.choose_among("Rank by", RANK_BY, found.tokenizers)
         passage.show(found, name, chart if len(ranked) <= _SHORT_CHART else None)
+
+
+def _estimate(found: Premiums, name: str, text: str) -> None:
+    """What the text from Compare would take in other languages."""
+    slots = map(tokenizers.slot, dict.fromkeys([name, *found.tokenizers]))
+    if counter := next(((one.name, one.tokenizer) for one in slots if one.tokenizer), None):
+        name, tokenizer = counter
+        count = remembered("estimated-text", (text, tokenizer), lambda: tokenizer.encode(text).count)
+        notice = st.container()
+        language = language_pickers.choose_text_language(text, found.corpus, width=200)
+        sentence = conclusions.in_translation(with_baseline(found, name, language), name, count)
+        quoted = " ".join(text[:_QUOTED].split()) + "…" * (len(text) > _QUOTED)
+        with notice:
+            page.notice(f"Your text, “{quoted}”, {page.by_model(sentence)}")
+    else:
+        page.notice("To count your text, choose a model above whose tokenizer is on this computer.")
+    st.button("Hide", type="tertiary", on_click=ESTIMATED_TEXT.set, args=("",))
 
 
 def _intervals(ranked: Sequence[Premium]) -> str:

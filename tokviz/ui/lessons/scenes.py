@@ -42,7 +42,7 @@ def loaded(name: str) -> Tokenizer:
     if name in SMALL:
         return stand_ins.small(name)
     if (slot := tokenizers.slot(name)).tokenizer:
-        return slot.tokenizer
+        return tokenizers.used([slot])[name]
     raise slot.error or UnavailableError(
         Cause.OFFLINE, f"{slot.title} is downloading. Come back in a moment."
     )

@@ -222,7 +222,7 @@ def _tokens_by_language(
     articles = f"{measured.corpus.length} held-out articles of the UDHR"
     if seen:
         articles = f"{measured.corpus.length} articles, not held out: {listed(seen)} learnt from some"
-        measured = replace(measured, corpus=replace(measured.corpus, title="a part of the Declaration"))
+        measured = replace(measured, corpus=replace(measured.corpus, title="a part of the UDHR"))
     charts.show(
         _bars(measured, labels),
         key="trained-premium",

@@ -9,7 +9,7 @@ from tokviz.engines import Algorithm
 from tokviz.text import counted
 from tokviz.training.steps import TrainingStep
 from tokviz.training.trainers import TRAINERS, narrate
-from tokviz.ui.common import charts, page, training
+from tokviz.ui.common import charts, method, page, training
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.train.runs import LINES, STEP, choose_algorithm
 
@@ -30,7 +30,7 @@ def show() -> None:
             with st.container(key="train-corpus"):
                 training.corpus(algorithm, text, steps, index, height=180)
             training.vocabulary(steps[index], steps[0])
-            page.caption(f"What this trainer simplifies: {TRAINERS[algorithm][1]}")
+            method.note(f"What this trainer simplifies: {TRAINERS[algorithm][1]}")
         with right:
             training.candidates(algorithm, steps, index)
             _corpus_length(algorithm, steps, index)

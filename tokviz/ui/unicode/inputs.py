@@ -25,7 +25,9 @@ AS_PASTED = "as pasted"
 
 TEXT = settings.WithExample(**vars(settings.TEXT), example=next(iter(gallery().values())).text)
 TAB = settings.choice(
-    "unicode_tab", ("x-ray", "findings", "normalization", "two-strings"), former={"clean-up": "x-ray"}
+    "unicode_tab",
+    ("x-ray", "findings", "characters", "normalization", "two-strings"),
+    former={"clean-up": "x-ray"},
 )
 READING = settings.text("reading", scope=settings.Scope.ADDRESS)
 """The label of the way to decode the text, if the user has chosen one."""
@@ -56,7 +58,7 @@ class Inspected:
     steps: list[Replacement] = field(default_factory=list)
     """The replacements that led to this text."""
     start: int = 0
-    """Where the X-ray begins."""
+    """Where the strip begins."""
     chosen: tuple[int, int] | None = None
 
 
@@ -129,7 +131,7 @@ def _undo() -> None:
 
 
 def look_at(start: int, end: int) -> None:
-    """Show a span in the X-ray."""
+    """Show a span in the strip of bytes and tokens."""
     current = inspected()
     current.chosen, current.start = (start, end), 0 if start < 200 else start - 8
     TAB.set(TAB.default)

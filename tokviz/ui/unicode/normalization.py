@@ -30,7 +30,11 @@ def normalization(inspection: Inspection) -> None:
             "What each tokenizer's normalizer does",
             ["Tokenizer", "Its own normalizer", "Does decoding give the text back?"],
             [
-                [plain(name), plain(own.summary.capitalize()), _round_trip(inspection.text, own)]
+                [
+                    plain(page.by_model(name)),
+                    plain(own.summary.capitalize()),
+                    _round_trip(inspection.text, own),
+                ]
                 for name, own in inspection.normalizers.items()
             ],
         )

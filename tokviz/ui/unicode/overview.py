@@ -88,13 +88,11 @@ def _causes(inspection: Inspection, explained: str) -> None:
         yaxis={"type": "category", "categoryorder": "array", "categoryarray": labels[::-1]},
     )
     source = "Each token has one cause." + " * Loses part of the text." * bool(lossy)
-    marks = "".join(f" {name}: {one.basis}." for name, one in inspection.results.items() if one.basis.mark)
     charts.show(
         figure,
         key="token-causes",
         title=explanation(explained, counts[explained]),
         source=source,
-        caption=source + marks,
         bases={name: result.basis for name, result in inspection.results.items()},
         slide=go.Figure(figure).update_traces(y=names).update_xaxes(title="Tokens, by cause"),
         rows=[
@@ -109,7 +107,7 @@ def _faults(pasted: Inspection) -> None:
     decoded = inputs.decoded(pasted)
     findings, notes = decoded.review
     tally = counted(len(findings), "finding") if findings else "No findings"
-    tally += f", and {counted(len(notes), 'milder note')}" * bool(notes)
+    tally += f", and {counted(len(notes), 'minor note')}" * bool(notes)
     page.answer(f"{tally}." if decoded is pasted else f"Once it is decoded: {tally.lower()}.")
     if shown := findings or notes:
         briefs(shown)

@@ -1,4 +1,4 @@
-"""The X-ray and Findings tabs: the strip of bytes and tokens, the characters, and each fault in its place."""
+"""The Characters tab: the strip of bytes and tokens, the characters, and each fault in its place."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -32,7 +32,6 @@ def x_ray(inspection: Inspection) -> None:
         inputs.TEXT.set(inspection.text)  # it may be this page's own example
         page.go("pipeline")
     components.mount("unicode/xray", _strip(inspection, name), key="xray", on_message=_receive)
-    _characters(inspection)
 
 
 def _receive(message: dict[str, Any]) -> None:
@@ -72,13 +71,17 @@ def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
             for first, last, tokens, _ in costliest
         ],
         "rows": [
-            {"name": name, "cells": [cell._asdict() for cell in xray.cells(result, start, end)]}
+            {
+                "name": name,
+                "model": page.by_model(name),
+                "cells": [cell._asdict() for cell in xray.cells(result, start, end)],
+            }
             for name, result in inspection.results.items()
         ],
     }
 
 
-def _characters(inspection: Inspection) -> None:
+def characters(inspection: Inspection) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         page.caption(inspection.lengths_sentence())
         query = widgets.line(
@@ -118,7 +121,7 @@ def findings(inspection: Inspection) -> None:
             "odd spaces or special tokens."
         )
     if notes:
-        _listing(inspection, notes, "Milder note")
+        _listing(inspection, notes, "Minor note")
 
 
 def _listing(inspection: Inspection, findings: Sequence[Finding], heading: str) -> None:
@@ -143,7 +146,10 @@ def _listing(inspection: Inspection, findings: Sequence[Finding], heading: str) 
     ]
     components.mount(
         "unicode/findings",
-        {"header": [heading, "At", "What it is", f"Cost in {name}" if name else "Cost"], "rows": rows},
+        {
+            "header": [heading, "At", "What it is", page.by_model(f"Cost in {name}") if name else "Cost"],
+            "rows": rows,
+        },
         key=f"findings-{heading}",
         on_message=lambda message: inputs.look_at(*message["span"]),
     )

@@ -1,4 +1,4 @@
-"""The Cards tab: one card for each tokenizer."""
+"""A card of facts for each tokenizer."""
 
 import streamlit as st
 from rich import filesize
@@ -7,6 +7,7 @@ from tokviz.exports import to_json
 from tokviz.text import counted
 from tokviz.ui.common import page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
+from tokviz.ui.common.terms import explained
 from tokviz.ui.vocabulary.lists import escaped, extremes, heading
 from tokviz.vocabulary.card import NUMBER, Card, EmbeddingTable, card, embedding_table
 
@@ -74,7 +75,7 @@ def _card(name: str, found: Card, table: EmbeddingTable, has_ids: bool) -> str:
             f"<code>{found.fingerprint[:12]}…</code>", f"<code>{found.fingerprint}</code>"
         ),
     }
-    body = "".join(f"<dl><dt>{term}</dt><dd>{fact}</dd></dl>" for term, fact in facts.items())
+    body = "".join(f"<dl><dt>{explained(term)}</dt><dd>{fact}</dd></dl>" for term, fact in facts.items())
     return f'<section data-vocabulary="{escaped(name)}">{heading(name)}{body}</section>'
 
 

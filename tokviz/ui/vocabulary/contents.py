@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from tokviz.tokenization import Basis
-from tokviz.ui.common import charts, page, settings, widgets
+from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.vocabulary import lists
 from tokviz.vocabulary.index import FRAGMENT, NOT_SCRIPTS, SPECIAL, by_length, by_script, index, mean_length
 from tokviz.vocabulary.overlap import Overlap, only_in, overlap
@@ -60,7 +60,8 @@ def _by_script(chosen: lists.Vocabularies) -> None:
         key="vocabulary-scripts",
         title=_script_sentence(counts),
         source="The largest groups of entries in each vocabulary.",
-        caption=f"The largest groups; the CSV has all. No mark means no entry. {lists.source(chosen)}",
+        caption="The largest groups; the CSV has all. No mark means no entry.",
+        footer=[lists.source(chosen)],
         bases=_bases(chosen),
         rows=_rows(chosen, "script", counts),
     )
@@ -101,7 +102,7 @@ def _by_length(chosen: lists.Vocabularies) -> None:
         key="vocabulary-lengths",
         title=f"The average length of an entry, in characters, is {' and '.join(parts)}.",
         source=_NOT_COUNTED,
-        caption=f"{_NOT_COUNTED} {lists.source(chosen)}",
+        footer=[lists.source(chosen)],
         bases=_bases(chosen),
         rows=_rows(chosen, "length", counts),
     )
@@ -184,15 +185,15 @@ def _matrix(names: list[str], pairs: dict[tuple[str, str], Overlap]) -> go.Figur
 
 def _difference(chosen: lists.Vocabularies, pairs: dict[tuple[str, str], Overlap]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = widgets.select("Entries of", ONLY_IN, list(chosen), width=150)
-        second = widgets.select(
-            "That are not in", NOT_IN, [name for name in chosen if name != first], width=150
-        )
+        models = tokenizers.model_names(chosen)
+        first = widgets.select("Entries of", ONLY_IN, models, width=150)
+        others = {name: model for name, model in models.items() if name != first}
+        second = widgets.select("That are not in", NOT_IN, others, width=150)
         script = lists.choose_script(chosen)
     rows = only_in(chosen[first], chosen[second])
     found = index(chosen[first])
     if script:
         rows = rows[found.in_script(script)[rows]]
     rows = rows[found.in_script(FRAGMENT)[rows].argsort(kind="stable")]  # what can be read comes first
-    note = f"{second} has {pairs[first, second].of_first:.0%} of {first}."
+    note = f"{models[second]} has {pairs[first, second].of_first:.0%} of {models[first]}."
     lists.show(chosen, {first: rows}, key="only-in", note=note)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import streamlit as st
 
 from tokviz.engines import Tokenizer
-from tokviz.exports import csv_file
+from tokviz.exports import csv_file, exact
 from tokviz.text import Ints, counted, inert, listed
 from tokviz.ui.common import charts, page, settings, tokenizers, widgets
 from tokviz.ui.common.chips import chip_html
@@ -18,7 +18,7 @@ PAGE_ROWS = 100
 SCRIPT = settings.text("script", scope=settings.Scope.ADDRESS)
 
 _NO_ENTRIES = "It has no stored vocabulary to list."
-_COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint")
+_COLUMNS = ("tokenizer", *VocabularyEntry._fields, "fingerprint", "piece_json")
 
 Vocabularies = Mapping[str, Tokenizer]
 
@@ -30,7 +30,7 @@ def vocabularies() -> Vocabularies:
     ready = tokenizers.ready()
     found = indexed(ready)
     if others := [name for name in ready if name not in found]:
-        page.notice(f"Left out, with no stored vocabulary: {listed(others)}.")
+        page.caption(page.by_model(f"Left out, with no stored vocabulary: {listed(others)}."))
     if not found:
         page.answer("Choose a model's tokenizer above.")
     return found
@@ -127,7 +127,8 @@ def _records(chosen: Vocabularies, rows: Mapping[str, Ints]) -> Iterator[dict[st
     for name, found in rows.items():
         origin = {"tokenizer": name, "fingerprint": chosen[name].fingerprint}
         for first in range(0, len(found), PAGE_ROWS):  # a whole vocabulary's entries at once take much memory
-            yield from (e._asdict() | origin for e in entries(chosen[name], found[first : first + PAGE_ROWS]))
+            for entry in entries(chosen[name], found[first : first + PAGE_ROWS]):
+                yield entry._asdict() | origin | {"piece_json": exact(entry.piece)}
 
 
 def odd_entries() -> None:

@@ -1,4 +1,4 @@
-"""The Under-trained tab, and how a model's embeddings reach this computer."""
+"""Under-trained tokens, and how a model's embeddings reach this computer."""
 
 import math
 
@@ -49,6 +49,7 @@ _LAST_CHOSEN: settings.Setting[tuple[str, ...] | None] = settings.kept("undertra
 
 def show() -> None:
     _follow_chosen()
+    st.subheader("Under-trained (glitch) tokens", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = pickers.choose_one("Tokenizer", TOKENIZER)
         widgets.line(
