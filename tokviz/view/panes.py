@@ -35,6 +35,8 @@ class Pane:
     marked: Sequence[tuple[int, int]] = ()
     """Spans that stand out, such as the pair that was just merged."""
     marked_label: str = ""
+    reveal: int | None = None
+    """A place to show in the middle of this pane, which then scrolls apart from the others."""
 
 
 def shortest(panes: Sequence[Pane]) -> int | None:

@@ -32,25 +32,28 @@ _MOST_KNOWN = 10_000
 
 
 def pack(panes: Sequence[Pane], positions: Mapping[int, int] | None, **options: Any) -> bytes:
-    """`positions` gives the reader's place in each distinct text, by its index. None sends them whole."""
+    """`positions` gives the reader's place in each excerpt, by its index. None sends the texts whole."""
     results = [pane.result for pane in panes if pane.result is not None]
     texts = list(dict.fromkeys(result.text for result in results))
+    # Panes share an excerpt if they have the same text, and the same place of their own in it or none.
+    shown = list(dict.fromkeys((pane.result.text, pane.reveal) for pane in panes if pane.result is not None))
     windows = [
-        _window(text, None if positions is None else positions.get(i, 0)) for i, text in enumerate(texts)
+        _window(text, None if positions is None else positions.get(index, reveal or 0))
+        for index, (text, reveal) in enumerate(shown)
     ]
     best = shortest(panes) if len(texts) == 1 < len(results) and options.get("compare", True) else None
     described, arrays = [], []
     for pane in panes:
         description = {key: value for key, value in vars(pane).items() if key != "result"}
         if pane.result is not None:
-            index = texts.index(pane.result.text)
+            index = shown.index((pane.result.text, pane.reveal))
             tokens, array = _tokens(pane.result, windows[index][0], windows[index][-1])
             description |= tokens | {"text": index, "standing": standing(pane.result, best)}
             arrays.append(array.tobytes())
         described.append(description)
     excerpts = [
-        {"length": len(text), "pages": pages, "text": text[pages[0] : pages[-1]]}
-        for text, pages in zip(texts, windows, strict=True)
+        {"length": len(text), "pages": pages, "text": text[pages[0] : pages[-1]], "of": texts.index(text)}
+        for (text, _), pages in zip(shown, windows, strict=True)
     ]
     header = json.dumps({**options, "texts": excerpts, "panes": described}, separators=(",", ":")).encode()
     header += b" " * (-len(header) % 4)

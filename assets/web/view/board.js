@@ -11,7 +11,7 @@ import { Scroller } from "./scroller.js";
  * @typedef {import("./payload.js").Tokens} Tokens
  *
  * @typedef {object} Listener
- * @property {(cell: Cell, how: "hover" | "click" | "key") => void} point
+ * @property {(cell: Cell, how: "hover" | "click" | "key", board: Board) => void} point
  * @property {(board: Board) => void} scrolled
  * @property {() => void} release
  * @property {() => void} explain
@@ -19,6 +19,8 @@ import { Scroller } from "./scroller.js";
 
 /** The least characters a block has in each view: denser views take smaller blocks. */
 const BLOCK_SIZE = { text: 240, tokens: 160, aligned: 320 };
+/** A caret this near to the reader's place may be in view already. */
+const NEAR = 4000;
 
 export class Board {
   /** @type {Tokens[]} */
@@ -44,38 +46,77 @@ export class Board {
   }
 
   get cells() {
-    return [...this.scroller.blocks].sort(([one], [other]) => one - other).flatMap(([, block]) => block.cells);
+    return this.scroller.cells;
   }
 
   /**
    * @param {Tokens[]} rows one, unless the view is `aligned`
    * @param {import("./payload.js").ViewName} view
    * @param {number} height
+   * @param {number} width of the whole view
    */
-  load(rows, view, height) {
+  load(rows, view, height, width) {
     this.rows = rows;
     this.#row = Math.min(this.#row, rows.length - 1);
     this.element.style.maxHeight = `${height}px`;
-    this.element.ariaLabel = `Tokens of ${rows.map((row) => row.name).join(", ")}. Arrow keys move between them.`;
+    const label = `Tokens of ${rows.map((row) => row.name).join(", ")}. Arrow keys move between them.`;
+    if (this.element.ariaLabel !== label) this.element.ariaLabel = label;
     const drawOne = view === "tokens" ? drawChips : drawText;
+    const frame = view === "aligned" && this.#frame();
     this.scroller.load({
       edges: this.excerpt.blockEdges(BLOCK_SIZE[view], view !== "text"),
       length: this.excerpt.length,
-      draw: (start, end) => (view === "aligned" ? drawAligned(rows, start, end, this.element) : drawOne(rows[0], start, end)),
+      look: `${view} ${rows.length} ${width} ${height}`,
+      draw: (start, end, old) => (frame ? drawAligned(rows, start, end, frame, old) : drawOne(rows[0], start, end, old)),
     });
   }
 
+  #frame() {
+    const { fontSize, fontFamily } = getComputedStyle(this.element);
+    return { font: `${fontSize} ${fontFamily}`, width: this.element.clientWidth };
+  }
+
   /**
-   * Draw, and show a place in the text while moving as little as possible.
+   * Fill the view, and show what comes before a caret while moving as little as possible.
    * @param {number} place
    */
   reveal(place) {
     const { scroller } = this;
-    const near = scroller.holds(scroller.anchor) && Math.abs(place - scroller.anchor) < 1500;
-    scroller.goTo(place && near ? scroller.anchor : place);
-    if (!this.cells.some((cell) => cell.start <= place && place <= cell.end)) scroller.goTo(place);
-    const cell = this.cells.findLast((drawn) => drawn.start < place);
+    if (place && Math.abs(place - scroller.anchor) < NEAR) scroller.settle();
+    else scroller.goTo(place);
+    const cell = this.#drawnAround(place).findLast((drawn) => drawn.start < place);
     if (cell) scroller.bringIntoView(cell.element);
+  }
+
+  /**
+   * Show a place with what is on both sides of it.
+   * @param {number} place
+   */
+  centre(place) {
+    this.scroller.goTo(place);
+    const cell = this.cells.find((drawn) => drawn.end > place);
+    if (cell) this.scroller.bringIntoView(cell.element, true);
+  }
+
+  /**
+   * Show the cells that hold some characters, or the first of them if there is no room for all.
+   * @param {number} start
+   * @param {number} end
+   */
+  show(start, end) {
+    for (const place of [Math.max(end - 1, start), start]) {
+      const holders = this.#drawnAround(place).filter((cell) => cell.start <= place && place < cell.end);
+      for (const cell of [holders.at(-1), holders[0]]) if (cell) this.scroller.bringIntoView(cell.element);
+    }
+  }
+
+  /**
+   * The cells that exist, once a place is among them.
+   * @param {number} place
+   */
+  #drawnAround(place) {
+    if (!this.scroller.hasDrawn(place)) this.scroller.goTo(place);
+    return this.cells;
   }
 
   /**
@@ -87,7 +128,7 @@ export class Board {
     const cell = drawn && this.cells.find(({ element }) => element === drawn);
     if (!cell) return;
     if (how === "click") [this.#row, this.#cursor] = [this.rows.indexOf(cell.tokens), cell.tokens.first + cell.first];
-    this.#listener.point(cell, how);
+    this.#listener.point(cell, how, this);
   }
 
   /** @param {KeyboardEvent} event */
@@ -132,7 +173,6 @@ export class Board {
     if (!holder(first)) this.scroller.goTo(cell.start);
     const target = holder(first);
     if (target) this.scroller.bringIntoView(target.element);
-    this.#listener.scrolled(this);
-    this.#listener.point(cell, "key");
+    this.#listener.point(cell, "key", this);
   }
 }

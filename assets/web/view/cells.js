@@ -11,6 +11,7 @@
  * @property {number} first the index of its first token
  * @property {number} count how many tokens it holds: 0 for dropped text
  * @property {Cluster[]} clusters none for a token with no source text
+ * @property {boolean} [opensWord] whether a line of the Text view may wrap before its leading space
  *
  * @typedef {Cell & { element: HTMLElement }} DrawnCell
  * @typedef {{ element: HTMLElement, cells: DrawnCell[] }} Block

@@ -1,14 +1,11 @@
-/** What stands under the panes: the token that is pointed at, and a key to the marks in use. */
+/** What is said, under the panes, of the token that is pointed at. */
 
 import { element } from "../dom.js";
-import { badge } from "./badges.js";
-import { cellsOf, spanOf } from "./cells.js";
+import { spanOf } from "./cells.js";
 import { codePoint, spelledOut } from "./clusters.js";
-import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
+import { DROPPED } from "./payload.js";
 
 const [MOST_TOKENS, MOST_CHARACTERS] = [6, 12];
-/** Finding clusters is slow, so the legend looks at only this many characters' worth. */
-const SAMPLE = 400;
 
 /**
  * @param {string} name
@@ -39,29 +36,4 @@ export function describe(cell) {
     facts.push(fact("normalized", `${spelledOut(tokens.excerpt.slice(from, to).join(""))} → ${spelledOut(now)}`));
   }
   return facts;
-}
-
-/** @param {import("./payload.js").Tokens[]} rows */
-export function legend(rows) {
-  /** @type {Map<string, string>} */
-  const marks = new Map();
-  for (const tokens of rows) {
-    const { starts, ends, kinds, flags, excerpt } = tokens;
-    const sharesCodePoint = starts.some((start, index) => index && start < ends[index - 1]);
-    const opening = () => cellsOf(tokens, excerpt.start, Math.min(excerpt.end, excerpt.start + SAMPLE));
-    if (sharesCodePoint || opening().some(({ count }) => count > 1)) marks.set("cell shared t0 last1", "tokens in one character");
-    if (starts.some((start, index) => start === ends[index])) marks.set("cell inserted t0", "inserted");
-    if (tokens.entries.some(([, piece]) => piece === "⟨shift⟩")) marks.set("cell inserted t0 shift", "makes the next letter a capital");
-    for (const kind of [1, 2]) if (kinds.includes(kind)) marks.set(`cell ${KINDS[kind]}`, KINDS[kind]);
-    if (flags.some((flag) => flag & DROPPED)) marks.set("dropped", "dropped");
-    if (flags.some((flag) => (flag & (CHANGED | DROPPED)) === CHANGED)) marks.set("changed", "changed by the normalizer");
-    if (tokens.mutedLabel && flags.some((flag) => flag & MUTED)) marks.set("muted", tokens.mutedLabel);
-    if (flags.some((flag) => flag & MARKED)) marks.set("cell marked", tokens.markedLabel);
-  }
-  return [...marks].map(([classes, meaning]) => {
-    const sample = element("span", `sample ${classes}`);
-    sample.dataset.label = classes.includes("shift") ? "⟨shift⟩" : classes.includes("inserted") ? "▁" : classes === "dropped" ? "\u2003" : "ab";
-    sample.style.setProperty("--badge", badge(2));
-    return element("span", "meaning", sample, ` ${meaning}`);
-  });
 }

@@ -5,33 +5,57 @@ import { cellsOf } from "./cells.js";
 import { drawChip } from "./chip.js";
 import { flagClasses } from "./draw_text.js";
 import { MUTED } from "./payload.js";
+import { redraw } from "./redraw.js";
+
+/** @typedef {import("./cells.js").Cell} Cell */
 
 /**
  * @param {import("./payload.js").Tokens} tokens
  * @param {number} start
  * @param {number} end
- * @returns {import("./cells.js").Block}
+ * @param {import("./cells.js").Block} [old] a block of this view to draw over
  */
-export function drawChips(tokens, start, end) {
-  /** @type {import("./cells.js").DrawnCell[]} */
+export function drawChips(tokens, start, end, old = { element: element("div", "chips"), cells: [] }) {
+  /** @type {Cell[]} */
   const cells = [];
   const stop = end === tokens.excerpt.length ? tokens.sent : tokens.startingFrom(end);
-  for (let index = tokens.startingFrom(start); index < stop; index++) {
-    const token = tokens.token(index);
-    const drawn = chip(`t${tokens.tint(index)}`, token.piece, String(token.id ?? ""), token.bytes);
-    if (token.kind !== "text") drawn.classList.add(token.kind);
-    drawn.classList.add(...flagClasses(tokens.flagsOf(token.start, token.end) & MUTED));
-    cells.push({ tokens, start: token.start, end: token.end, first: index, count: 1, clusters: [], element: drawn });
+  for (let first = tokens.startingFrom(start); first < stop; first++) {
+    cells.push({ tokens, start: tokens.starts[first], end: tokens.ends[first], first, count: 1, clusters: [] });
   }
   for (const cell of cellsOf(tokens, start, end)) {
-    const text = cell.count ? "" : tokens.excerpt.slice(cell.start, cell.end).join("");
     // A chip for each space between WordPiece's words would only be noise.
-    if (text && text !== " ") cells.push({ ...cell, element: chip("bare dropped", text, "dropped", "no token") });
+    if (!cell.count && textOf(cell) !== " ") cells.push({ ...cell, clusters: [] });
   }
   cells.sort((one, other) => one.start - other.start);
-  const block = element("div", "chips");
-  for (const cell of cells) block.append(cell.element);
-  return { element: block, cells };
+  return redraw(old, cells, { isAlike, draw: (cell) => [drawCell(cell)] });
+}
+
+/** @param {Cell} cell */
+const textOf = ({ tokens, start, end }) => tokens.excerpt.slice(start, end).join("");
+
+/** @param {Cell} cell */
+const mutedFlag = ({ tokens, start, end }) => tokens.flagsOf(start, end) & MUTED;
+
+/** @param {Cell} cell */
+function drawCell(cell) {
+  if (!cell.count) return chip("bare dropped", textOf(cell), "dropped", "no token");
+  const { piece, id, bytes, kind } = cell.tokens.token(cell.first);
+  const drawn = chip(`t${cell.tokens.tint(cell.first)}`, piece, String(id ?? ""), bytes);
+  if (kind !== "text") drawn.classList.add(kind);
+  drawn.classList.add(...flagClasses(mutedFlag(cell)));
+  return drawn;
+}
+
+/**
+ * It must compare all that `drawCell` reads.
+ * @param {Cell} old
+ * @param {Cell} cell
+ */
+function isAlike(old, cell) {
+  if (!old.count || !cell.count) return old.count === cell.count && textOf(old) === textOf(cell);
+  const [was, now] = [old.tokens.entry(old.first), cell.tokens.entry(cell.first)];
+  const sameKind = old.tokens.kinds[old.first] === cell.tokens.kinds[cell.first];
+  return sameKind && was.every((part, at) => part === now[at]) && mutedFlag(old) === mutedFlag(cell);
 }
 
 /**

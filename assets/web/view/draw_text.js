@@ -3,29 +3,73 @@
  *
  * A span with side padding, a box of its own or positioned content would stop Arabic joining and break
  * conjuncts and emoji. So boundaries are inset shadows, and even a cluster's token count is a background image.
+ *
+ * Lines wrap between tokens. To forbid wrapping in a whole token would clip one that is wider than its pane, so
+ * only what invites a break is `glued` to what follows, and a `<wbr>` offers one before its leading space.
  */
 
 import { element } from "../dom.js";
 import { badge } from "./badges.js";
+import { RIGHT_TO_LEFT } from "./bidi.js";
 import { cellsOf, spanOf } from "./cells.js";
 import { spelledOut } from "./clusters.js";
 import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
+import { redraw } from "./redraw.js";
 
-/** @typedef {import("./cells.js").Cell} Cell */
+/**
+ * @typedef {import("./cells.js").Cell} Cell
+ * @typedef {import("./clusters.js").Cluster} Cluster
+ */
 
-export const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const INVITES_BREAK = /^[\p{P}\p{S}\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}]/u;
+/** So many clusters fit the narrowest pane in the largest type. */
+const MOST_GLUED = 5;
 
 /**
  * @param {import("./payload.js").Tokens} tokens
  * @param {number} start
  * @param {number} end
- * @returns {import("./cells.js").Block}
+ * @param {import("./cells.js").Block} [old] a block of this view to draw over
  */
-export function drawText(tokens, start, end) {
-  const block = element("div", "text");
-  if (tokens.lang) block.lang = tokens.lang;
-  const cells = cellsOf(tokens, start, end).map((cell) => ({ ...cell, element: block.appendChild(drawCell(cell)) }));
-  return { element: block, cells };
+export function drawText(tokens, start, end, old = { element: element("div", "text"), cells: [] }) {
+  if (old.element.lang !== tokens.lang) old.element.lang = tokens.lang;
+  const cells = cellsOf(tokens, start, end);
+  for (const [index, cell] of cells.entries()) cell.opensWord = index > 0 && opensWord(cell, cells[index - 1]);
+  return redraw(old, cells, { isAlike, draw: (cell) => (cell.opensWord ? [element("wbr"), drawCell(cell)] : [drawCell(cell)]) });
+}
+
+/**
+ * @param {Cell} cell
+ * @param {Cell} previous
+ */
+function opensWord({ tokens, first, count, clusters: [lead] }, previous) {
+  if (!count || !isBlank(lead)) return false;
+  return tokens.starts[first] === lead.start && tokens.ends[first] > lead.end && previous.clusters.at(-1)?.mark !== "newline";
+}
+
+/**
+ * It must compare all that `drawCell` reads.
+ * @param {Cell} old
+ * @param {Cell} cell
+ */
+function isAlike(old, cell) {
+  const { tokens, first, count, clusters } = cell;
+  if (old.count !== count || old.clusters.length !== clusters.length || old.opensWord !== cell.opensWord) return false;
+  const shift = cell.start - old.start;
+  for (let at = 0; at < count; at++) {
+    const [was, now] = [old.first + at, first + at];
+    if (old.tokens.kinds[was] !== tokens.kinds[now]) return false;
+    if (old.tokens.starts[was] + shift !== tokens.starts[now] || old.tokens.ends[was] + shift !== tokens.ends[now]) return false;
+  }
+  if (!clusters.length) return old.tokens.token(old.first).piece === tokens.token(first).piece;
+  const isMarked = old.tokens.isMarked || tokens.isMarked;
+  return clusters.every((now, at) => {
+    const was = old.clusters[at];
+    if (was.text !== now.text || was.mark !== now.mark) return false;
+    if (!isMarked) return true;
+    const sameFlags = old.tokens.flagsOf(was.start, was.end) === tokens.flagsOf(now.start, now.end);
+    return sameFlags && old.tokens.cuts.has(was.start) === tokens.cuts.has(now.start);
+  });
 }
 
 /** @param {Cell} cell */
@@ -47,7 +91,7 @@ export function drawCell(cell) {
     if (to > cell.end && count < 2) drawn.classList.add(backwards ? "open-left" : "open-right");
     if (count > 1) markShared(drawn, cell, backwards);
   }
-  fill(drawn, cell);
+  fill(drawn, cell, to);
   return drawn;
 }
 
@@ -64,26 +108,43 @@ function markShared(drawn, { tokens, first, count }, backwards) {
 }
 
 /**
- * Put a cell's text in it. Only what needs a mark gets an element of its own.
+ * Put a cell's text in it. Only what needs a mark, or glue, gets an element of its own.
  * @param {HTMLElement} drawn
  * @param {Cell} cell
+ * @param {number} tokenEnd
  */
-function fill(drawn, { tokens, clusters }) {
-  let plain = "";
-  for (const { text, start, end, mark, label } of clusters) {
-    const flags = tokens.flagsOf(start, end) & ~MARKED;
-    if (!mark && !flags && !tokens.cuts.has(start)) {
-      plain += text;
-      continue;
-    }
-    if (plain) drawn.append(plain);
-    plain = "";
-    const marked = drawn.appendChild(element("span", mark, text));
-    if (label) marked.dataset.label = label;
-    if (flags) marked.classList.add(...flagClasses(flags));
-    if (tokens.cuts.has(start)) marked.classList.add(RIGHT_TO_LEFT.test(text) ? "cut-right" : "cut-left");
+function fill(drawn, { tokens, count, clusters }, tokenEnd) {
+  let [holder, glued] = [drawn, 0];
+  for (const [index, cluster] of clusters.entries()) {
+    const next = clusters[index + 1];
+    // Chromium lets a glued run of whitespace overflow, where it breaks any other run that is too wide.
+    const goesOn = count > 0 && cluster.end < tokenEnd && !next?.mark;
+    const holdsNext = goesOn && next && INVITES_BREAK.test(cluster.text);
+    if (holdsNext && !glued) holder = drawn.appendChild(element("span", "glued"));
+    const part = drawCluster(tokens, cluster);
+    if (goesOn && part instanceof Element && isBlank(cluster)) part.classList.add("glued");
+    if (typeof part === "string" && holder.lastChild instanceof Text) holder.lastChild.appendData(part);
+    else holder.append(part);
+    glued = holdsNext ? (glued + 1) % MOST_GLUED : 0;
+    if (!glued) holder = drawn;
   }
-  if (plain) drawn.append(plain);
+}
+
+/** @param {Cluster | undefined} cluster */
+const isBlank = (cluster) => cluster?.mark === "space" || cluster?.mark === "tab";
+
+/**
+ * @param {import("./payload.js").Tokens} tokens
+ * @param {Cluster} cluster
+ */
+function drawCluster(tokens, { text, start, end, mark, label }) {
+  const flags = tokens.flagsOf(start, end) & ~MARKED;
+  if (!mark && !flags && !tokens.cuts.has(start)) return text;
+  const marked = element("span", mark, text);
+  if (label) marked.dataset.label = label;
+  if (flags) marked.classList.add(...flagClasses(flags));
+  if (tokens.cuts.has(start)) marked.classList.add(RIGHT_TO_LEFT.test(text) ? "cut-right" : "cut-left");
+  return marked;
 }
 
 /** @param {number} flags */

@@ -2,16 +2,22 @@
 
 import { clustersOf } from "./clusters.js";
 
+const MOST_KNOWN = 64;
+/** @type {Map<string, import("./clusters.js").Cluster[]>} by their text, since an edit leaves most blocks as they were */
+const known = new Map();
+
 export class Excerpt {
   /** @type {Map<string, import("./clusters.js").Cluster[]>} */
   #clusters = new Map();
 
   /**
-   * @param {{ length: number, pages: number[], text: string }} sent
-   * @param {number} index which of the view's texts this is
+   * @param {{ length: number, pages: number[], text: string, of: number }} sent
+   * @param {number} index which of the view's excerpts this is
    */
-  constructor({ length, pages, text }, index) {
+  constructor({ length, pages, text, of }, index) {
     this.index = index;
+    /** Which of the view's texts it is from. */
+    this.of = of;
     this.length = length;
     this.pages = pages;
     this.start = pages[0];
@@ -25,6 +31,16 @@ export class Excerpt {
    */
   slice(start, end) {
     return this.characters.slice(Math.max(start - this.start, 0), Math.max(end - this.start, 0));
+  }
+
+  /**
+   * A place's paragraph, as far as it was sent: the part before the place, and the rest.
+   * @param {number} place
+   */
+  paragraphAround(place) {
+    const at = place - this.start;
+    const [from, to] = [at && this.characters.lastIndexOf("\n", at - 1) + 1, this.characters.indexOf("\n", at)];
+    return [this.characters.slice(from, at).join(""), this.characters.slice(at, to < 0 ? undefined : to).join("")];
   }
 
   /**
@@ -54,8 +70,21 @@ export class Excerpt {
    */
   clusters(start, end) {
     const key = `${start}-${end}`;
-    const found = this.#clusters.get(key) ?? clustersOf(this.slice(start, end).join(""), start);
+    const found = this.#clusters.get(key) ?? clustersAt(this.slice(start, end).join(""), start);
     this.#clusters.set(key, found);
     return found;
   }
+}
+
+/**
+ * @param {string} text
+ * @param {number} start
+ */
+function clustersAt(text, start) {
+  let found = known.get(text) ?? clustersOf(text, start);
+  const shift = start - (found[0]?.start ?? start);
+  if (shift) found = found.map((cluster) => ({ ...cluster, start: cluster.start + shift, end: cluster.end + shift }));
+  if (known.size >= MOST_KNOWN) known.clear();
+  known.set(text, found);
+  return found;
 }

@@ -21,7 +21,7 @@ export function darken() {
 export function light(pointed, boards) {
   darken();
   const [start, end] = spanOf(pointed);
-  for (const cell of boards.flatMap((board) => (board.excerpt === pointed.tokens.excerpt ? board.cells : []))) {
+  for (const cell of boards.flatMap((board) => (board.excerpt.of === pointed.tokens.excerpt.of ? board.cells : []))) {
     const itself = cell.tokens === pointed.tokens && cell.first === pointed.first && cell.count === pointed.count;
     const overlaps = start < end && cell.start < end && cell.end > start;
     if (!overlaps && !(itself && cell.count)) continue;

@@ -15,6 +15,7 @@ import { Excerpt } from "./excerpt.js";
  * @property {boolean} can_retry
  * @property {number} progress
  * @property {boolean} counting
+ * @property {number | null} reveal a place of its own to show
  * @property {Tokens} [tokens]
  *
  * @typedef {object} Payload
@@ -26,7 +27,7 @@ import { Excerpt } from "./excerpt.js";
  * @property {string} [problem]
  * @property {number} [findings]
  * @property {import("../revisions.js").Stamp} [source]
- * @property {{ at: number, occasion: string }} [reveal]
+ * @property {{ at: number | null, occasion: string }} [reveal]
  * @property {{ request: number, text: string }} [clipboard]
  * @property {PaneHead[]} panes
  */
@@ -64,6 +65,8 @@ export class Tokens {
     this.kinds = column(3);
 
     this.flags = new Uint8Array(excerpt.end - excerpt.start);
+    /** Whether any character has a flag or a cut, which in most texts none has. */
+    this.isMarked = [pane.dropped, pane.changed, pane.muted, pane.marked, pane.cuts].some((spans) => spans.length);
     this.#flag(pane.dropped, DROPPED);
     this.#flag(pane.changed, CHANGED);
     this.#flag(pane.muted, MUTED);
@@ -93,8 +96,13 @@ export class Tokens {
   }
 
   /** @param {number} index */
+  entry(index) {
+    return this.entries[this.entryOf[index]];
+  }
+
+  /** @param {number} index */
   token(index) {
-    const [id, piece, hex] = this.entries[this.entryOf[index]];
+    const [id, piece, hex] = this.entry(index);
     const bytes = hex.toUpperCase().replace(/(..)(?=.)/g, "$1 ");
     return { id, piece, bytes, kind: KINDS[this.kinds[index]], start: this.starts[index], end: this.ends[index] };
   }

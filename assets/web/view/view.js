@@ -2,19 +2,22 @@
 
 import { copy } from "../clipboard.js";
 import { answers } from "../keystroke_socket.js";
-import { button, element, listenWhileShown, setChildren } from "../dom.js";
+import { button, element, listenWhileShown } from "../dom.js";
 import { isCurrent, isOvertaken, revisions } from "../revisions.js";
 import { Answer } from "./answer.js";
 import { Board } from "./board.js";
 import { spanOf } from "./cells.js";
-import { describe, legend } from "./details.js";
+import { describe } from "./details.js";
+import { Legend } from "./legend.js";
 import { darken, light } from "./lights.js";
 import { Pane } from "./pane.js";
 import { unpack } from "./payload.js";
 
 export const styles = ["view/view.css", "view/marks.css"];
 
-const HINT = "Point at a token, or reach it with Tab and the arrow keys, for its details.";
+const HINT = matchMedia("(hover: none)").matches
+  ? "Tap a token for its details."
+  : "Point at a token, or reach it with Tab and the arrow keys, for its details.";
 const [COUNTING_POLL_MS, POLL_MS, DIM_MS, RESEND_MS] = [150, 400, 500, 1500];
 /** More pages are fetched when the reader comes this near to the start or the end of those it has. */
 const [NEAR_START, NEAR_END] = [1200, 3600];
@@ -42,11 +45,11 @@ class TokenView {
   #facts = Object.assign(element("div", "facts"), { ariaLive: "polite" });
   #why = button("Why this cut?", () => this.#explain(), "link why");
   #details = element("div", "details", this.#facts, this.#why);
-  #legend = element("div", "legend");
+  #legend = new Legend();
 
   /** @type {import("./board.js").Listener} */
   #listener = {
-    point: (cell, how) => this.#point(cell, how),
+    point: (cell, how, board) => this.#point(cell, how, board),
     scrolled: (board) => this.#follow(board),
     release: () => this.#release(),
     explain: () => this.#explain(),
@@ -61,7 +64,7 @@ class TokenView {
     this.root = root;
     this.send = send;
     this.#aligned.element.classList.add("rows");
-    root.append(this.#answer.element, this.#grid, this.#aligned.element, this.#details, this.#legend);
+    root.append(this.#answer.element, this.#grid, this.#aligned.element, this.#details, this.#legend.element);
     root.addEventListener("pointerleave", () => this.#pinned || darken());
     listenWhileShown(root, revisions, "change", () => this.#showCounts());
     listenWhileShown(root, answers, "frame", (data) => data.key === this.#data.key && this.#show(data));
@@ -88,7 +91,6 @@ class TokenView {
     if (this.#copying && clipboard?.request === this.#copying.request) copy(clipboard.text, this.#copying.pressed);
     if (clipboard) this.#copying = null;
     this.#width ||= this.root.getBoundingClientRect().width;
-    this.#answer.show(this.#data);
     this.#draw();
     this.#showCounts();
     clearTimeout(this.#fetching);
@@ -101,10 +103,13 @@ class TokenView {
     }
   }
 
+  /** Each step measures or changes the page for all panes at once, since to alternate would lay it out each time. */
   #draw() {
     const { panes, view, height, reveal } = this.#data;
     for (const board of this.#boards) board.scroller.catchUp();
     const before = this.#boards[0]?.scroller.anchor ?? 0;
+    this.#release();
+    this.#answer.show(this.#data);
     const parts = new Map(panes.map(({ name }, index) => [`${index} ${name}`, this.#part(index, name)]));
     if ([...parts.keys()].join() !== [...this.#parts.keys()].join()) {
       this.#grid.replaceChildren(...[...parts.values()].map(({ pane }) => pane.element));
@@ -124,22 +129,27 @@ class TokenView {
       board.element.inert = counting;
       board.element.hidden = view === "aligned" || (counting ? board.element.hidden || !board.rows.length : !tokens);
       if (!tokens || view === "aligned") continue;
-      board.load([tokens], view, height);
+      board.load([tokens], view, height, this.#width / columns);
       boards.push(board);
     }
     this.#aligned.element.hidden = view !== "aligned" || !rows.length;
     if (!this.#aligned.element.hidden) {
-      this.#aligned.load(rows.filter(({ excerpt }) => excerpt === rows[0].excerpt), view, height);
+      this.#aligned.load(rows.filter(({ excerpt }) => excerpt === rows[0].excerpt), view, height, this.#width);
       boards.push(this.#aligned);
     }
-    setChildren(this.#legend, legend(rows));
-    this.#release();
+    this.#legend.show(rows);
 
+    const isNews = reveal && reveal.occasion !== this.#occasion;
     for (const board of boards) {
-      const first = board.excerpt.index === 0;
-      if (first && !this.#boards.includes(board)) board.scroller.anchor = before;
-      if (first && reveal && reveal.occasion !== this.#occasion) board.reveal(reveal.at);
-      else board.scroller.goTo(board.scroller.anchor, true);
+      const own = panes.find(({ tokens }) => tokens === board.rows[0])?.reveal ?? null;
+      const [isFirst, isNew] = [board.excerpt.index === 0, !this.#boards.includes(board)];
+      if (own !== null && (isNews || isNew)) {
+        board.centre(own);
+        continue;
+      }
+      if (isFirst && isNew) board.scroller.goTo(before, true);
+      if (isFirst && isNews && reveal.at !== null) board.reveal(reveal.at);
+      else board.scroller.settle();
     }
     this.#occasion = reveal?.occasion ?? "";
     this.#boards = boards;
@@ -200,11 +210,17 @@ class TokenView {
    * A click or a key holds the token, so that the pointer can travel to the link below.
    * @param {import("./cells.js").Cell} cell
    * @param {"hover" | "click" | "key"} how
+   * @param {Board} leader
    */
-  #point(cell, how) {
+  #point(cell, how, leader) {
     if (how === "hover" && this.#pinned) return;
     if (how === "click" && this.#pinned && cell === this.#pointed) return this.#release();
     [this.#pointed, this.#pinned] = [cell, how === "click"];
+    if (how !== "hover") {
+      // To share the leader's top edge is not enough, since one pane may need three times the lines of another.
+      for (const board of this.#boards) if (board !== leader && board.excerpt === leader.excerpt) board.show(...spanOf(cell));
+      this.#fetchAround(leader);
+    }
     light(cell, this.#boards);
     this.#facts.replaceChildren(...describe(cell));
     this.#why.hidden = !this.#data.explain;
@@ -236,7 +252,7 @@ class TokenView {
       this.send?.({ copy: what, pane: index, id: this.#copying.request });
       return;
     }
-    const values = Array.from(tokens.entryOf, (entry) => JSON.stringify(tokens.entries[entry][what === "ids" ? 0 : 1]));
+    const values = Array.from(tokens.entryOf, (_, at) => JSON.stringify(tokens.entry(at)[what === "ids" ? 0 : 1]));
     copy(`[${values.join(", ")}]`, pressed);
   }
 }

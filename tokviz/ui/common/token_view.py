@@ -40,7 +40,7 @@ class Options(TypedDict, total=False):
     source: Draft
     """The revision of a text box that the panes show."""
     reveal: int | None
-    """Without a source, a place to scroll to."""
+    """Without a source, a place in the first text to scroll to. See also `Pane.reveal`."""
     compare: bool
     """Mark the shortest among panes of one text."""
     explain: bool
@@ -76,13 +76,14 @@ class Viewer:
             "answer": inert(options.get("answer", "")),
             "problem": inert(options.get("problem", "")),
         }
-        occasion: object = reveal
+        places = [pane.reveal for pane in panes]
+        occasion: object = (reveal, places)
         if source:
             header["source"], reveal, occasion = source.stamp, source.caret, source.revision
-        if reveal is not None:
+        if any(place is not None for place in (reveal, *places)):
             header["reveal"] = {"at": reveal, "occasion": str(occasion)}
             if occasion != self.revealed:
-                self.positions, self.revealed = {0: reveal}, occasion
+                self.positions, self.revealed = {} if reveal is None else {0: reveal}, occasion
         request, self.copying = self.copying, None
         if request and (result := panes[request["pane"]].result) is not None:
             ids = request["copy"] == "ids"

@@ -31,8 +31,6 @@ TOKENIZER = settings.text("fit_with", scope=settings.Scope.ADDRESS)
 
 LANGUAGE = settings.text("fit_in", scope=settings.Scope.ADDRESS)
 _PROGRESS_STEP = 25
-_LEAD_IN = 50
-"""Characters in view before the cut."""
 
 KEEP = settings.choice("keep", [keep.value for keep in Keep])
 _PARTS = {"start": "the start", "end": "the end", "both": "both ends"}
@@ -66,16 +64,15 @@ def _each_language(name: str, limit: int) -> None:
     matches = {language: declaration().match(language.tag) for language in found.languages}
     usable = {language: match for language, match in matches.items() if match and not match.fault}
     fits = _fits(tokenizer, list(dict.fromkeys(usable.values())), limit)
-    title, ranking = (
-        context.conclusion(fits, "the Declaration of Human Rights", name, limit),
-        context.ranked(fits),
-    )
+    model = tokenizers.model_names([name])[name]
+    title = context.conclusion(fits, "the Declaration of Human Rights", model, limit)
+    ranking = context.ranked(fits)
     heading = charts.conclusion(title)
     if not ranking:
         return
     left_out = {
         "Cannot be encoded": [one.language.name for one in fits if one.documents is None],
-        "No sound translation": [language.name for language in matches if language not in usable],
+        "No reliable translation": [language.name for language in matches if language not in usable],
     }
     chart, passage = st.columns(2, gap="medium")
     with chart:
@@ -135,18 +132,8 @@ def _passage(fits: Sequence[Fit], name: str) -> None:
     tag = widgets.select("See the cut in", LANGUAGE, names, fits[-1].language.tag)
     result, cut = by_tag[tag].result, by_tag[tag].cut
     note = "All of it fits." if cut.fits else f"The first {cut.tokens:,} fit."
-    pane = Pane(
-        name,
-        result,
-        tokenizers.title(name),
-        note,
-        lang=tag,
-        muted=cut.muted,
-        muted_label="cut off",
-        cuts=cut.cuts,
-    )
-    place = 0 if cut.fits else max(0, cut.start - _LEAD_IN)
-    token_view([pane], key="context", height=250, reveal=place, compare=False)
+    pane = _with_cut(Pane(name, result, tokenizers.title(name), lang=tag), cut)
+    token_view([replace(pane, note=note)], key="context", height=250, compare=False)
 
 
 @st.fragment
@@ -156,18 +143,18 @@ def _own_text(limit: int, keep: Keep) -> None:
     panes = encoder().panes(text, tokenizers.chosen())
     ways = {pane.name: truncations(pane.result, limit) for pane in panes if pane.result is not None}
     cuts = {name: found[keep] for name, found in ways.items()}
-    page.answer(_verdict(cuts, limit, keep))
-    first = next(iter(cuts.values()), None)
+    models = tokenizers.model_names(ways)
+    page.answer(_verdict({models[name]: cut for name, cut in cuts.items()}, limit, keep))
     live_token_view(
         [_with_cut(pane, cuts[pane.name]) if pane.name in cuts else pane for pane in panes],
         key="own-text",
         height=150,
-        reveal=first.cuts[0] if first and first.cuts else None,
         compare=False,
     )
     if not all(cut.fits for cut in cuts.values()):
         rows = [
-            {"Tokenizer": inert(name)} | {f"Keeping {_PARTS[way]} loses": _loss(found[way]) for way in Keep}
+            {"Model": inert(models[name])}
+            | {f"Keeping {_PARTS[way]} loses": _loss(found[way]) for way in Keep}
             for name, found in ways.items()
         ]
         st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
@@ -176,7 +163,12 @@ def _own_text(limit: int, keep: Keep) -> None:
 def _with_cut(pane: Pane, cut: Truncation) -> Pane:
     note = "All of it fits." if cut.fits else f"Keeps {cut.tokens:,}."
     return replace(
-        pane, muted=cut.muted, muted_label="cut off", cuts=cut.cuts, note=f"{note} {pane.note}".strip()
+        pane,
+        muted=cut.muted,
+        muted_label="cut off",
+        cuts=cut.cuts,
+        reveal=cut.cuts[0] if cut.cuts else 0,
+        note=f"{note} {pane.note}".strip(),
     )
 
 
@@ -184,7 +176,7 @@ def _verdict(cuts: Mapping[str, Truncation], limit: int, keep: Keep) -> str:
     if not cuts:
         return "Choose a tokenizer above."
     if all(cut.fits for cut in cuts.values()):
-        return f"The whole text fits in {counted(limit, 'token')} with every tokenizer here."
+        return f"The whole text fits in {counted(limit, 'token')} with every model here."
     losses = {name: cut.end - cut.start for name, cut in cuts.items()}
     least, most = min(losses, key=losses.__getitem__), max(losses, key=losses.__getitem__)
     opening = f"Keeping {_PARTS[keep]} in {counted(limit, 'token')} loses {losses[most]:,} of "
