@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.subplots import make_subplots
@@ -11,9 +10,8 @@ from tokviz.audit import sentences
 from tokviz.audit.figures import CAVEAT, MEASURES, Figures, Histogram, Line, figure_lines, histogram
 from tokviz.audit.report import figure_rows
 from tokviz.audit.run import Audit
-from tokviz.text import inert
 from tokviz.ui.audit import data
-from tokviz.ui.common import charts, page, settings, tokenizers, widgets
+from tokviz.ui.common import charts, markup, page, settings, tokenizers, widgets
 
 FIGURE = settings.choice("group_figure", MEASURES, "tokens_per_character")
 _GROUP = settings.unchosen("audit-group")
@@ -89,19 +87,8 @@ def _figure(bins: Histogram, found: dict[str, Figures]) -> go.Figure:
 
 
 def _table(labels: Sequence[str], figures: Sequence[Line]) -> None:
-    lines = [[line.label, *line.values, line.meaning] for line in figures]
-    names = list(map(inert, labels))
-    st.dataframe(
-        pd.DataFrame(lines, columns=["Figure", *names, "What it means"]),
-        hide_index=True,
-        height="content",
-        row_height=30,
-        column_config={
-            "Figure": st.column_config.TextColumn(width=165),
-            **{name: st.column_config.TextColumn(alignment="right") for name in names},
-        },
-        alt="Each figure for each tokenizer, with its meaning",
-    )
+    lines = ([line.label, *line.values, line.meaning] for line in figures)
+    markup.figures("Each figure for each model", ["Figure", *labels, "What it means"], lines, then_text=True)
 
 
 def groups(work: data.Work, done: Audit) -> None:

@@ -15,8 +15,7 @@ from tokviz.errors import LimitError
 from tokviz.limits import MAX_LINK_BYTES
 from tokviz.text import listed
 from tokviz.ui.common import components, page
-from tokviz.ui.common.addresses import class_urls as class_urls
-from tokviz.ui.common.addresses import join_urls
+from tokviz.ui.common.addresses import class_urls, page_url
 from tokviz.ui.common.session import COMPRESSED, LEFT_OUT, LINK_FORMAT, compressed, fragment, session
 
 _READABLE = 500
@@ -33,15 +32,11 @@ def query(params: Mapping[str, list[str]]) -> str | None:
 
 def link(params: Mapping[str, list[str]]) -> str:
     """A link to this page. On the host's own screen, it has the address at which others can reach it."""
-    here = urlsplit(st.context.url or "")
-    origin = f"{here.scheme}://{here.netloc}"
-    if _is_local(origin) and (urls := join_urls()):
-        origin = urls[0]
     spelled = query({"v": [LINK_FORMAT], **params})
     if spelled is None or len(spelled) > _READABLE:
         packed = f"v={LINK_FORMAT}&{COMPRESSED}={compressed(params)}"
         spelled = min(spelled or packed, packed, key=len)
-    if len(url := f"{origin}{here.path or '/'}?{spelled}") > MAX_LINK_BYTES:
+    if len(url := f"{page_url()}?{spelled}") > MAX_LINK_BYTES:
         raise LimitError(
             f"This is too long for a link, even compressed: the limit is {MAX_LINK_BYTES:,} bytes. "
             "Shorten the text, or download an export instead."

@@ -48,14 +48,28 @@ def table(
 
     The second has room for text, unless the table is `narrow`. With `counts`, it takes all the spare width.
     """
-    classes = "tv-grid" + " tv-counts" * counts + " tv-narrow" * narrow
+    _table(title, header, rows, "tv-counts" * counts + " tv-narrow" * narrow)
+
+
+def figures(
+    title: str, header: Sequence[str], rows: Iterable[Iterable[str]], *, then_text: bool = False
+) -> None:
+    """A short table of figures, but for its first column and, with `then_text`, its last.
+
+    `st.dataframe` would have the browser run 1.2 MB more of scripts.
+    """
+    cells = (list(map(plain, row)) for row in rows)
+    _table(title, header, cells, "tv-narrow tv-figures" + " tv-then-text" * then_text)
+
+
+def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[Html]], classes: str) -> None:
     head = "".join(f'<th scope="col">{explained(cell)}</th>' for cell in header)
     body = "".join(
         f'<tr><th scope="row">{first}</th>{"".join(f"<td>{cell}</td>" for cell in rest)}</tr>'
         for first, *rest in rows
     )
     st.html(
-        f'<div class="{classes}" role="region" aria-label="{plain(title)}" tabindex="0">'
+        f'<div class="tv-grid {classes}" role="region" aria-label="{plain(title)}" tabindex="0">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
 

@@ -213,6 +213,13 @@ def tabs(
                 parts[name][1](*arguments)
 
 
+def fold(label: str, draw: Callable[[], object], *, key: str) -> None:
+    """For what is slow to draw, and seldom wanted: it is drawn only while the fold is open."""
+    with (drawn := st.expander(label, type="compact", key=key, on_change="rerun")):
+        if drawn.open:
+            draw()
+
+
 def menu(label: str, options: Collection[str], chosen: Callable[[str], None], **look: Any) -> None:
     """A menu of actions. `chosen` is called before the run, so that a later click cannot cut it short."""
     key = f"menu-{label}"

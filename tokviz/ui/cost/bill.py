@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-import pandas as pd
 import streamlit as st
 
 from tokviz.cost import assumptions, report, what_if
 from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.cost.turns import BREAKDOWN
-from tokviz.text import inert
 from tokviz.tokenization import Basis
-from tokviz.ui.common import charts, language_pickers, method, page, settings, widgets
+from tokviz.ui.common import charts, language_pickers, markup, method, page, settings, widgets
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.cost import chart, controls, editor, formats, log, request
@@ -198,22 +196,8 @@ def _context_rows(scenario: Scenario) -> Rows:
 
 
 def _table(quotes: Sequence[Quote], rows: Rows) -> None:
-    cells = {str(i): [inert(cell(quote)) for cell in rows.values()] for i, quote in enumerate(quotes)}
-    headings = {"row": st.column_config.TextColumn("US dollars" * ("A month" in rows), pinned=True)} | {
-        str(i): st.column_config.TextColumn(
-            inert(quote.model.label), width=_width(quote.model.label), alignment="right"
-        )
-        for i, quote in enumerate(quotes)
-    }
-    table = pd.DataFrame({"row": list(map(inert, rows))} | cells)
-    st.dataframe(
-        table, column_config=headings, hide_index=True, row_height=28, height=38 + 28 * min(len(rows), 14)
-    )
-
-
-def _width(heading: str) -> int:
-    """In pixels. Left to itself, a column keeps the width of the model that was there before."""
-    return max(24 + 7 * len(heading), 160)
+    header = ["US dollars" if "A month" in rows else "Language", *(quote.model.label for quote in quotes)]
+    markup.figures("The bill", header, ([name, *map(cell, quotes)] for name, cell in rows.items()))
 
 
 def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
@@ -222,18 +206,17 @@ def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
     st.space("xsmall")
     words, figures = st.columns([2, 3], gap="medium")
     rows = [
-        {
-            "What if": inert(one.assumption),
-            "A month": f"{'+' * (one.dollars > 0)}{report.money(one.dollars)}",
-            "Change": f"{one.dollars / quote.total.value:+.1%}".replace("-", "−"),
-        }
+        (
+            one.assumption,
+            f"{'+' * (one.dollars > 0)}{report.money(one.dollars)}",
+            f"{one.dollars / quote.total.value:+.1%}".replace("-", "−"),
+        )
         for one in effects
     ]
     with words:
         most = effects[0].assumption[0].lower() + effects[0].assumption[1:]
-        page.answer(f"With {quote.model.label}, the total moves most with {most}: {rows[0]['Change']}.")
+        page.answer(f"With {quote.model.label}, the total moves most with {most}: {rows[0][2]}.")
         if changes:
             page.notice(" ".join(changes))
     with figures:
-        right = {name: st.column_config.TextColumn(alignment="right") for name in ("A month", "Change")}
-        st.dataframe(pd.DataFrame(rows), column_config=right, hide_index=True, row_height=28)
+        markup.figures("What moves the total", ["What if", "A month", "Change"], rows)

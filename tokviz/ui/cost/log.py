@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-import pandas as pd
 import streamlit as st
 
 from tokviz.cost import assumptions, log, prices, report
@@ -12,8 +11,8 @@ from tokviz.cost.prices import Model
 from tokviz.cost.quotes import Range
 from tokviz.errors import InputError
 from tokviz.files import Upload
-from tokviz.text import counted, inert
-from tokviz.ui.common import charts, documents, page, settings, uploads
+from tokviz.text import counted
+from tokviz.ui.common import charts, documents, markup, page, settings, uploads
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.session import remembered
 from tokviz.ui.cost import chart, formats
@@ -82,9 +81,9 @@ def show_accuracy(found: LogReport) -> None:
         return
     st.space("xsmall")
     st.subheader("How far the counts are from the billed ones", anchor=False)
-    rows = (
+    rows = [
         {
-            "Model": one.basis.marked(inert(one.model)),
+            "Model": one.basis.marked(one.model),
             "Requests": f"{one.requests:,}",
             "Input billed": f"{one.billed:,}",
             "Input counted": f"{one.counted:,}",
@@ -93,8 +92,8 @@ def show_accuracy(found: LogReport) -> None:
             "90th percentile": f"{one.p90:.1%}",
         }
         for one in found.accuracy
-    )
-    st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
+    ]
+    markup.figures("Counted against billed", list(rows[0]), (row.values() for row in rows))
     page.caption(
         "Each other model counts every request itself. It is given the billed output, in its own tokens, "
         "the billed reasoning, and the same share from the cache."

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from tokviz.catalog import catalog, ollama
@@ -14,9 +13,9 @@ from tokviz.chat.messages import BESIDES_TEXT
 from tokviz.cost.prices import MAX_TOKENS, Model
 from tokviz.errors import InputError
 from tokviz.limits import MAX_TOKENIZERS
-from tokviz.text import counted, inert, listed
+from tokviz.text import counted, listed
 from tokviz.tokenization import Basis
-from tokviz.ui.common import page, settings, tokenizers, widgets
+from tokviz.ui.common import markup, page, settings, tokenizers, widgets
 from tokviz.ui.common.server import permissions
 from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.token_view import token_view
@@ -50,11 +49,7 @@ def show(chat: Conversation, models: Sequence[Model], priced: Forms) -> None:
         page.answer(_verdict(*next(pair for pair in counts.items() if lead in (None, pair[0]))))
     if chat.messages[-1].role == "assistant" and not chat.options.get("continue_final_message"):
         page.caption("It ends in a reply. The bill takes that for output; here it is counted as sent.")
-    table = _table(counts, forms)
-    numbers = {
-        str(name): st.column_config.NumberColumn(format="%,d") for name in table.select_dtypes("number")
-    }
-    st.dataframe(table, column_config=numbers, hide_index=True, row_height=28)
+    _table(counts, forms)
     if panes := [_pane(name, found) for name, found in counts.items() if found.sequence is not None]:
         token_view(panes[:MAX_TOKENIZERS], key="chat", height=200, compare=False)
     if any(found.estimate for found in counts.values()):
@@ -128,21 +123,23 @@ def _verdict(name: str, found: ChatCount) -> str:
     return f"{sentence} Not counted: {listed(found.uncounted)}." if found.uncounted else sentence
 
 
-def _table(counts: Mapping[str, ChatCount], forms: Forms) -> pd.DataFrame:
-    def row(name: str, found: ChatCount) -> dict[str, object]:
+def _table(counts: Mapping[str, ChatCount], forms: Forms) -> None:
+    def row(name: str, found: ChatCount) -> dict[str, str]:
         basis, error = forms[name].basis, found.error
         method = "A fitted rule" if found.estimate else found.source[0].upper() + found.source[1:]
         return {
-            "Model": f"{inert(name)} · {basis}" if basis.mark else inert(name),
-            "In all": found.count,
+            "Model": page.by_model(basis.marked(name)),
+            "In all": f"{found.count:,}",
             "Error: median, 90th percentile": f"{error.median:.1%}, {error.p90:.1%}" if error else "",
-            "Not counted": inert(", ".join(found.uncounted)),
-            **{part.capitalize(): size for part, size in _parts(found).items()},
+            "Not counted": ", ".join(found.uncounted),
+            **{part.capitalize(): f"{size:,}" for part, size in _parts(found).items()},
             "Counted by": f"A stand-in: {forms[name].tokenizer.name}" if basis is Basis.ESTIMATE else method,
         }
 
-    table = pd.DataFrame(row(*pair) for pair in counts.items())
-    return table.loc[:, table.astype(bool).any() | (table.columns == "In all")]
+    rows = [row(*pair) for pair in counts.items()]
+    header = [name for name in rows[0] if name == "In all" or any(one[name] not in ("", "0") for one in rows)]
+    cells = ([one[name] for name in header] for one in rows)
+    markup.figures("The request’s tokens, by part", header, cells, then_text=True)
 
 
 def _pane(name: str, found: ChatCount) -> Pane:

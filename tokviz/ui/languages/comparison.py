@@ -9,7 +9,7 @@ import streamlit as st
 from tokviz.languages import comparison, conclusions
 from tokviz.languages.premium import Premium, Premiums
 from tokviz.text import inert
-from tokviz.ui.common import charts, language_pickers, page, settings, tokenizers
+from tokviz.ui.common import charts, language_pickers, page, settings, tokenizers, widgets
 from tokviz.ui.common.languages import RANK_BY, entered_shares, traffic_shares
 from tokviz.ui.languages import figures
 
@@ -142,12 +142,15 @@ def causes(found: Premiums) -> None:
         )
     else:
         page.answer(conclusions.ranking(found, name))
+    widgets.fold("Every figure", lambda: _every_figure(found), key="every-figure")
+
+
+def _every_figure(found: Premiums) -> None:
     frame = pd.DataFrame(found.records(), columns=list(_COLUMNS)).rename(columns=_COLUMNS)
     frame["Model"] = frame["Model"].map(tokenizers.model_names(found.tokenizers))
     frame[["Language", "Model"]] = frame[["Language", "Model"]].map(inert)
     lost = {"Lost": st.column_config.NumberColumn(format="percent")}
-    with st.expander("Every figure", type="compact"):
-        st.dataframe(frame, hide_index=True, row_height=28, placeholder="", column_config=lost)
+    st.dataframe(frame, hide_index=True, row_height=28, placeholder="", column_config=lost)
 
 
 def best(found: Premiums) -> None:

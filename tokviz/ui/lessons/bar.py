@@ -7,7 +7,7 @@ import streamlit as st
 
 from tokviz.lessons import agendas, editing
 from tokviz.lessons.course import GUESS, START, Place
-from tokviz.ui.common import components, links, page, shell, widgets
+from tokviz.ui.common import addresses, components, links, page, shell, widgets
 from tokviz.ui.common.room_server import ROOM, WANDERING
 from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import Derived
@@ -93,7 +93,7 @@ def _short_bar(workshop: Workshop) -> None:
 
 
 def _menu(workshop: Workshop) -> None:
-    controls, code = st.columns([3, 2]) if links.class_urls() else (st.container(), None)
+    controls, code = st.columns([3, 2]) if addresses.class_urls() else (st.container(), None)
     with controls:
         _choose_lesson(workshop, "stretch")
         if not workshop.is_learner:

@@ -9,7 +9,7 @@ from tokviz.lessons.course import GUESS, PREDICT, REMEMBER, START, Lesson, Place
 from tokviz.lessons.predictions import choices, is_shown
 from tokviz.lessons.room import Vote
 from tokviz.text import counted, inert
-from tokviz.ui.common import links, markup, page
+from tokviz.ui.common import addresses, links, markup, page
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.lessons import game, room, scenes, sentences
 from tokviz.ui.lessons.navigation import DRAFT, PROJECTOR, Workshop, go
@@ -38,7 +38,7 @@ def _terms(workshop: Workshop) -> None:
 
 
 def _opening(workshop: Workshop) -> None:
-    course, invites = workshop.course, links.class_urls() and not workshop.is_learner
+    course, invites = workshop.course, addresses.class_urls() and not workshop.is_learner
     example, code = st.columns([5, 2], gap="medium") if invites else (st.container(), None)
     with example:
         scenes.show(course.opening, scenes.scene_inputs(START, course.opening))

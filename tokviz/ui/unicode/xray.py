@@ -82,8 +82,12 @@ def _strip(inspection: Inspection, explained: str | None) -> dict[str, Any]:
 
 
 def characters(inspection: Inspection) -> None:
+    page.caption(inspection.lengths_sentence())
+    widgets.fold("Every character, with its name", lambda: _table(inspection), key="every-character")
+
+
+def _table(inspection: Inspection) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        page.caption(inspection.lengths_sentence())
         query = widgets.line(
             "Search the characters",
             _SEARCH,
