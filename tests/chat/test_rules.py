@@ -50,7 +50,7 @@ def test_the_constants_are_what_the_script_fits(load, reference_data, monkeypatc
 
 
 def test_the_docs_give_the_measured_errors():
-    docs = (ROOT / "docs" / "requests.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs" / "methods.md").read_text(encoding="utf-8")
     for api, errors in table()["errors"].items():
         cells = (f"{one['requests']} | {one['median']:.1%} | {one['p90']:.1%}" for one in errors.values())
         assert f"| {api} | {' | '.join(cells)} |" in docs

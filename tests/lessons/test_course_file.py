@@ -23,7 +23,7 @@ from tokviz.text import well_formed
 
 RELEASED = Path(__file__).parent / "released"
 SAVED = write_course(bundled())
-(EXAMPLE,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "courses.md").read_text("utf-8"), re.DOTALL)
+(EXAMPLE,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "files.md").read_text("utf-8"), re.DOTALL)
 
 
 def test_the_released_files_open_whole_by_path_folder_or_upload():

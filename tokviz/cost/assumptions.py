@@ -139,7 +139,7 @@ def price_notes(model: Model) -> list[str]:
     notes = {
         "prices edited": any(kind in model.edit.changes() for kind in EDITABLE_RATES),
         "batch": bool(model.batch),
-        f"dearer above {model.tier_start or 0:,} tokens": model.tier_start is not None,
+        f"higher price above {model.tier_start or 0:,} tokens": model.tier_start is not None,
         "peak hours": model.by_time_of_day,
         "plus a fee a request": model.prices.requests_kcount is not None,
     }

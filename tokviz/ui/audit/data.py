@@ -87,8 +87,9 @@ def choose() -> Work | None:
         if files:
             st.button("Back to the sample", type="tertiary", on_click=FILES.set, args=((),))
         page.caption("Links leave your files out." if files else f"The sample: {dataset.sample().reading}.")
-        st.caption("Token limit per row", width="content", help=_LIMIT_HELP)
-        widgets.number("Token limit per row", LIMIT, label_visibility="collapsed", width=130)
+        with st.container(horizontal=True, vertical_alignment="center", gap="small", width="content"):
+            st.caption("Token limit per row", width="content", help=_LIMIT_HELP)
+            widgets.number("Token limit per row", LIMIT, label_visibility="collapsed", width=130)
     if not files:
         return _work_on("sample", [dataset.sample()])
     with st.expander("Your data", expanded=True, icon=":material/table:"), page.errors_shown():

@@ -43,8 +43,11 @@ def overview(work: data.Work, done: Audit) -> None:
     credits = data.credits(done, before=scope)
     if data.LIMIT.get() < bins.starts[-1]:
         credits["caption"] = f"{credits['source']} The dashed line is the limit."
+    slide = _figure(bins, found)
+    # On the page, the table below has the figures, and on a phone they would lie over the bars.
+    figure = go.Figure(slide).for_each_annotation(lambda note: note.update(text=note.text.split("<br>")[0]))
     charts.show(
-        _figure(bins, found), key="tokens-per-row", title=verdict, rows=rows, heading=heading, **credits
+        figure, slide=slide, key="tokens-per-row", title=verdict, rows=rows, heading=heading, **credits
     )
     label = tokenizers.labeller(credits["bases"])
     _table([label(done.label(name)) for name in found], figure_lines(done, data.LIMIT.get(), group))

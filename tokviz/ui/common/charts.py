@@ -22,7 +22,16 @@ PALETTE = (
     *("#999933", "#8a6fd1", "#aa4499", "#44aa99", "#cc6677", "#a6761d"),
 )
 NEUTRAL = "#8894a2"
-_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "title": {"text": ""}}
+# It has the whole width, and any height: otherwise, on a phone, it is one column that scrolls.
+_LEGEND = {
+    "orientation": "h",
+    "xref": "container",
+    "yref": "container",
+    "x": 0,
+    "y": 1,
+    "yanchor": "top",
+    "maxheight": 1,
+}
 _LABELS = ("name", "text", "hovertext", "x", "y", "ticktext", "categoryarray")
 _ROW_PIXELS = 19
 _LONGEST_NAME = 30
@@ -108,6 +117,8 @@ def _relabelled(figure: go.Figure, relabel: Callable[[str], str]) -> go.Figure:
         for field in _LABELS:
             if field in part and isinstance(old := part[field], str | tuple) and (new := each(old)) != old:
                 part[field] = new
+    for axis in figure.select_xaxes(lambda axis: axis.side == "top" and axis.ticktext):  # columns are narrow
+        axis.update(ticktext=[text.replace(" (", "<br>(") for text in axis.ticktext], tickangle=0)
     return figure
 
 

@@ -25,7 +25,7 @@ def ways_in() -> None:
         _IS_NEW.set(False)
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="ways-in"):
         if _IS_NEW.get():
-            page.caption("Models read, and charge, by the token. Type below to see yours, or:")
+            page.caption("Models read text as tokens. Type below to see yours, or:")
             for name, (label, icon) in _WAYS_IN.items():
                 st.page_link(page.path(name), label=label, icon=icon)
             st.button("Hide", type="tertiary", on_click=_IS_NEW.set, args=(False,))

@@ -81,7 +81,7 @@ def _causes(inspection: Inspection, explained: str) -> None:
     figure.update_layout(
         barmode="stack",
         bargap=0.16,
-        height=22 + 19 * math.ceil(len(figure.data) / 3) + 21 * len(counts),
+        height=22 + 19 * math.ceil(len(figure.data) / 2) + 19 * len(counts),
         showlegend=True,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False},
