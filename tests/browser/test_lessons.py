@@ -47,7 +47,7 @@ def test_each_lesson_and_kind_of_scene_on_a_projector_offline_with_an_empty_cach
     page.go_back()
     expect(page.locator(".tv-remark")).to_contain_text("The answer: 123 | 456 | 7")
     page.go_back()
-    expect(main).to_contain_text("Where does Llama 3 cut this number?")
+    expect(main).to_contain_text("Where does Llama 3 split this number?")
     page.go_forward()
     page.go_forward()
     expect(main).to_contain_text("Commas cost tokens")

@@ -196,7 +196,7 @@ def test_a_learner_cannot_lead_by_the_presenters_addresses_or_messages(person, t
         last_room = {"step": "ids/try", "agenda": "all", "time": time.time() * 1000}
         learner.evaluate("last => localStorage.setItem('tokviz:1:room', JSON.stringify(last))", last_room)
         learner.reload()
-        expect(learner.get_by_text("Where does Llama 3 cut this number?")).to_be_visible()
+        expect(learner.get_by_text("Where does Llama 3 split this number?")).to_be_visible()
         teacher = person(server.presenter)
         teacher.get_by_role("button", name="Start the room").click()
         expect(learner.get_by_text("Following the presenter")).to_be_visible()
