@@ -1,7 +1,9 @@
-"""Typing, pasting and scrolling on Compare, with the four default tokenizers, in real Chromium."""
+"""Typing, pasting and scrolling on Compare, in real Chromium."""
 
 import statistics
 from collections.abc import Iterator
+
+from playwright.sync_api import Browser
 
 import tokviz
 from benchmarks.browsing import EVERY_PANE, app, empty_app, keystroke, opened, paste
@@ -10,7 +12,9 @@ from benchmarks.figures import Figure, milliseconds
 from benchmarks.samples import prose
 from scripts import harness
 from scripts.fetch_test_data import CACHE
+from tokviz.text import listed
 
+_QUICK_FOUR = ("o200k", "llama3", "mistral-7b", "tekken")
 _QUICK_PANES = f"{EVERY_PANE}:not([data-tokenizer^=claude])"
 # Scroll a pane for 240 frames at the speed of a brisk wheel: how long each took, and whether it showed text.
 _SCROLL = """async (box) => {
@@ -28,6 +32,21 @@ _SCROLL = """async (box) => {
 }"""
 
 
+def _short_and_long(browser: Browser, url: str) -> Iterator[Figure]:
+    """In turns, so that a change in the machine's speed falls on both alike."""
+    page = opened(browser, f"{url}/?v=2&{'&'.join(f't={name}' for name in _QUICK_FOUR)}")
+
+    def typed(length: int) -> float:
+        paste(page, prose("English", length))
+        return keystroke(page, 14)
+
+    short, long = map(statistics.median, zip(*[(typed(200), typed(20_000)) for _ in range(5)], strict=True))
+    page.close()
+    work = f"Keystroke to paint with {listed([f'`{name}`' for name in _QUICK_FOUR])}"
+    yield Figure(f"{work}, 200 characters", short)
+    yield Figure(f"{work}, 20,000 characters", long, "ms", short, "itself at 200", 1.3)
+
+
 def measure() -> Iterator[Figure]:
     with harness.chromium() as browser:
         with empty_app() as server:
@@ -35,6 +54,7 @@ def measure() -> Iterator[Figure]:
             empty = keystroke(page)
             page.close()
         with app() as server:
+            yield from _short_and_long(browser, server.url)
             page = opened(browser, server.url)
             paste(page, prose("English", 200))
             short = keystroke(page)

@@ -171,3 +171,16 @@ def test_keystrokes_take_their_own_socket_and_run_no_script(visit):
         expect_count(page, "chars", count)
     sent = [url.rpartition("/")[2] for url in page.evaluate("sent")]
     assert sent == ["direct"] * 3
+
+
+def test_a_letter_that_was_sent_but_never_reached_the_box_is_taken_back(visit):
+    page = visit(text="abc", t="chars")
+    page.evaluate("addEventListener('beforeinput', (event) => event.preventDefault(), { once: true })")
+    box(page).press("ControlOrMeta+End")
+    keys(page, "x")
+    harness.settle(page)
+    expect_text(page, "abc")
+    keys(page, "y")
+    expect_text(page, "abcy")
+    keys(page, UNDO)
+    expect_text(page, "abc")

@@ -77,6 +77,15 @@ def test_lines_wrap_between_tokens_and_copy_as_the_text(visit, load):
         box(page).click()
 
 
+def test_a_selection_over_several_paragraphs_copies_as_the_text(visit):
+    text = f"{udhr('English', 100)}\n\n{udhr('Arabic', 90)}\n\tand  {udhr('Hindi', 40)}"
+    page = visit(text=text, t="o200k")
+    assert pane(page, "o200k").locator(".text").count() > 1
+    pane(page, "o200k").locator(".scroller").select_text()
+    page.keyboard.press("ControlOrMeta+C")
+    assert clipboard(page) == text
+
+
 def test_a_token_wider_than_its_pane_still_wraps(visit, load):
     page = visit(text="", t=["o200k", "llama3", "gpt2", "words"], size=(1250, 768))
     for text in (

@@ -16,7 +16,7 @@ import regex
 from tokviz.engines import Tokenizer
 from tokviz.engines.per_tokenizer import per_tokenizer
 from tokviz.text import Ints
-from tokviz.tokenization import Tokenization, Vocabulary
+from tokviz.tokenization import Tokenization
 from tokviz.view.panes import Pane, loss, shortest, standing
 
 PAGE = 1_500
@@ -27,7 +27,7 @@ _PAGE_ENDS = [
     for pattern in (r"\n", r"\S(?= )", r"[^\u200d\r\p{ccc=9}](?=[^\p{M}\p{GCB=Extend}\u200d\p{RI}])")
 ]
 
-_Entry = tuple[int, str, str]
+_dumps = json.JSONEncoder(separators=(",", ":")).encode
 _MOST_KNOWN = 10_000
 
 
@@ -45,19 +45,25 @@ def pack(panes: Sequence[Pane], positions: Mapping[int, int] | None, **options: 
     described, arrays = [], []
     for pane in panes:
         description = {key: value for key, value in vars(pane).items() if key != "result"}
+        entries: list[str] = []
         if pane.result is not None:
             index = shown.index((pane.result.text, pane.reveal))
-            tokens, array = _tokens(pane.result, windows[index][0], windows[index][-1])
+            tokens, entries, array = _tokens(pane.result, windows[index][0], windows[index][-1])
             description |= tokens | {"text": index, "standing": standing(pane.result, best)}
             arrays.append(array.tobytes())
-        described.append(description)
+        described.append(_with_list(description, "entries", entries))
     excerpts = [
         {"length": len(text), "pages": pages, "text": text[pages[0] : pages[-1]], "of": texts.index(text)}
         for (text, _), pages in zip(shown, windows, strict=True)
     ]
-    header = json.dumps({**options, "texts": excerpts, "panes": described}, separators=(",", ":")).encode()
+    header = _with_list({**options, "texts": excerpts}, "panes", described).encode()
     header += b" " * (-len(header) % 4)
     return b"".join([struct.pack("<I", len(header)), header, *arrays])
+
+
+def _with_list(fields: Mapping[str, Any], name: str, items: Sequence[str]) -> str:
+    """JSON of some fields, and of one more whose items are JSON already."""
+    return f'{_dumps(fields)[:-1]},"{name}":[{",".join(items)}]}}'
 
 
 def _window(text: str, position: int | None) -> list[int]:
@@ -81,13 +87,13 @@ def _page_start(text: str, number: int) -> int:
     return mark
 
 
-def _tokens(result: Tokenization, start: int, end: int) -> tuple[dict[str, Any], Ints]:
+def _tokens(result: Tokenization, start: int, end: int) -> tuple[dict[str, Any], list[str], Ints]:
     # The needles match the arrays' type; a Python int would have numpy convert the whole array first.
     first = int(result.ends.searchsorted(np.int32(start)))
     last = int(result.starts.searchsorted(np.int32(end), side="right"))
     ids, entries = np.unique(result.ids[first:last], return_inverse=True)
     columns = entries, result.starts[first:last], result.ends[first:last], result.kinds[first:last]
-    dropped, known = result.dropped, _entries(result.vocabulary, ids.tolist())
+    dropped = result.dropped
     description = {
         "count": result.count,
         "loss": loss(result),
@@ -95,24 +101,27 @@ def _tokens(result: Tokenization, start: int, end: int) -> tuple[dict[str, Any],
         "first": first,
         "sent": len(entries),
         "has_ids": result.has_ids,
-        "entries": known if result.has_ids else [(None, *entry[1:]) for entry in known],
         "dropped": dropped[(dropped[:, 1] > start) & (dropped[:, 0] < end)].tolist(),
         "changed": result.changes_between(start, end),
     }
-    return description, np.concatenate(columns, dtype="<i4", casting="same_kind")
+    array = np.concatenate(columns, dtype="<i4", casting="same_kind")
+    return description, _entries(result, ids.tolist()), array
 
 
 @per_tokenizer
-def _sent_before(tokenizer: Tokenizer) -> dict[int, _Entry]:
-    """Nearly the same entries travel at every keystroke."""
+def _sent_before(tokenizer: Tokenizer) -> dict[int, str]:
+    """Nearly the same entries travel at every keystroke, and writing them is half the work of packing."""
     return {}
 
 
-def _entries(vocabulary: Vocabulary, ids: list[int]) -> list[_Entry]:
+def _entries(result: Tokenization, ids: list[int]) -> list[str]:
+    """The JSON of each: its ID as shown, its piece and its bytes."""
+    vocabulary = result.vocabulary
     known = _sent_before(vocabulary) if isinstance(vocabulary, Tokenizer) else {}
     if len(known) > _MOST_KNOWN:
         known.clear()
-    return [
-        known.get(i) or known.setdefault(i, (i, vocabulary.piece(i), vocabulary.token_bytes(i).hex()))
-        for i in ids
-    ]
+
+    def written(key: int) -> str:
+        return _dumps([result.shown_id(key), vocabulary.piece(key), vocabulary.token_bytes(key).hex()])
+
+    return [known.get(key) or known.setdefault(key, written(key)) for key in ids]

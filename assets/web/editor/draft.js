@@ -61,8 +61,9 @@ export class Draft {
    */
   edit(text, caret) {
     this.#caret = caret;
-    this.#become({ revision: newRevision(), text });
-    this.#sendNext();
+    this.current = { revision: newRevision(), text };
+    this.#sendNext(); // first, so that the server works while the browser does the rest
+    this.#become(this.current);
   }
 
   #sendNext() {

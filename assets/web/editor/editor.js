@@ -63,6 +63,8 @@ export default function editor(root, send) {
   let pasted = null;
   /** @type {import("./history.js").State | null} the box as it was before the browser changed it */
   let beforeInput = null;
+  /** Whether the draft has a letter that the box is about to get. */
+  let isAhead = false;
 
   const isTooLong = () => draft.current.text.length > LONGEST_EDITABLE;
   const isAllSelected = () => box.selectionEnd - box.selectionStart === box.value.length;
@@ -89,9 +91,10 @@ export default function editor(root, send) {
       return show(`That would make ${length} characters; the limit is ${most}. Paste a shorter part.`);
     }
     if (text !== before.text) draft.history.record(before, run, box.selectionEnd);
-    draft.edit(text.toWellFormed(), caret);
+    if (!isAhead || text !== draft.current.text) draft.edit(text.toWellFormed(), caret);
+    isAhead = false;
     show(text.isWellFormed() ? "" : "Half of a surrogate pair is not a character, so it became U+FFFD.");
-    box.focus();
+    if (!box.matches(":focus")) box.focus();
     undoLatest = undo;
   }
 
@@ -156,12 +159,26 @@ export default function editor(root, send) {
     if (isUndo || (isTooLong() && !isAllSelected())) event.preventDefault();
     if (isUndo) undo(event.inputType === "historyRedo");
     beforeInput = state();
+    if (event.isTrusted && event.inputType === "insertText" && event.data) sendAhead(beforeInput, event.data);
   });
+
+  /**
+   * Send a typed letter before the browser lays the box out, so that the server works meanwhile.
+   * @param {import("./history.js").State} before
+   * @param {string} insert
+   */
+  function sendAhead(before, insert) {
+    const { text, caret } = applied(before.text, { start: before.start, end: before.end, insert });
+    if (isTooLong() || text.length > Math.min(limit, LONGEST_EDITABLE) || !insert.isWellFormed()) return;
+    draft.edit(text, caret);
+    isAhead = true;
+    setTimeout(() => isAhead && change(before.text, inText(before.text, before.end), "", before)); // it never came
+  }
 
   box.addEventListener("input", (event) => {
     const type = /** @type {InputEvent} */ (event).inputType ?? "";
     const run = TYPING.test(type) ? "typing" : type.startsWith("deleteContent") ? "deleting" : "";
-    const { text } = draft.current;
+    const { text } = isAhead && beforeInput ? beforeInput : draft.current;
     const before = beforeInput?.text === text ? beforeInput : state();
     let edit = isTooLong() ? { text: box.value, caret: 0 } : pasted && applied(text, pasted);
     [pasted, beforeInput] = [null, null];

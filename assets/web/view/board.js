@@ -17,8 +17,8 @@ import { Scroller } from "./scroller.js";
  * @property {() => void} explain
  */
 
-/** The least characters a block has in each view: denser views take smaller blocks. */
-const BLOCK_SIZE = { text: 240, tokens: 160, aligned: 320 };
+/** The least characters a block has in each view. An edit lays a whole block out again, and a new one costs a layout. */
+const BLOCK_SIZE = { text: 80, tokens: 160, aligned: 320 };
 /** A caret this near to the reader's place may be in view already. */
 const NEAR = 4000;
 

@@ -132,7 +132,7 @@ export class Tokens {
  * @returns {Payload}
  */
 export function unpack(bytes) {
-  const { buffer } = new Uint8Array(bytes); // a copy, so that the integers are aligned
+  const { buffer } = bytes.byteOffset ? new Uint8Array(bytes) : bytes; // the integers must be aligned
   const size = new DataView(buffer).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, size)));
   const excerpts = header.texts.map((/** @type {any} */ text, /** @type {number} */ at) => new Excerpt(text, at));
