@@ -7,13 +7,17 @@ import sys
 import zipfile
 
 import pytest
+from playwright.sync_api import expect
 
 from scripts import harness
 from tests.browser.actions import expect_count
+from tests.commands import jobs
+from tests.support import PAGES
 
 pytestmark = pytest.mark.sweep
 
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+FAILED = "[data-testid=stException], [role=alert]:not(:empty)"
 
 
 def uv(*arguments):
@@ -32,11 +36,38 @@ def installed(source, folder):
     return tokviz
 
 
-def test_a_git_url_installs_the_command_and_every_file_of_the_app(tmp_path):
-    """They are then what a wheel installs, which the next test serves."""
+@pytest.fixture(autouse=True)
+def away_from_the_checkout(monkeypatch, load):
+    load("gpt2"), load("o200k")
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
+def runs_every_command_and_page(tokviz, folder, visit):
+    for arguments in jobs(folder):
+        done = subprocess.run([tokviz, *arguments], cwd=folder, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, (arguments, done.stderr)
+    port = harness.free_port()
+    with harness.serving(port=port, command=[tokviz, "--no-browser", f"--port={port}"], cwd=folder) as server:
+        page = visit(on=server, text="Hello", t="llama3")
+        expect_count(page, "llama3", 1)
+        assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == "15px"  # our settings
+        for name in PAGES:
+            page.get_by_role("navigation").get_by_role("link", name=name.title(), exact=True).click()
+            expect(page).to_have_title(f"{name.title()} · tokviz")
+            harness.settle(page)
+            tabs = page.get_by_role("tablist").first.get_by_role("tab")
+            for index in range(max(tabs.count(), 1)):
+                if index:
+                    tabs.nth(index).press("Enter")
+                    harness.settle(page)
+                assert page.locator(FAILED).all_inner_texts() == [], name
+
+
+def test_a_git_url_installs_every_file_and_runs_every_command_and_page(visit, tmp_path):
     if not (harness.ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
-    installed(f"tokviz-app @ git+{harness.ROOT.as_uri()}", tmp_path)
+    tokviz = installed(f"tokviz-app @ git+{harness.ROOT.as_uri()}", tmp_path)
     (package,) = (tmp_path / "env").rglob("site-packages/tokviz")
     listing = [
         "git",
@@ -55,18 +86,13 @@ def test_a_git_url_installs_the_command_and_every_file_of_the_app(tmp_path):
         package.parent / file if file.startswith("tokviz/") else package / "_app" / file for file in files
     ]
     assert places and [place for place in places if not place.is_file()] == []
+    runs_every_command_and_page(tokviz, tmp_path, visit)
 
 
-def test_a_wheel_runs_the_command_and_the_app(visit, tmp_path):
+def test_a_wheel_runs_every_command_and_page(visit, tmp_path):
     uv("build", "--wheel", "--out-dir", tmp_path, harness.ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist() if ".dist-info" not in name}
     assert tops == {"tokviz"}
     tokviz = installed(wheel, tmp_path)
-    port = harness.free_port()
-    with harness.serving(
-        port=port, command=[tokviz, "--no-browser", f"--port={port}"], cwd=tmp_path
-    ) as server:
-        page = visit(on=server, text="Hello", t="llama3")
-        expect_count(page, "llama3", 1)
-        assert page.evaluate("getComputedStyle(document.documentElement).fontSize") == "15px"  # our settings
+    runs_every_command_and_page(tokviz, tmp_path, visit)

@@ -81,7 +81,7 @@ def test_everything_stays_under_the_prefix(hosted, visit, browser):
         assert json.loads(downloaded(page, "JSON"))["text"] == "abc"
         page.keyboard.press("Escape")
         link = share_link(page)
-        assert re.match(rf"{re.escape(hosted.url)}/?\?", link)
+        assert link.startswith(f"{hosted.url}/?")
         page.keyboard.press("Escape")
         expect(page.get_by_alt_text(f"QR code for {hosted.url}")).to_be_visible()
 
