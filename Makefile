@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 # uv is installed into the environment itself, so Python and make are all that a machine needs.
 UV := $(BIN)/python -m uv
 
-.PHONY: run test sweep lint bench screenshots petrov agreement corpora lock
+.PHONY: run test sweep firefox lint bench screenshots petrov agreement corpora lock
 
 run: $(VENV)/.app
 	$(BIN)/tokviz $(ARGS)
@@ -16,6 +16,9 @@ test: $(VENV)/.dev
 
 sweep: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n 2 -m sweep $(ARGS)
+
+firefox: $(VENV)/.dev
+	TOKVIZ_BROWSER=firefox $(BIN)/python -m pytest -q tests/browser/test_firefox.py $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""The app on a free loopback port, and a real Chromium: for tests, benchmarks and screenshots."""
+"""The app on a free loopback port, and a real browser: for tests, benchmarks and screenshots."""
 
 import os
 import re
@@ -33,6 +33,22 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+# Firefox can look up no other name, and its own services, besides those that Playwright stops, are off.
+FIREFOX_PREFS: dict[str, str | float | bool] = {
+    "network.dns.disabled": True,
+    "network.dns.localDomains": "room.test",
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "toolkit.telemetry.unified": False,
+    "dom.events.testing.asyncClipboard": True,  # it has no permission for the clipboard that a test can grant
+    "ui.prefersReducedMotion": 1,
+    "browser.download.alwaysOpenPanel": False,  # it would take the focus from the page
+}
 
 
 class Server(NamedTuple):
@@ -111,6 +127,25 @@ def chromium() -> Iterator[Browser]:
             yield browser
         finally:
             browser.close()
+
+
+def firefox_path() -> str | None:
+    return os.environ.get("TOKVIZ_FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+@contextmanager
+def firefox(downloads: Path) -> Iterator[Browser]:
+    """A stock build, not Playwright's own: this channel drives it by WebDriver BiDi."""
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(
+            channel="moz-firefox",
+            executable_path=firefox_path(),
+            firefox_user_prefs=FIREFOX_PREFS,
+            downloads_path=downloads,
+        ) as browser,
+    ):
+        yield browser
 
 
 def settle(page: Page, timeout: float = 60_000) -> None:

@@ -1,11 +1,15 @@
-"""The real app in a real Chromium. A request to another host, or an uncaught error, fails any test."""
+"""The real app in a real browser. A request to another host, or an uncaught error, fails any test."""
 
+import os
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from scripts import harness
+
+IN_FIREFOX = os.environ.get("TOKVIZ_BROWSER") == "firefox"
+collect_ignore = [] if IN_FIREFOX else ["test_firefox.py"]
 
 expect.set_options(timeout=30_000)
 
@@ -40,10 +44,18 @@ FORGET = """() => {
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if not harness.chromium_path():
+def downloads(tmp_path_factory):
+    """The folder into which Firefox saves."""
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="session")
+def browser(downloads):
+    if IN_FIREFOX and not harness.firefox_path():
+        pytest.skip("no Firefox on PATH or in TOKVIZ_FIREFOX")
+    if not IN_FIREFOX and not harness.chromium_path():
         pytest.skip("no Chromium on PATH or in TOKVIZ_CHROMIUM")
-    with harness.chromium() as browser:
+    with harness.firefox(downloads) if IN_FIREFOX else harness.chromium() as browser:
         yield browser
 
 
@@ -68,8 +80,11 @@ def first_start(browser, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tabs(browser):
     """Tabs that are free. One that has shown the app loads it in half the time, with its scripts compiled."""
-    context = browser.new_context(has_touch=True, reduced_motion="reduce")
-    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    if IN_FIREFOX:  # which emulates no media, and has preferences for the rest
+        context = browser.new_context()
+    else:
+        context = browser.new_context(has_touch=True, reduced_motion="reduce")
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
     context.add_init_script(SLOW_SOCKETS)
     return context, []
 
@@ -111,7 +126,8 @@ def visit(tabs, request):
         for event, listener in listeners.items():
             page.on(event, listener)
         page.set_viewport_size({"width": size[0], "height": size[1]})
-        page.emulate_media(color_scheme="dark" if dark else "light")
+        if dark or not IN_FIREFOX:
+            page.emulate_media(color_scheme="dark" if dark else "light")
         page.goto(f"{url}{path}?{urlencode(params, doseq=True)}" if params else url + path)
         harness.settle(page)
         return page
