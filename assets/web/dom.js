@@ -27,13 +27,16 @@ export function button(label, onClick, className = "button") {
   return made;
 }
 
+/** `toLocaleString` would look the language up each time. */
+export const grouped = new Intl.NumberFormat("en").format;
+
 /**
  * `1 token`, `1,024 tokens`.
  * @param {number} number
  * @param {string} noun
  */
 export function counted(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /**
@@ -46,6 +49,7 @@ export function counted(number, noun) {
  */
 export function setChildren(parent, wanted) {
   const present = /** @type {(Child & ChildNode)[]} */ ([...parent.childNodes]);
+  if (present.length === wanted.length && present.every((node, at) => node === wanted[at])) return wanted;
   const most = Math.min(present.length, wanted.length);
   let [head, tail] = [0, 0];
   while (head < most && present[head].isEqualNode(wanted[head])) head++;
@@ -54,6 +58,20 @@ export function setChildren(parent, wanted) {
   for (const outdated of present.slice(head, present.length - tail)) outdated.remove();
   for (const node of fresh) parent.insertBefore(node, rest[0] ?? null);
   return [...present.slice(0, head), ...fresh, ...rest];
+}
+
+/**
+ * Give a node a text, in the text node that it has, which spares the browser from styling it again.
+ * @param {Element} parent
+ * @param {string} text
+ */
+export function setText(parent, text) {
+  const node = parent.firstChild;
+  if (!(node instanceof Text && text)) {
+    if (node || text) parent.textContent = text;
+  } else if (node.data !== text) {
+    node.data = text;
+  }
 }
 
 /**

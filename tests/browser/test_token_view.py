@@ -132,7 +132,7 @@ def test_aligned_rows_cut_at_the_same_places(visit):
 def test_a_token_leads_to_its_pipeline(visit):
     page = visit(text="one unbelievably long", t=["llama3", "bert"])
     pane(page, "bert").locator(".cell", has_text="bel").click()
-    page.get_by_role("button", name="Why this cut?").click()
+    page.get_by_role("button", name="Why these tokens?").click()
     expect(page.get_by_role("heading", name="Pipeline", exact=True)).to_be_visible()
     expect(answer(page)).to_contain_text("unbelievably")
 

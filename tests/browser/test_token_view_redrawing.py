@@ -83,3 +83,26 @@ def test_a_keystroke_in_a_long_text_replaces_one_token_and_moves_nothing(visit):
         look().top - before.top,
     ]""")
     assert (new, moved) == ([" cats"], 0)
+
+
+# For each pane, whether its blocks fill its view, and the cell that holds a sign lies within it.
+FILLED_AROUND = """(boxes, sign) => boxes.map((box) => {
+    const cell = [...box.querySelectorAll(".cell")].find(({ textContent }) => textContent.includes(sign));
+    const [view, drawn, held] = [box, box.children[1], cell].map((one) => one?.getBoundingClientRect());
+    const filled = drawn.top <= view.top + 10 && drawn.bottom >= view.bottom - 10;
+    return filled && held?.top >= view.top && held.bottom <= view.bottom;
+})"""
+
+
+def test_the_panes_show_each_edit_wherever_it_is_in_a_long_text(visit):
+    chance = random.Random(1)
+    text = "".join("some words " * chance.choice([0, 1, 5, 30, 200]) + "\n" for _ in range(60))
+    page = visit(text="", t=["chars", "o200k"])
+    paste(page, text)
+    at = 0
+    for typed, sign in enumerate("0@1#2$3%4&5*6+7=", start=1):
+        at = min(max(at + chance.choice([-9000, -2000, -300, 1, 300, 2000, 9000]), 0), len(text))
+        box(page).evaluate("(box, at) => box.setSelectionRange(at, at)", at)
+        page.keyboard.type(sign)
+        expect_count(page, "chars", len(text) + typed)
+        assert page.locator(".pane .scroller").evaluate_all(FILLED_AROUND, sign) == [True, True], at

@@ -49,4 +49,13 @@ def test_only_the_pages_around_the_reader_travel(load, unit, position):
     assert pages[0] <= min(position, len(text)) <= pages[-1] < pages[0] + 11_000
     assert excerpt == text[pages[0] : pages[-1]]
     assert starts[0] <= pages[0] and ends[-1] >= pages[-1]
-    assert len({edge % len(unit) for edge in pages if 0 < edge < len(text)}) == 1  # always at the unit's seam
+    assert len({edge % len(unit) for edge in pages if 0 < edge < len(text)}) == 1  # always between two units
+
+
+def test_a_pane_with_a_place_of_its_own_has_an_excerpt_of_its_own(load):
+    result = load("llama3").encode("word " * 20_000)
+    header, _ = unpack(pack([Pane("llama3", result, reveal=at) for at in (None, 90_000, None)], {}))
+    assert [pane["text"] for pane in header["panes"]] == [0, 1, 0]
+    start, own = header["texts"]
+    assert start["pages"][-1] < own["pages"][0] < 90_000 < own["pages"][-1]
+    assert start["of"] == own["of"]

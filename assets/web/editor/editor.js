@@ -1,6 +1,6 @@
 /** The text box. */
 
-import { button, counted, element, listenWhileShown } from "../dom.js";
+import { button, counted, element, listenWhileShown, setText } from "../dom.js";
 import { answers, connect } from "../keystroke_socket.js";
 import { keepKeys } from "../streamlit.js";
 import { Draft } from "./draft.js";
@@ -76,7 +76,7 @@ export default function editor(root, send) {
     const visible = shown(isTooLong() ? `${text.slice(0, PREVIEW).replace(/[\ud800-\udbff]$/, "")}…` : text);
     if (box.value !== visible) box.value = visible;
     const problem = warning || (draft.isSafe ? "" : NOT_KEPT);
-    status.textContent = problem || (isTooLong() ? `${counted(codePoints(text), "character")}: ${TOO_LONG}` : "");
+    setText(status, problem || (isTooLong() ? `${counted(codePoints(text), "character")}: ${TOO_LONG}` : ""));
     status.classList.toggle("warning", Boolean(problem));
   }
 

@@ -1,6 +1,6 @@
 /** The sentence above the panes, and the link to what the Unicode page would find in the text. */
 
-import { counted, element, setChildren } from "../dom.js";
+import { counted, element, setChildren, setText } from "../dom.js";
 
 export class Answer {
   #sentence = element("p", "tv-answer");
@@ -18,9 +18,9 @@ export class Answer {
 
   /** @param {import("./payload.js").Payload} data */
   show({ answer = "", problem = "", findings = 0 }) {
-    this.#sentence.textContent = answer;
-    this.#link.textContent = `${counted(findings, "finding")} →`;
-    if (this.#problem.textContent !== problem) this.#problem.textContent = problem; // or it is read out again
+    setText(this.#sentence, answer);
+    setText(this.#link, `${counted(findings, "finding")} →`);
+    setText(this.#problem, problem);
     const parts = [answer && this.#sentence, problem && this.#problem, findings && this.#link];
     setChildren(this.element, parts.filter((part) => part instanceof Element));
   }

@@ -84,7 +84,7 @@ export class Board {
     const { scroller } = this;
     if (place && Math.abs(place - scroller.anchor) < NEAR) scroller.settle();
     else scroller.goTo(place);
-    const cell = this.#drawnAround(place).findLast((drawn) => drawn.start < place);
+    const cell = this.#drawnAround(Math.max(place - 1, 0)).findLast((drawn) => drawn.start < place);
     if (cell) scroller.bringIntoView(cell.element);
   }
 

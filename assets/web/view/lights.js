@@ -9,6 +9,7 @@ if (wash) CSS.highlights.set("tokviz-lit", wash);
 let outlined = [];
 
 export function darken() {
+  if (!outlined.length) return;
   for (const element of outlined) element.classList.remove("lit");
   outlined = [];
   wash?.clear();

@@ -1,6 +1,6 @@
 /** A pane's frame: its name, its count and what to make of it, or why it has none. */
 
-import { button, element, setChildren } from "../dom.js";
+import { button, element, grouped, setChildren, setText } from "../dom.js";
 
 /**
  * @typedef {object} Actions
@@ -18,7 +18,7 @@ const BASES = {
 export class Pane {
   #title = element("bdi", "title");
   #name = element("bdi", "name");
-  #figures = element("div", "figures");
+  #figures = new Figures();
   #note = element("p", "note");
   #caveat = element("p", "note caveat");
   #state = element("div", "state");
@@ -32,7 +32,7 @@ export class Pane {
     this.#copyIds = button("IDs", (pressed) => copy("ids", pressed), "link");
     this.#copy = element("div", "copy", "Copy", this.#copyIds, button("pieces", (pressed) => copy("pieces", pressed), "link"));
     this.#retry = retry;
-    const head = element("div", "head", element("div", "names", this.#title, this.#name), this.#figures, this.#note);
+    const head = element("div", "head", element("div", "names", this.#title, this.#name), this.#figures.element, this.#note);
     this.body = element("div", "body");
     this.element = element("div", "pane", head, this.#state, this.body, this.#caveat, this.#copy);
   }
@@ -40,15 +40,15 @@ export class Pane {
   /** @param {import("./payload.js").PaneHead} pane */
   show(pane) {
     const { name, title, note, caveat, tokens } = pane;
-    this.element.dataset.tokenizer = name;
-    this.#title.title = title || name;
-    setChildren(this.#title, [new Text(title || name)]);
-    setChildren(this.#name, [new Text(title && title !== name ? name : "")]);
-    setChildren(this.#note, [new Text(note)]);
-    setChildren(this.#caveat, caveat ? [new Text(caveat)] : []);
+    if (this.element.dataset.tokenizer !== name) this.element.dataset.tokenizer = name;
+    if (this.#title.title !== (title || name)) this.#title.title = title || name;
+    setText(this.#title, title || name);
+    setText(this.#name, title && title !== name ? name : "");
+    setText(this.#note, note);
+    setText(this.#caveat, caveat);
     this.#copy.hidden = !tokens?.count;
     this.#copyIds.hidden = !tokens?.hasIds;
-    setChildren(this.#figures, tokens ? figures(tokens) : pane.counting ? counting() : []);
+    this.#figures.show(pane);
     this.#showState(pane);
   }
 
@@ -68,16 +68,35 @@ export class Pane {
   }
 }
 
-/** As tall as the figures, so that the text below stays put. */
-const counting = () => [element("span", "count", element("b", "", "Counting…")), element("span", "small-print rate", "\u00a0")];
+/** Its elements stay, and only their texts change as one types. */
+class Figures {
+  element = element("div", "figures");
+  #number = element("b");
+  #unit = new Text();
+  #count = element("span", "count", this.#number, this.#unit);
+  #loss = Object.assign(element("span", "tag loss"), { title: LOSS });
+  #standing = element("span", "tag");
+  #rate = element("span", "rate");
+  #basis = element("span", "basis");
+  #smallPrint = element("span", "small-print");
 
-/** @param {import("./payload.js").Tokens} tokens */
-function figures({ count, excerpt, standing, loss, basis }) {
-  const parts = [element("span", "count", element("b", "", count.toLocaleString("en")), count === 1 ? " token" : " tokens")];
-  if (loss) parts.push(Object.assign(element("span", "tag loss", loss), { title: LOSS }));
-  if (standing) parts.push(element("span", standing === "shortest" ? "tag best" : "tag", standing));
-  const rate = count ? [element("span", "rate", `${(excerpt.length / count).toFixed(2)} characters per token`)] : [];
-  const mark = basis ? [Object.assign(element("span", "basis", basis), { title: BASES[basis] })] : [];
-  parts.push(element("span", "small-print", ...rate, ...mark));
-  return parts;
+  /** @param {import("./payload.js").PaneHead} pane */
+  show({ tokens, counting }) {
+    const { count = 0, loss = "", standing = "", basis = "" } = tokens ?? {};
+    const unit = !tokens ? "" : count === 1 ? " token" : " tokens";
+    if (this.#unit.data !== unit) this.#unit.data = unit;
+    setText(this.#number, tokens ? grouped(count) : "Counting…");
+    setText(this.#loss, loss);
+    setText(this.#standing, standing);
+    this.#standing.classList.toggle("best", standing === "shortest");
+    // While it counts, a blank line keeps the head's height, so that the text below stays put.
+    setText(this.#rate, !tokens ? "\u00a0" : count ? `${(tokens.excerpt.length / count).toFixed(2)} characters per token` : "");
+    setText(this.#basis, basis);
+    if (basis) this.#basis.title = BASES[basis];
+    setChildren(this.#smallPrint, withText(this.#rate, this.#basis));
+    setChildren(this.element, tokens || counting ? [...withText(this.#count, this.#loss, this.#standing), this.#smallPrint] : []);
+  }
 }
+
+/** @param {HTMLElement[]} parts */
+const withText = (...parts) => parts.filter((part) => part.firstChild);

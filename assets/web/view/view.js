@@ -43,7 +43,7 @@ class TokenView {
   #answer = new Answer(() => this.send?.({ findings: true }));
   #grid = element("div", "panes");
   #facts = Object.assign(element("div", "facts"), { ariaLive: "polite" });
-  #why = button("Why this cut?", () => this.#explain(), "link why");
+  #why = button("Why these tokens?", () => this.#explain(), "link why");
   #details = element("div", "details", this.#facts, this.#why);
   #legend = new Legend();
 
@@ -103,9 +103,9 @@ class TokenView {
     }
   }
 
-  /** Each step measures or changes the page for all panes at once, since to alternate would lay it out each time. */
+  /** All panes are changed before any is measured, since to alternate would lay the page out each time. */
   #draw() {
-    const { panes, view, height, reveal } = this.#data;
+    const { panes, view, height } = this.#data;
     for (const board of this.#boards) board.scroller.catchUp();
     const before = this.#boards[0]?.scroller.anchor ?? 0;
     this.#release();
@@ -138,21 +138,25 @@ class TokenView {
       boards.push(this.#aligned);
     }
     this.#legend.show(rows);
-
-    const isNews = reveal && reveal.occasion !== this.#occasion;
-    for (const board of boards) {
-      const own = panes.find(({ tokens }) => tokens === board.rows[0])?.reveal ?? null;
-      const [isFirst, isNew] = [board.excerpt.index === 0, !this.#boards.includes(board)];
-      if (own !== null && (isNews || isNew)) {
-        board.centre(own);
-        continue;
-      }
-      if (isFirst && isNew) board.scroller.goTo(before, true);
-      if (isFirst && isNews && reveal.at !== null) board.reveal(reveal.at);
-      else board.scroller.settle();
-    }
-    this.#occasion = reveal?.occasion ?? "";
+    for (const board of boards) this.#place(board, before);
+    this.#occasion = this.#data.reveal?.occasion ?? "";
     this.#boards = boards;
+  }
+
+  /**
+   * Scroll a board that has just been loaded to the place that the server names, or else keep the reader's.
+   * @param {Board} board
+   * @param {number} before where the first board was, for one that joins it
+   */
+  #place(board, before) {
+    const { panes, reveal } = this.#data;
+    const own = panes.find(({ tokens }) => tokens === board.rows[0])?.reveal ?? null;
+    const [isFirst, joins] = [board.excerpt.index === 0, !this.#boards.includes(board)];
+    const isNews = reveal && reveal.occasion !== this.#occasion;
+    if (own !== null && (isNews || joins)) return board.centre(own);
+    if (isFirst && joins) board.scroller.goTo(before, true);
+    if (isFirst && isNews && reveal.at !== null) board.reveal(reveal.at);
+    else board.scroller.settle();
   }
 
   /**
