@@ -1,7 +1,7 @@
 /** Writes the address bar, and keeps a visit going through a reload, Back or a dropped connection. */
 
 import { saveVisit, visit } from "./storage.js";
-import { onReconnect } from "./streamlit.js";
+import { closeSidebarOnChoice, onReconnect } from "./streamlit.js";
 
 /**
  * A reload's first run reads this, and so has the user's uploads from the start. Only a cookie gets there in time.
@@ -20,6 +20,7 @@ addEventListener("popstate", () => { traversedAt = performance.now(); });
 
 leave("");
 addEventListener("pagehide", () => leave(visit.session ?? ""));
+closeSidebarOnChoice();
 
 /**
  * @param {HTMLElement} root

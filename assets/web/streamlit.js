@@ -1,6 +1,7 @@
 /** What the scripts need of Streamlit's page, which it does not document. The browser tests try each. */
 
 const CONNECTION = "data-test-connection-state";
+const SIDEBAR_COVERS_PAGE = "(max-width: 768px)";
 
 const app = () => document.querySelector(`[${CONNECTION}]`);
 
@@ -17,6 +18,15 @@ export function onReconnect(root, listener) {
     else if (isConnected()) listener();
   });
   observer.observe(app() ?? root, { attributeFilter: [CONNECTION] });
+}
+
+/** On a phone, Streamlit leaves the sidebar open over the page that was chosen in it. */
+export function closeSidebarOnChoice() {
+  addEventListener("click", ({ target }) => {
+    if (!(target instanceof Element && matchMedia(SIDEBAR_COVERS_PAGE).matches)) return;
+    const sidebar = target.closest("[data-testid=stSidebarNavLink]")?.closest("[data-testid=stSidebar]");
+    /** @type {HTMLElement | null | undefined} */ (sidebar?.querySelector("[data-testid=stSidebarCollapseButton] button"))?.click();
+  });
 }
 
 /**
