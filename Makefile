@@ -33,7 +33,7 @@ bench: $(VENV)/.dev
 screenshots: $(VENV)/.dev
 	$(BIN)/python -m scripts.screenshots $(ARGS)
 
-# These three read the corpora in the folder that TOKVIZ_REFERENCE_DATA names: see docs/languages.md.
+# These three read the corpora in the folder that TOKVIZ_REFERENCE_DATA names: see docs/methods.md.
 petrov: $(VENV)/.dev
 	$(BIN)/python -m scripts.check_petrov $(TOKVIZ_REFERENCE_DATA)
 

@@ -18,7 +18,7 @@ def test_a_table_from_upload_to_report(visit):
     page.keyboard.press("Escape")
     choose(page, "Group by", "Team")
     expect(answer(page)).to_have_text(
-        f"3 of 3 rows pass 4 tokens with byt5; the longest takes {len(MARKUP)}."
+        f"3 of 3 rows pass 4 tokens with ByT5 (bytes); the longest takes {len(MARKUP)}."
     )
 
     pane = page.locator("[data-tokenizer=byt5]")

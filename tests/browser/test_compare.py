@@ -105,8 +105,8 @@ def test_text_and_tokenizers_outlast_a_page_switch_and_a_reload(visit):
     page.get_by_role("link", name="1 finding").click()
     expect(page.get_by_role("heading", name="Unicode", exact=True)).to_be_visible()
     expect(box(page)).to_have_value("typed\nhe\u200bre")
-    page.get_by_role("tab", name="Findings").click()  # a choice inside a fragment reaches the address too
-    expect(page).to_have_url(re.compile("unicode_tab=findings"))
+    page.get_by_role("tab", name="Two strings").click()  # a choice inside a fragment reaches the address too
+    expect(page).to_have_url(re.compile("unicode_tab=two-strings"))
     go_to(page, "Compare")
     expect_count(page, "chars", 12)
     harness.settle(page)

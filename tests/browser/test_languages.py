@@ -9,9 +9,9 @@ from tokviz.languages.corpus import declaration
 
 def test_a_first_start_with_an_empty_cache(visit, load, first_start):
     page = visit("/languages", on=first_start)
-    expect(answer(page)).to_contain_text("Under o200k, Tamil takes 1.98× the tokens of English")
+    expect(answer(page)).to_contain_text("Under GPT-5, Tamil takes 1.98× the tokens of English")
     expect(page.locator(".barlayer .point")).to_have_count(20)
-    expect(page.get_by_text("Cut by llama3, because o200k is not on this computer")).to_be_visible()
+    expect(page.get_by_text("Tokenized with Llama 3, because GPT-5 is not on this computer")).to_be_visible()
 
     page.locator(".barlayer .point path").nth(12).click(force=True, position={"x": 5, "y": 5})
     arabic = page.locator("[data-tokenizer]").filter(has_text="Arabic")
@@ -25,12 +25,12 @@ def test_a_first_start_with_an_empty_cache(visit, load, first_start):
 
     page.get_by_role("button", name="Add translations").click()
     dialog = page.get_by_role("dialog")
-    dialog.get_by_role("tab", name="Paste").click()
+    dialog.get_by_role("radio", name="Paste").click()
     slow_down(page, 200)  # the last keys must still be counted
     for language, text in (("English", "One\nTwo"), ("German", "Eins\nZwei")):
         dialog.get_by_role("textbox", name=language, exact=True).press_sequentially(text)
     dialog.get_by_role("button", name="Count these").click()
-    expect(page.get_by_text("Counted on your pasted text, 2 lines")).to_be_visible()
+    expect(page.get_by_text("Counted on your pasted text, 2 lines").first).to_be_visible()
 
 
 def test_a_folder_can_be_chosen_or_dropped(visit, tmp_path):

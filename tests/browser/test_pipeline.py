@@ -10,7 +10,7 @@ from tests.browser.actions import answer, clipboard, open_tab, press
 def test_a_teacher_steps_through_the_opening_word_and_picks_another(visit):
     page = visit("/pipeline")
     tokens, narration = page.locator(".figure .token .piece"), page.locator(".narration")
-    expect(answer(page)).to_have_text("o200k makes 2 tokens of “Tokenizers” in 8 merges (BPE).")
+    expect(answer(page)).to_have_text("GPT-5 makes 2 tokens of “Tokenizers” in 8 merges (BPE).")
     expect(tokens).to_have_text(["Token", "izers"])
     expect(page.locator(".figure")).to_be_in_viewport(ratio=1)
 
@@ -26,7 +26,7 @@ def test_a_teacher_steps_through_the_opening_word_and_picks_another(visit):
     page.locator(".group[aria-pressed=true]").focus()
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(answer(page)).to_have_text("o200k takes “read” straight from its vocabulary, as 1 token.")
+    expect(answer(page)).to_have_text("GPT-5 takes “read” straight from its vocabulary, as 1 token.")
     expect(page.locator(".group[aria-pressed=true]")).to_be_focused()
     expect(page).to_have_url(re.compile(r"[?&]at=\d+"))
     page.reload()

@@ -168,7 +168,7 @@ def test_audit_keeps_its_files_and_choices(visit):
     page.get_by_role("option", name="chars").click()
     open_tab(page, "Migration")
     open_tab(page, "Outliers")
-    expect(answer(page)).to_contain_text("2 of 2 rows pass 1 token with chars")
+    expect(answer(page)).to_contain_text("2 of 2 rows pass 1 token with Characters")
 
 
 def test_slide_pressed_straight_after_choosing_languages_has_them(visit):

@@ -102,7 +102,7 @@ def test_any_column_can_be_chosen_and_stays_text(run):
         (["--corpus", "flores"], "", "no corpus 'flores'"),
         (["--corpus", "flores200", "--joined"], "", "give its folder"),
         (["--pivot", "Elvish"], "", "no language 'Elvish'"),
-        (["--corpus", "-"], "Key,de,fr\na.b,Ja,Oui\n", "Choose a pivot"),
+        (["--corpus", "-"], "Key,de,fr\na.b,Ja,Oui\n", "Choose a baseline"),
         (["--corpus", "-"], "en,de,fr\n,Ja,Oui\n", "en has no text"),
         (["--corpus", "-"], "en,de\nGreen,Grün\n".encode("cp1252"), "not UTF-8"),
     ],

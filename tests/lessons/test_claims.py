@@ -55,7 +55,7 @@ def test_larger_vocabularies(load):
 
 @claim(
     "Llama 3 uses BPE, BERT uses WordPiece and T5 uses Unigram.",
-    "None of them cuts the first word into un, happi and ness.",
+    "None of them splits the first word into un, happi and ness.",
 )
 def test_algorithms(load, cut):
     for name, algorithm in (("llama3", "BPE"), ("bert", "WordPiece"), ("t5", "Unigram")):
@@ -80,7 +80,7 @@ def test_ids_in_other_vocabularies(load):
 
 
 @claim(
-    "Even where the cuts agree, the IDs differ.",
+    "Even where the boundaries agree, the IDs differ.",
     "Write-ups often say that GPT-4o has the vocabulary of GPT-4.",
     "It has a newer one, o200k.",
 )
@@ -106,7 +106,7 @@ def test_strawberries(load, cut):
     "Write-ups often say that Llama 3 takes digits one by one.",
     "Llama 3 and GPT-5 group digits in threes, from the left.",
     "Mistral 7B takes them one at a time, after a space that it inserts.",
-    "Commas cost tokens, but put the cuts where a reader has them.",
+    "Commas cost tokens, but put the boundaries where a reader has them.",
 )
 def test_digits(cut):
     for number in (7**power for power in range(1, 40)):

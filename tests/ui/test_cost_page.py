@@ -78,7 +78,7 @@ def test_a_limit_on_ones_own_text(keep, lost):
 
 def test_a_limit_in_each_language():
     page = said(cost_tab="context", t="t5", lang=["de", "zh"], limit=10**6)
-    assert re.search(r"holds \d+\.\d× the Declaration of Human Rights in English, and .* in German", page)
+    assert re.search(r"holds \d+\.\d× the UDHR in English, and .* in German", page)
     assert "Cannot be encoded: Chinese." in page
 
 

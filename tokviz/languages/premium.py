@@ -170,7 +170,7 @@ def premiums(
 def _checked(corpus: Corpus, pivot: Language | None) -> Language:
     if pivot is None:
         raise InputError(
-            f"No language of {corpus.title} is named as English. "
+            f"{corpus.title} has no language named as English. "
             f"Choose a baseline to compare the others with: {', '.join(list(corpus.languages)[:12])}."
         )
     if pivot.fault:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -13,8 +12,18 @@ from tokviz.cost.prices import MAX_TOKENS
 from tokviz.engines import Tokenizer
 from tokviz.languages.corpus import declaration
 from tokviz.languages.tags import Language
-from tokviz.text import counted, inert, listed
-from tokviz.ui.common import charts, documents, language_pickers, page, pickers, settings, tokenizers, widgets
+from tokviz.text import counted, listed
+from tokviz.ui.common import (
+    charts,
+    documents,
+    language_pickers,
+    markup,
+    page,
+    pickers,
+    settings,
+    tokenizers,
+    widgets,
+)
 from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
 from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import text_box
@@ -65,7 +74,7 @@ def _each_language(name: str, limit: int) -> None:
     usable = {language: match for language, match in matches.items() if match and not match.fault}
     fits = _fits(tokenizer, list(dict.fromkeys(usable.values())), limit)
     model = tokenizers.model_names([name])[name]
-    title = context.conclusion(fits, "the Declaration of Human Rights", model, limit)
+    title = context.conclusion(fits, "the UDHR", model, limit)
     ranking = context.ranked(fits)
     heading = charts.conclusion(title)
     if not ranking:
@@ -76,14 +85,13 @@ def _each_language(name: str, limit: int) -> None:
     }
     chart, passage = st.columns(2, gap="medium")
     with chart:
-        version = tokenizer.basis.marked(name, tokenizer.fingerprint)
-        source = f"Counted on {declaration().description}, with {version}."
+        source = f"Counted on {declaration().description}."
         notes = [f"{why}: {listed(names)}." for why, names in left_out.items() if names]
         charts.show(
             _figure(ranking, name),
             key="context",
             title=title,
-            source=f"Counted on {declaration().description}.",
+            source=source,
             caption=" ".join([source, *notes]),
             bases={name: tokenizer.basis},
             rows=[context.record(one, limit) for one in fits],
@@ -152,12 +160,12 @@ def _own_text(limit: int, keep: Keep) -> None:
         compare=False,
     )
     if not all(cut.fits for cut in cuts.values()):
+        header = ["Model", *(f"Keeping {_PARTS[way]} loses" for way in Keep)]
         rows = [
-            {"Model": inert(models[name])}
-            | {f"Keeping {_PARTS[way]} loses": _loss(found[way]) for way in Keep}
+            list(map(markup.plain, [models[name], *(_loss(found[way]) for way in Keep)]))
             for name, found in ways.items()
         ]
-        st.dataframe(pd.DataFrame(rows), hide_index=True, row_height=28)
+        markup.table("What each way of truncating loses", header, rows)
 
 
 def _with_cut(pane: Pane, cut: Truncation) -> Pane:
@@ -191,4 +199,4 @@ def _loss(cut: Truncation) -> str:
         return "nothing"
     lost = cut.removed
     excerpt = lost if len(lost) <= 2 * _EXCERPT else f"{lost[:_EXCERPT]} … {lost[-_EXCERPT:]}"
-    return f"{max(1 - cut.share, 0.01):.0%}: {inert(excerpt)}"
+    return f"{max(1 - cut.share, 0.01):.0%}: {excerpt}"
