@@ -13,6 +13,7 @@ NAMES = (
     "engines",
     "gguf",
     "keystrokes",
+    "charts",
     "typing_class",
     "room",
     "footprint",
