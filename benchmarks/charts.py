@@ -14,9 +14,11 @@ _LAPTOP = ViewportSize(width=1366, height=768)
 _WATCH = """
 window.restsAt = 0;
 const busyUntil = (time) => { window.restsAt = Math.max(window.restsAt, time); };
-new MutationObserver(() => busyUntil(performance.now())).observe(document, { childList: true, subtree: true });
-new PerformanceObserver((tasks) => tasks.getEntries().forEach((task) => busyUntil(task.startTime + task.duration)))
-    .observe({ type: "longtask" });
+new MutationObserver(() => busyUntil(performance.now()))
+    .observe(document, { childList: true, subtree: true });
+new PerformanceObserver((tasks) => {
+    for (const task of tasks.getEntries()) busyUntil(task.startTime + task.duration);
+}).observe({ type: "longtask" });
 """
 
 

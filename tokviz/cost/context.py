@@ -138,9 +138,11 @@ def fit(corpus: Corpus, tokenizer: Tokenizer, language: Language, limit: int) ->
 
 def amount(documents: float) -> str:
     """
-    >>> amount(0.456), amount(0.9999), amount(2.34)
-    ('46%', '99%', '2.3×')
+    >>> amount(0.004), amount(0.456), amount(0.9999), amount(2.34)
+    ('<1%', '46%', '99%', '2.3×')
     """
+    if 0 < documents < 0.01:
+        return "<1%"
     return f"{min(documents, 0.99):.0%}" if documents < 1 else f"{documents:,.1f}×"
 
 
