@@ -158,3 +158,14 @@ def test_a_model_that_is_not_shown_the_images_is_not_simply_called_cheapest(load
     body = json.dumps({"model": "gpt-4o", "messages": [{"role": "user", "content": [image]}]})
     said = Visit("cost", v=2, model="groq/llama-3.3-70b-versatile", lang="en", messages=body).said
     assert re.search(r"\(Groq\) is cheapest, at \$\d+, but without images\.", said)
+
+
+def test_a_text_is_said_to_be_priced_in_its_own_language_only(load):
+    load("o200k")
+    visit = Visit("cost", v=2, source="text", model="openai/gpt-4o", text="Be brief.", lang="hi")
+    said = visit.set("Requests a month", 500).said
+    assert "500 requests a month. Each sends this text as a message, in English only, and gets a" in said
+    assert "One request" in said and "premiums from" not in said
+    said = visit.type("मेरा कार्ड खो गया है").said
+    assert "in Hindi only, and gets a reply of 250 tokens times that language’s premium in FLORES" in said
+    assert "One conversation" in visit.set("Turns", 3).said

@@ -67,6 +67,19 @@ def source(scenario: Scenario, on: date) -> str:
     )
 
 
+def text_source(scenario: Scenario, on: date) -> str:
+    """The same for one text, which is priced as a message in its own language."""
+    work, language = scenario.workload, scenario.written_in or scenario.premiums.pivot
+    reply = f", and gets a reply of {work.reply:,} tokens" * bool(work.reply)
+    if reply and language != scenario.premiums.pivot and "messages" in work.translated:
+        reply += f" times that language’s premium in {scenario.premiums.corpus.title}"
+    return (
+        f"{volume(scenario)}{f', {work.cache:g}% cache hits' * bool(work.cache)}. "
+        f"Each sends this text as a message, in {language.name} only{reply}. "
+        f"Prices of {on.isoformat()} from {SOURCE}. {DISCLAIMER}"
+    )
+
+
 def _workload(scenario: Scenario) -> str:
     work, language = scenario.workload, (scenario.written_in or scenario.premiums.pivot).name
     unit = "words" if work.unit == "words" else f"{work.ruler} tokens"

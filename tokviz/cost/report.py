@@ -66,7 +66,7 @@ def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "", subj
     `subject` is what is priced, where that is not the languages.
     """
     if not scenario.workload.requests:
-        return "With no requests, there is nothing to pay. Enter the conversations a month."
+        return "With no requests, there is nothing to pay. Enter how many there are a month."
     work = scenario.workload
     reported = (quote.model.edit.reported for quote in quotes)
     if not any([*work.parts.values(), work.tools, work.reasoning, scenario.pasted, *reported]):

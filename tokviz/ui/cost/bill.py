@@ -12,7 +12,15 @@ from tokviz.ui.common import charts, language_pickers, markup, method, page, set
 from tokviz.ui.common.internals import Container
 from tokviz.ui.common.languages import footnote
 from tokviz.ui.cost import chart, controls, editor, formats, log, request
-from tokviz.ui.cost.scenario import chosen_models, measure, own_tokenizers, priced, source, with_own_model
+from tokviz.ui.cost.scenario import (
+    chosen_models,
+    counted_as,
+    measure,
+    own_tokenizers,
+    priced,
+    source,
+    with_own_model,
+)
 
 _VIEWS = {"part": "By part", "language": "By language", "context": "When the context runs out"}
 VIEW = settings.choice("bill", _VIEWS)
@@ -103,7 +111,7 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
                 chart.figure([_bar(scenario, *pair) for pair in ranking], "US dollars a month"),
                 key="cost",
                 title=title,
-                source=assumptions.source(scenario, day),
+                source=(assumptions.text_source if subject else assumptions.source)(scenario, day),
                 rows=report.records(scenario, quotes, day),
                 footer=notes,
                 heading=heading,
@@ -164,7 +172,7 @@ def _money_rows(scenario: Scenario, quotes: Sequence[Quote], view: str) -> Rows:
     pivot, requests = scenario.premiums.pivot.name, scenario.workload.requests
     parts = {quote.model.key: quote.breakdown(requests) for quote in quotes}
     rows: Rows = {
-        "One conversation": lambda quote: money(quote, report.each(quote)),
+        f"One {counted_as()}": lambda quote: money(quote, report.each(quote)),
         "A month": lambda quote: money(quote, quote.total and quote.total.value),
         "A year": lambda quote: money(quote, quote.total and 12 * quote.total.value),
         "A month’s range": lambda quote: report.spread(quote.total) if quote.total else "",

@@ -42,6 +42,7 @@ from tokviz.ui.cost.scenario import (
     TURNS,
     UNIT,
     WRITTEN_IN,
+    counted_as,
     edit_model,
     model_keys,
     own_tokenizers,
@@ -87,7 +88,7 @@ def choose_source() -> None:
 
 def count_conversations() -> None:
     """Draw these in a row."""
-    widgets.number("Conversations a month", REQUESTS, step=100_000, width=175)
+    widgets.number(f"{counted_as().capitalize()}s a month", REQUESTS, step=100_000, width=175)
     meaning = "Each is a request, which pays again for all before it. A call of a tool is a turn too."
     usual = "As pasted" if source() == "conversation" else "1"
     widgets.optional_count(

@@ -113,6 +113,11 @@ def source() -> str:
     return SOURCE.get()
 
 
+def counted_as() -> str:
+    """What the month's volume is a number of."""
+    return "request" if source() == "text" and (TURNS.get() or 1) == 1 else "conversation"
+
+
 def priced() -> date:
     """Today, unless the scenario has a date. From then on it has, so that its link keeps today's prices."""
     if (day := PRICED.get()) is None:
