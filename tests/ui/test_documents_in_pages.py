@@ -1,11 +1,14 @@
 import gzip
 import json
 
+import pytest
+
 from tests.files.documents import docx, fixture, paragraph, pdf, zipped
 from tests.support import MARKUP
 from tests.ui.visit import Visit
 
 OPEN = "A text file"
+BACK = "Bring back my text"
 
 
 def answer(visit):
@@ -61,3 +64,24 @@ def test_a_log_may_be_gzipped(load):
     assert (
         "3 requests" in visit.upload("A log", ("log.jsonl.gz", gzip.compress(f"{line}\n".encode() * 3))).said
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "link", "box"),
+    [
+        ("compare", {}, "text"),
+        ("cost", {"cost_tab": "context", "document": "own"}, "text"),
+        ("cost", {"source": "sizes"}, "system"),
+    ],
+)
+def test_a_file_never_loses_what_was_typed(name, link, box):
+    def offered():
+        return BACK in [button.label for button in visit.app.button]
+
+    visit = Visit(name, t="chars", model="groq/llama-3.3-70b-versatile", **link)
+    visit.upload(OPEN, ("a.txt", b"over the example"))
+    assert not offered()
+    visit.type("mine", box).upload(OPEN, ("b.txt", b"one")).upload(OPEN, ("c.txt", b"two"))
+    assert visit.press(BACK).text(box) == "mine" and not offered()
+    visit.upload(OPEN, ("d.txt", b"three")).type("three, edited", box).upload(OPEN, ("e.txt", b"four"))
+    assert [visit.press(BACK).text(box) for _ in range(3)] == ["three, edited", "mine", "three, edited"]

@@ -1,4 +1,4 @@
-"""Opening a file into a text box, and saying so while the box holds text that was extracted."""
+"""Opening a file into a text box, with a way back, and saying so while the box holds extracted text."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from tokviz.files.reading import open_one
 from tokviz.limits import MAX_CHARACTERS
 from tokviz.ui.common import page, settings, uploads, widgets
 from tokviz.ui.common.settings import Derived, Setting
+
+_MOST_EARLIER = 10
 
 
 class Extraction(NamedTuple):
@@ -34,8 +36,8 @@ def one_file(upload: Upload, encoding: str) -> File:
     return open_one(upload, encoding, "Choose one file by itself.")
 
 
-def opener(box: Setting[str]) -> None:
-    """A button for a file that replaces the text of a box."""
+def opener(box: Setting[str], *, with_way_back: bool = True) -> None:
+    """A button for a file that replaces the text of a box. Without `with_way_back`, call `way_back`."""
     opening = settings.kept(f"opening-{box.param}", _Opening())
 
     def take(files: list[Upload]) -> None:
@@ -57,6 +59,32 @@ def opener(box: Setting[str]) -> None:
         if upload:
             chosen = Derived(f"{opening.param}-encoding", lambda: opening.get().encoding, choose)
             widgets.select("Encoding", chosen, uploads.ENCODINGS)
+    if with_way_back:
+        way_back(box)
+
+
+def replace_text(box: Setting[str], text: str) -> None:
+    """Keep what the user wrote for `way_back`."""
+    _earlier(box).set((*_written(box), *_earlier(box).get())[:_MOST_EARLIER])
+    box.set(text)
+
+
+def way_back(box: Setting[str]) -> None:
+    """A button for the text that was last replaced. What it replaces in turn is kept, behind any others."""
+    earlier = [text for text in dict.fromkeys(_earlier(box).get()) if text != box.get()]
+    if earlier and st.button("Bring back my text", icon=":material/undo:", key=f"back-{box.param}"):
+        _earlier(box).set((*earlier[1:], *_written(box)))
+        box.set(earlier[0])
+        st.rerun()
+
+
+def _written(box: Setting[str]) -> list[str]:
+    """The box's text, unless that is its example or a file as it was opened."""
+    return [] if box.get() in ("", box.default, extraction(box).text) else [box.get()]
+
+
+def _earlier(box: Setting[str]) -> Setting[tuple[str, ...]]:
+    return settings.kept(f"earlier-{box.param}", ())
 
 
 def _opened(upload: Upload, encoding: str, box: Setting[str]) -> _Opening:
@@ -77,9 +105,9 @@ def _put(file: File, box: Setting[str]) -> None:
         )
     if extracted and not text:
         raise InputError(f"{file.path} has no text outside its markup. Paste its source to count that.")
-    box.set(text)
+    replace_text(box, text)
     sentence = f"The text was extracted from {file.path}: {reading}."
-    _extraction(box).set(Extraction(text, sentence) if extracted else Extraction())
+    _extraction(box).set(Extraction(text, sentence if extracted else ""))
 
 
 def _extraction(box: Setting[str]) -> Setting[Extraction]:
@@ -87,7 +115,7 @@ def _extraction(box: Setting[str]) -> Setting[Extraction]:
 
 
 def extraction(box: Setting[str]) -> Extraction:
-    """What was last extracted into a box."""
+    """What was last opened into a box. It has a sentence only if it was extracted."""
     return _extraction(box).get()
 
 

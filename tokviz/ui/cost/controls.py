@@ -142,6 +142,7 @@ def give_text() -> Conversation | None:
         language_pickers.choose_text_language(text, corpus, help="The reply is priced in this language too.")
         meaning = "Its size in English. At 0, only your text is priced."
         widgets.number("Reply, in tokens", SIZES["reply"], step=50, width=150, help=meaning)
+    documents.way_back(TEXT)
     return Conversation((Message("user", (text,), number=1),)) if text else None
 
 
@@ -163,8 +164,9 @@ def give_sizes() -> None:
             box = PASTED[part]
             with st.container(horizontal=True, vertical_alignment="bottom", gap="small", wrap=False):
                 text = text_box(box, label, lines=2, placeholder="Each model counts it in its own way")
-                documents.opener(box)
+                documents.opener(box, with_way_back=False)
             documents.remark(box, text)
+            documents.way_back(box)
 
 
 def choose_shares(languages: Sequence[Language]) -> None:
