@@ -6,6 +6,7 @@ import json
 import re
 
 import pytest
+import tiktoken
 from python_calamine import CalamineWorkbook
 
 from tests.support import BODIES, MARKUP
@@ -169,3 +170,17 @@ def test_a_text_is_said_to_be_priced_in_its_own_language_only(load):
     said = visit.type("मेरा कार्ड खो गया है").said
     assert "in Hindi only, and gets a reply of 250 tokens times that language’s premium in FLORES" in said
     assert "One conversation" in visit.set("Turns", 3).said
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+def test_a_text_becomes_the_system_prompt_and_the_one_before_can_be_had_back(load, reloads):
+    load("o200k")
+    link = {"model": "openai/gpt-4o", "lang": ["en", "hi"], "prompt_size": 0}
+    visit = Visit("cost", v=2, source="sizes", **link).type("Be kind.", "system").set("What you send", "text")
+    visit = visit.reloaded() if reloads else visit
+    visit.type(prompt := "You are the assistant of a bicycle shop.").press("Price it as a system prompt")
+    assert "for these 2 languages" in visit.headlines[0] and visit.text("system") == prompt
+    assert next(one for one in visit.app.expander if "typical" in one.label).proto.expanded
+    sent = len(tiktoken.get_encoding("o200k_base").encode(prompt))
+    assert [float(row["input_tokens"]) for row in visit.rows("CSV")[:2]] == [sent, sent]
+    assert visit.press("Bring back my text").text("system") == "Be kind."

@@ -56,6 +56,9 @@ _PARTS = {
 }
 
 _REPORTED_FOR = settings.kept("reported-for", "")
+_SHOWS_TEXTS = settings.kept("shows-texts", False)
+_LAST_SYSTEM = settings.kept("last-system", "")
+"""After a reload, only this knows the system prompt until its box is drawn."""
 _RATE_NAMES = {"input": "Input", "cached": "Cache read", "write": "Cache write", "output": "Output"}
 _UNKNOWN = "unknown"
 
@@ -142,7 +145,14 @@ def give_text() -> Conversation | None:
         language_pickers.choose_text_language(text, corpus, help="The reply is priced in this language too.")
         meaning = "Its size in English. At 0, only your text is priced."
         widgets.number("Reply, in tokens", SIZES["reply"], step=50, width=150, help=meaning)
-    documents.way_back(TEXT)
+    with st.container(horizontal=True, gap="small"):
+        if st.button("Price it as a system prompt, in every language", disabled=not text):
+            PASTED["system"].set(PASTED["system"].get() or _LAST_SYSTEM.get())
+            documents.replace_text(PASTED["system"], text)
+            _SHOWS_TEXTS.set(True)
+            SOURCE.set("sizes")
+            st.rerun()
+        documents.way_back(TEXT)
     return Conversation((Message("user", (text,), number=1),)) if text else None
 
 
@@ -159,7 +169,8 @@ def give_sizes() -> None:
             "Tools, tokens", TOOLS, step=100, width=135, help="Their definitions, sent in every turn."
         )
     # Not a popover: a closed one has no boxes, and it is a box that brings its text back after a reload.
-    with st.expander("Paste typical English texts in place of the sizes, or open files", type="compact"):
+    title = "Paste typical English texts in place of the sizes, or open files"
+    with st.expander(title, _SHOWS_TEXTS.get(), type="compact"):
         for part, (label, _) in _PARTS.items():
             box = PASTED[part]
             with st.container(horizontal=True, vertical_alignment="bottom", gap="small", wrap=False):
@@ -167,6 +178,7 @@ def give_sizes() -> None:
                 documents.opener(box, with_way_back=False)
             documents.remark(box, text)
             documents.way_back(box)
+    _LAST_SYSTEM.set(PASTED["system"].get())
 
 
 def choose_shares(languages: Sequence[Language]) -> None:
