@@ -6,6 +6,7 @@ import threading
 from types import SimpleNamespace
 
 import pytest
+import tiktoken
 
 from tests.support import MARKUP
 from tests.ui.visit import Visit
@@ -74,6 +75,30 @@ def test_a_tokenizer_that_cannot_be_had_makes_an_estimate():
 def test_a_limit_on_ones_own_text(keep, lost):
     page = said(cost_tab="context", document="own", t="byt5", text="ab🦊cdefgh", own_limit=5, keep=keep)
     assert f"in 5 tokens loses {lost} of 9 characters." in page
+
+
+def test_ones_own_text_is_held_against_each_priced_models_context(load):
+    load("o200k")
+    text = "Please attach a photo of the damaged part. " * 5
+    count = len(tiktoken.get_encoding("o200k_base").encode(text))
+    sizes = {"openai/gpt-4o": count, "openai/o3": count - 1, "anthropic/claude-sonnet-5": 999, "zai/GLM-5": 9}
+    edits = json.dumps({key: {"context": size} for key, size in sizes.items()})
+    link = {"cost_tab": "context", "document": "own", "t": "chars", "text": text}
+    visit = Visit("cost", v=2, model=[*sizes, MARKUP], edits=edits, **link)
+    assert visit.headlines == [
+        "The text is too long for o3 and GLM-5 (estimate). "
+        "It fits the context of GPT-4o and Claude Sonnet 5 (reconstructed). "
+        f"No context size is listed for {MARKUP} (estimate)."
+    ]
+    assert not visit.misread()
+
+
+@pytest.mark.parametrize("version", [{}, {"v": 1}])
+def test_a_released_link_keeps_its_limit_and_a_count_keeps_its_mark(version):
+    visit = Visit("cost", cost_tab="context", document="own", t=["claude-5", "byt5"], **version)
+    assert re.match(r"Keeping the start in 16 tokens .* Claude 5 \(reconstructed\)", visit.headlines[0])
+    assert visit.link()["own_limit"] == ["16"]
+    assert "Keeping" not in visit.set("Token limit", None).said
 
 
 def test_a_limit_in_each_language():

@@ -8,7 +8,7 @@ Counts are of the tokens as they stand in the whole text, with no start token or
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tokviz.errors import InputError
 from tokviz.languages.corpus import Corpus
 from tokviz.languages.premium import CANNOT_ENCODE, OK
 from tokviz.languages.tags import Language
-from tokviz.text import Ints, counted
+from tokviz.text import Ints, counted, listed
 from tokviz.tokenization import LOSS_TO_REFUSE, Tokenization
 from tokviz.unicode.graphemes import boundaries
 
@@ -105,6 +105,30 @@ def _clean_cuts(result: Tokenization) -> tuple[Ints, Ints]:
     inner, first = np.unique(places[clean], return_index=True)
     before = np.flatnonzero(clean)[first] + 1
     return np.r_[0, before, result.count], np.r_[0, inner, length]
+
+
+class Usage(NamedTuple):
+    """A text's tokens with one model, and that model's context size if it is known."""
+
+    model: str
+    tokens: int
+    context: int | None
+
+
+def whether_it_fits(usages: Sequence[Usage]) -> str:
+    """
+    >>> whether_it_fits([Usage("A", 8, 8), Usage("B", 9, 8), Usage("C", 9, None)])
+    'The text is too long for B. It fits the context of A. No context size is listed for C.'
+    """
+    over = [one.model for one in usages if one.context and one.tokens > one.context]
+    within = [one.model for one in usages if one.context and one.tokens <= one.context]
+    unknown = [one.model for one in usages if not one.context]
+    sentences = [
+        (f"The text is too long for {listed(over)}.", over),
+        (f"{'It' if over else 'The text'} fits the context of {listed(within)}.", within),
+        (f"No context size is listed for {listed(unknown)}.", unknown),
+    ]
+    return " ".join(sentence for sentence, models in sentences if models)
 
 
 @dataclass(frozen=True)

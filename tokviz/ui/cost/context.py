@@ -6,13 +6,15 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import streamlit as st
 
+from tokviz.chat.formats import stand_in_for
 from tokviz.cost import context
-from tokviz.cost.context import Fit, Keep, Truncation, truncations
-from tokviz.cost.prices import MAX_TOKENS
+from tokviz.cost.context import Fit, Keep, Truncation, Usage, truncations
+from tokviz.cost.prices import MAX_TOKENS, Model
 from tokviz.engines import Tokenizer
 from tokviz.languages.corpus import declaration
 from tokviz.languages.tags import Language
 from tokviz.text import counted, listed
+from tokviz.tokenization import Basis
 from tokviz.ui.common import (
     charts,
     documents,
@@ -25,9 +27,11 @@ from tokviz.ui.common import (
     widgets,
 )
 from tokviz.ui.common.languages import chosen_premiums, corpus_in_use
+from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import TEXT
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.common.token_view import encoder, live_token_view, token_view
+from tokviz.ui.common.tokenizers import Slot
 from tokviz.ui.cost.scenario import chosen_models
 from tokviz.view.panes import Pane
 
@@ -35,7 +39,8 @@ _DOCUMENTS = {"parallel": "Each language", "own": "Your text"}
 
 DOCUMENT = settings.choice("document", _DOCUMENTS)
 LIMIT = settings.number("limit", 1024, 0, MAX_TOKENS)
-OWN_LIMIT = settings.number("own_limit", 16, 0, MAX_TOKENS)
+OWN_LIMIT = settings.optional_number("own_limit", 0, MAX_TOKENS)
+_VERSION_1_LIMIT = 16
 TOKENIZER = settings.text("fit_with", scope=settings.Scope.ADDRESS)
 
 LANGUAGE = settings.text("fit_in", scope=settings.Scope.ADDRESS)
@@ -50,13 +55,19 @@ def show() -> None:
     with (row := st.container(horizontal=True, vertical_alignment="bottom", gap="small")):
         document = widgets.segments("Document", DOCUMENT, _DOCUMENTS, label_visibility="visible")
     if document == "own":
+        if session().defaults == "1" and OWN_LIMIT.get() is None and OWN_LIMIT.param not in session().written:
+            OWN_LIMIT.set(_VERSION_1_LIMIT)
         with row:
-            limit = widgets.number("Token limit", OWN_LIMIT, step=4, width=160)
+            widgets.optional_count(
+                "Token limit", OWN_LIMIT, placeholder="None", step=4, width=160, max_value=MAX_TOKENS
+            )
             parts = {key: part.capitalize() for key, part in _PARTS.items()}
-            keep = widgets.segments("Keep", KEEP, parts, label_visibility="visible")
+            keep = widgets.segments(
+                "Keep", KEEP, parts, label_visibility="visible", disabled=OWN_LIMIT.get() is None
+            )
             documents.opener(TEXT)
         pickers.choose_tokenizers()
-        _own_text(limit, Keep(keep))
+        _own_text(OWN_LIMIT.get(), Keep(keep))
     else:
         with row:
             limit = widgets.number("Token limit", LIMIT, step=256, width=160)
@@ -145,13 +156,55 @@ def _passage(fits: Sequence[Fit], name: str) -> None:
 
 
 @st.fragment
-def _own_text(limit: int, keep: Keep) -> None:
+def _own_text(limit: int | None, keep: Keep) -> None:
     text = text_box(lines=3)
     documents.remark(TEXT, text)
-    panes = encoder().panes(text, tokenizers.chosen())
+    slots, models = tokenizers.chosen(), chosen_models()
+    panes = encoder().panes(text, [*slots, *map(_counter, models)])
+    shown, priced = panes[: len(slots)], panes[len(slots) :]
+    if limit is None:
+        _contexts(models, priced)
+        live_token_view(shown, key="own-text", height=150, compare=False)
+    else:
+        _cuts(shown, limit, keep)
+        _contexts(models, priced)
+
+
+def _counter(model: Model) -> Slot:
+    """Its own tokenizer, or a stand-in."""
+    own = tokenizers.slot(model.tokenizer) if model.tokenizer else None
+    return own if own and own.tokenizer else tokenizers.slot(stand_in_for(model.key))
+
+
+def _contexts(models: Sequence[Model], panes: Sequence[Pane]) -> None:
+    usages = []
+    for model, pane in zip(models, panes, strict=True):
+        if pane.result is not None:
+            is_own = pane.name == model.tokenizer
+            basis = model.basis.or_less_sure(pane.result.basis) if is_own else Basis.ESTIMATE
+            usages.append(Usage(basis.marked(model.name), pane.result.count, model.context))
+    if not usages:
+        return
+    page.answer(context.whether_it_fits(usages))
+    rows = [
+        (
+            name,
+            f"{tokens:,}",
+            *((f"{size:,}", f"{size - tokens:,}".replace("-", "−")) if size else ("unknown", "")),
+        )
+        for name, tokens, size in usages
+    ]
+    markup.figures("The text in each context", ["Model", "Tokens", "Context", "Left for the rest"], rows)
+    page.caption("The reply must fit too. Choose these models, and edit their context sizes, under Cost.")
+
+
+def _cuts(panes: Sequence[Pane], limit: int, keep: Keep) -> None:
     ways = {pane.name: truncations(pane.result, limit) for pane in panes if pane.result is not None}
     cuts = {name: found[keep] for name, found in ways.items()}
-    models = tokenizers.model_names(ways)
+    names = tokenizers.model_names(ways)
+    models = {
+        pane.name: pane.result.basis.marked(names[pane.name]) for pane in panes if pane.result is not None
+    }
     page.answer(_verdict({models[name]: cut for name, cut in cuts.items()}, limit, keep))
     live_token_view(
         [_with_cut(pane, cuts[pane.name]) if pane.name in cuts else pane for pane in panes],
