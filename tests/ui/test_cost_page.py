@@ -71,6 +71,15 @@ def test_a_tokenizer_that_cannot_be_had_makes_an_estimate():
     assert "costs an estimated" in page
 
 
+@pytest.mark.parametrize("corpus", ["flores200", "udhr"])
+@pytest.mark.parametrize(
+    ("model", "name"), [("google/gemini-3.5-flash", "gemini-3.5"), ("zai/GLM-5", "glm-5")]
+)
+def test_a_missing_tokenizer_is_named_once(corpus, model, name):
+    page = said(v=2, source="text", model=model, corpus=corpus)
+    assert page.count(f"{name} is not on this computer") == 1
+
+
 @pytest.mark.parametrize(("keep", "lost"), [("start", 7), ("end", 4), ("both", 4)])
 def test_a_limit_on_ones_own_text(keep, lost):
     page = said(cost_tab="context", document="own", t="byt5", text="ab🦊cdefgh", own_limit=5, keep=keep)

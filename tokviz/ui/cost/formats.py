@@ -1,6 +1,6 @@
-"""The chat formats that are ready now. Each function shows, where it is called, how a download is going."""
+"""The chat formats that are ready now. A download's progress is shown where it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tokviz.catalog import load
 from tokviz.chat.base import ChatFormat
@@ -16,13 +16,10 @@ Forms = dict[str, ChatFormat | Rule]
 
 def of_models(models: Sequence[Model]) -> Forms:
     """By each model's key. One whose tokenizer or format is not to be had gets a stand-in."""
-    names = dict.fromkeys(model.tokenizer for model in models if model.tokenizer)
-    slots = {name: tokenizers.slot(name) for name in names}
-    tokenizers.ready(name for name, slot in slots.items() if slot.pending or slot.can_retry)
     forms: Forms = {}
     shown: set[str] = set()
     for model in models:
-        if not (model.tokenizer and (tokenizer := slots[model.tokenizer].tokenizer)):
+        if not (model.tokenizer and (tokenizer := tokenizers.slot(model.tokenizer).tokenizer)):
             forms[model.key] = stand_in_format(load(stand_in_for(model.key)), model.key)
             continue
         try:
@@ -33,6 +30,12 @@ def of_models(models: Sequence[Model]) -> Forms:
             shown.add(model.tokenizer)
         forms[model.key] = form or stand_in_format(tokenizer, model.key)
     return forms
+
+
+def explain_missing(names: Iterable[str]) -> None:
+    """Why any of these tokenizers has a stand-in in `of_models`."""
+    slots = map(tokenizers.slot, dict.fromkeys(filter(None, names)))
+    tokenizers.ready(slot.name for slot in slots if slot.pending or slot.can_retry)
 
 
 def identity(forms: Forms) -> list[object]:

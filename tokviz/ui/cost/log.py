@@ -48,7 +48,9 @@ def show(models: Sequence[Model], notices: Container) -> LogReport | None:
         read = remembered("log", (file, ENCODING.get()), lambda: log.read_log(_text(file), progress))
     logged = log.logged_models(read, priced_model)
     with notices:
-        forms = formats.of_models(list({one.key: one for one in (*logged.values(), *models)}.values()))
+        every = list({one.key: one for one in (*logged.values(), *models)}.values())
+        formats.explain_missing(model.tokenizer for model in every)
+        forms = formats.of_models(every)
     with _progress(f"Counting {counted(len(read.chats), 'request')}") as progress:
         found = remembered(
             "log-report",

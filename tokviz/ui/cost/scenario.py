@@ -33,7 +33,7 @@ from tokviz.ui.common.languages import (
 )
 from tokviz.ui.common.session import remembered, session
 from tokviz.ui.common.settings import SOURCE, TEXT, Setting
-from tokviz.ui.cost.formats import Forms, identity
+from tokviz.ui.cost.formats import Forms, explain_missing, identity
 
 MAX_MODELS = 8
 SOURCES = {"text": "Text", "conversation": "Conversation", "sizes": "Sizes", "log": "Log"}
@@ -200,6 +200,8 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
     corpus = corpus_in_use(wanted)
     only = language_of(TEXT.get(), corpus) if source() == "text" else None
     written_in = only or (corpus.match(WRITTEN_IN.get()) if chat and WRITTEN_IN.get() else None)
+    if chat and not corpus.texts:  # `chosen_premiums` explains each tokenizer that it needs itself
+        explain_missing(one.tokenizer for one in models if one.tokenizer and is_pinned(one.tokenizer))
     found = chosen_premiums(wanted, pivot=corpus.english, only=only)
     if found is None:
         return None
