@@ -124,6 +124,13 @@ def test_eight_languages_have_labels_that_do_not_overlap_on_a_phone(visit, first
     assert page.locator(".tv-bars").bounding_box()["width"] < 360
 
 
+def test_every_option_is_whole_on_a_phone(visit, first_start):
+    page = visit("/lessons", on=first_start, size=(390, 844), lesson="numbers")
+    expect(page.locator(".st-key-lesson-options button")).to_have_count(4)
+    parts = page.locator(".st-key-lesson-options button *")
+    assert not parts.evaluate_all("parts => parts.some((one) => one.scrollWidth > one.clientWidth + 1)")
+
+
 def test_a_teacher_edits_a_course_that_outlasts_the_tab_and_a_broken_file(visit, first_start):
     page = visit("/lessons", on=first_start, agenda="30")
     page.get_by_role("button", name="Course").click()

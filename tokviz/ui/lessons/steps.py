@@ -53,7 +53,7 @@ def _opening(workshop: Workshop) -> None:
         with st.container(horizontal=True, gap="small"):
             for part in [part for part in minutes or course.parts if part != START]:
                 label = course.parts[part] + (f" · {minutes[part]} min" if minutes else "")
-                st.button(page.literal(label), on_click=go, args=(Place(part),))
+                st.button(page.literal(label), wrap=True, on_click=go, args=(Place(part),))
         if not invites:
             page.caption("To have a class follow and vote, start tokviz with --host 0.0.0.0.")
         elif not workshop.is_presenter:
@@ -76,7 +76,13 @@ def _predict(workshop: Workshop, lesson: Lesson) -> None:
     else:
         with st.container(horizontal=True, gap="small", key="lesson-options"):
             for at, option in enumerate(choices(prediction, scenes.loaded).options):
-                st.button(page.literal(option), key=f"option-{at}", on_click=_commit, args=(lesson, option))
+                st.button(
+                    page.literal(option),
+                    key=f"option-{at}",
+                    wrap=True,
+                    on_click=_commit,
+                    args=(lesson, option),
+                )
         page.caption("Choose one to see the answer.")
     _terms(workshop)
     if prediction.credit:
@@ -105,6 +111,7 @@ def _vote(workshop: Workshop, vote: Vote) -> None:
                     page.literal(option),
                     key=f"option-{at}",
                     type="primary" if option == said else "secondary",
+                    wrap=True,
                     on_click=room.answering(ROOM.answer),
                     args=(workshop.nickname, vote, option),
                 )
