@@ -54,6 +54,11 @@ def test_a_pictures_boxes_add_up_to_its_count(load, text):
         assert sum(int(span.findtext("sup") or 1) for span in boxes) == len(load(name).ids(text))
 
 
+def test_an_inserted_space_has_a_box_of_its_own():
+    drawn = lxml.html.fromstring(picture(bundled().lessons["numbers"].answer_scene, on_disk))
+    assert [box.text_content() for box in drawn.find_class("tokens")[-1]] == list("▁1234567")
+
+
 def test_a_model_that_is_not_on_disk_is_named_and_never_downloaded():
     with pytest.raises(UnavailableError, match="tokviz fetch team/absent"):
         handout(editing.with_prediction(bundled(), "units", tokenizers=["team/absent"]))

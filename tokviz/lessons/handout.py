@@ -21,7 +21,7 @@ from tokviz.view.panes import Pane, loss
 
 _GAME_MODEL = "llama3"
 _KEY_TO_PICTURES = (
-    "In the pictures, each box is a token and · is a space. "
+    "In the pictures, each box is a token, · is a space, and a dashed box is a token that was inserted. "
     "A small number on a box says that several tokens share those characters."
 )
 
@@ -151,15 +151,23 @@ def _figure(content: str, caption: str) -> str:
 
 def _tokens(pane: Pane, result: Tokenization) -> str:
     """A box for each token, or for several where a boundary would fall inside a character."""
+
+    def inserted(at: int) -> str:
+        return f'<span class="inserted">{_text(result[at].piece)}</span>'
+
     text, cells = result.text, []
     edges = {0, len(text), *result.starts.tolist(), *result.ends.tolist()} & set(boundaries(text).tolist())
     for start, end in pairwise(sorted(edges)):
         before, upto = result.starts.searchsorted([start, end + (end == len(text))]).tolist()
-        looks = [f"t{before % 5}" if upto > before else "dropped"]
+        empty = [at for at in range(before, upto) if result.starts[at] == result.ends[at]]
+        leading, trailing = ([at for at in empty if result.starts[at] == edge] for edge in (start, end))
+        count = upto - before - len(leading) - len(trailing)
+        looks = [f"t{(before + len(leading)) % 5}" if count else "dropped"]
         spans = {"muted": pane.muted, "marked": pane.marked}
         looks += [look for look in spans if any(low <= start < high for low, high in spans[look])]
-        shared = f"<sup>{upto - before}</sup>" * (upto - before > 1)
-        cells.append(f'<span class="{" ".join(looks)}">{_spaced(text[start:end])}{shared}</span>')
+        shared = f"<sup>{count}</sup>" * (count > 1)
+        box = f'<span class="{" ".join(looks)}">{_spaced(text[start:end])}{shared}</span>'
+        cells += [*map(inserted, leading), box, *map(inserted, trailing)]
         cells.append("<br>" * ("\n" in text[start:end]))
     return "".join(cells)
 
