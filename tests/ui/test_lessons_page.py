@@ -120,3 +120,11 @@ def test_a_teachers_own_pair_of_sentences_replaces_the_bundled_one():
     assert "Check the words at “9. One limit, different amounts of text: Predict”" in visit.said
     assert "computed: 33%" in visit.set("Sentence", 4).said
     assert visit.set("Sentence", 0).widget("Example").value == "one two\none two three four"
+
+
+def test_share_says_that_a_link_cannot_hold_an_edited_course():
+    visit = Visit("lessons", lesson="numbers").open("course-menu").press("Edit the course")
+    assert "left_out" not in visit.link()
+    visit.set("Question", "Where?").press("Done")
+    assert "left_out" in visit.link() and "The link cannot hold your own course" in visit.said
+    assert "left_out" not in visit.go("compare").link()

@@ -18,6 +18,8 @@ from tokviz.ui.common import components, page
 from tokviz.ui.common.addresses import class_urls, page_url
 from tokviz.ui.common.session import COMPRESSED, LEFT_OUT, LINK_FORMAT, compressed, fragment, session
 
+OWN_COURSE = "own-course"
+"""Among a run's params, it says that the lessons in view are not the server's."""
 _READABLE = 500
 """A link with a longer query is compressed."""
 
@@ -90,11 +92,12 @@ def share() -> None:
 
 
 def left_out() -> list[str]:
-    """The user's own tokenizers and files that are in this view."""
+    """The user's own tokenizers, files and course that are in this view."""
     state = session()
     named = [value for param in state.in_view - state.private for value in state.params.get(param, ())]
     files = [name for param, names in state.uploads.items() if param in state.in_view for name in names]
-    return [name for name in state.own if name in named] + files
+    course = ["your own course"] * (OWN_COURSE in state.in_view)
+    return [name for name in state.own if name in named] + files + course
 
 
 def _link_to_view() -> str:

@@ -38,6 +38,8 @@ def show(workshop: Workshop) -> None:
 
 def _header(workshop: Workshop) -> None:
     is_editing = DRAFT.get() is not None
+    if workshop.course != navigation.served_course():
+        session().on_page.add(links.OWN_COURSE)
     with shell.header("Lessons", "Go to any step to change it." if is_editing else "Predict, look, try."):
         if is_editing:
             editor.controls(workshop)
