@@ -25,6 +25,8 @@ def test_adding_hindi_closes_the_gap_and_the_result_is_only_this_visitors():
     assert "add Hindi above" in visit.said
     visit.set("Languages to train on", ["en", "hi"]).press("Train").wait_for("Hindi falls from")
     assert "train_lang=hi" in visit.data("address-bar")["query"]
+    chart = visit.charts[0]
+    assert chart["layout"]["yaxis"]["range"][1] > 1.2 * max(max(bars["y"]) for bars in chart["data"])
     visit = visit.reloaded()
     assert "Hindi falls from" in visit.said
     ids = tokenizers.Tokenizer.from_buffer(visit.download("tokenizer.json")).encode(text).ids

@@ -262,4 +262,6 @@ def _bars(measured: Premiums, labels: Mapping[str, str]) -> go.Figure:
             marker={"color": charts.colour(name), "pattern": {"shape": pattern, "fillmode": "overlay"}},
             showlegend=True,
         )
+    if tallest := max(map(kept_tokens, measured.rows)):
+        figure.update_yaxes(range=[0, 1.25 * tallest])  # Plotly leaves no room for the labels
     return figure
