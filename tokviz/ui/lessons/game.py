@@ -142,7 +142,7 @@ def show_scoreboard(own: str = "") -> None:
     }
     if rows:
         column = [(points[name], f"{points[name]:,}") for name in rows.values()]
-        chart = charts.bars(list(rows), {"Points, of 100 a phrase": column}, "Scoreboard")
+        chart = charts.bars(list(rows), {"Total points": column}, "Scoreboard")
         st.html(charts.as_html(chart, [row for row, name in rows.items() if name == own]))
 
 

@@ -8,7 +8,7 @@ from tokviz.lessons import agendas, charts
 from tokviz.lessons.course import GUESS, PREDICT, REMEMBER, START, Lesson, Place, Scene
 from tokviz.lessons.predictions import choices, is_shown
 from tokviz.lessons.room import Vote
-from tokviz.text import counted, inert
+from tokviz.text import inert
 from tokviz.ui.common import addresses, links, markup, page
 from tokviz.ui.common.room_server import ROOM
 from tokviz.ui.lessons import game, room, scenes, sentences
@@ -132,7 +132,7 @@ def show_tally(vote: Vote) -> None:
 def _verdict(answer: str, said: str | None, vote: Vote | None, lead: str = "The answer") -> str:
     own = "" if said is None else " (you were right)" if said == answer else f" (you said {said})"
     if vote and vote.revealed and vote.answers:
-        own += f". It had {vote.tally[answer]} of {counted(len(vote.answers), 'vote')}."
+        own += f". Right votes: {vote.tally[answer]} of {len(vote.answers)}."
     return f"{lead}: {answer}{own}"
 
 
