@@ -128,3 +128,8 @@ def test_share_says_that_a_link_cannot_hold_an_edited_course():
     visit.set("Question", "Where?").press("Done")
     assert "left_out" in visit.link() and "The link cannot hold your own course" in visit.said
     assert "left_out" not in visit.go("compare").link()
+
+
+def test_an_empty_field_leaves_the_minutes_as_they_were():
+    visit = Visit("lessons", agenda="30").open("course-menu").press("Edit the course")
+    assert visit.set("Minutes for Start", None).widget("Minutes for Start").value == 2

@@ -134,10 +134,12 @@ def _outline(draft: Course, agenda: str) -> None:
 
 
 def _minutes(draft: Course, agenda: str, part: str) -> None:
+    def change(minutes: int | None) -> None:
+        if minutes is not None:  # a browser that missed a field's first value reports it as empty
+            _apply(partial(editing.with_minutes, agenda=agenda, part=part, minutes=minutes))
+
     field: Derived[int | None] = Derived(
-        f"edit-minutes-{agenda}-{part}",
-        lambda: draft.agendas[agenda].minutes.get(part, 0),
-        lambda minutes: _apply(partial(editing.with_minutes, agenda=agenda, part=part, minutes=minutes or 0)),
+        f"edit-minutes-{agenda}-{part}", lambda: draft.agendas[agenda].minutes.get(part, 0), change
     )
     widgets.optional_count(
         page.literal(f"Minutes for {draft.parts[part]}"), field, label_visibility="collapsed", width=70
