@@ -145,12 +145,13 @@ def test_made_up_cuts_are_those_that_a_person_might_expect():
     assert right_answer(asked) == "1 | . | 234 | , | 5 |  €"  # for a program, as it is
 
 
-def test_lessons_are_numbered_in_their_new_order_and_a_copy_is_on_the_same_agendas():
-    course = editing.copied(editing.placed(bundled(), bundled().lessons["learning"], -1), "units")
+def test_lessons_are_numbered_in_their_new_order_and_a_copy_is_on_one_agenda():
+    course = editing.copied(editing.placed(bundled(), bundled().lessons["learning"], -1), "units", "30")
     assert [(one.name, one.number) for one in course.lessons.values()][:4] == [
         ("learning", 1),
         ("units", 2),
         ("units-2", 3),
         ("ids", 4),
     ]
-    assert course.agendas["30"].minutes["units-2"] == 6
+    assert [agenda.minutes["units-2"] for agenda in course.agendas.values()] == [6, 0, 0, 0]
+    assert course.lessons["units-2"].title == "Characters, words or subwords (2)"

@@ -26,12 +26,14 @@ def placed(course: Course, lesson: Lesson, by: int = 0) -> Course:
     return with_lessons(course, lessons)
 
 
-def copied(course: Course, name: str) -> Course:
-    """With a second such lesson after the first, on the same agendas, for another example."""
-    free = next(new for number in itertools.count(2) if (new := f"{name}-{number}") not in course.lessons)
-    for agenda, planned in course.agendas.items():
-        course = with_minutes(course, agenda, free, planned.minutes.get(name, 0))
-    return placed(course, replace(course.lessons[name], name=free), by=1)
+def copied(course: Course, name: str, agenda: str = "") -> Course:
+    """With a second such lesson after the first, for another example. It is on no agenda but this one."""
+    lesson = course.lessons[name]
+    number = next(number for number in itertools.count(2) if f"{name}-{number}" not in course.lessons)
+    copy = replace(lesson, name=f"{name}-{number}", title=f"{lesson.title} ({number})")
+    for other, planned in course.agendas.items():
+        course = with_minutes(course, other, copy.name, planned.minutes.get(name, 0) * (other == agenda))
+    return placed(course, copy, by=1)
 
 
 def with_minutes(course: Course, agenda: str, part: str, minutes: int) -> Course:

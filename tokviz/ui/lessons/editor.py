@@ -104,7 +104,7 @@ def _outline(draft: Course, agenda: str) -> None:
                 for label, change, disabled in (
                     ("Earlier", partial(editing.placed, lesson=lesson, by=-1), lesson is lessons[0]),
                     ("Later", partial(editing.placed, lesson=lesson, by=1), lesson is lessons[-1]),
-                    ("Copy", partial(editing.copied, name=part), False),
+                    ("Copy", partial(editing.copied, name=part, agenda=agenda), False),
                     ("Remove", partial(editing.with_lessons, lessons=others), not others),
                 ):
                     st.button(
