@@ -155,3 +155,12 @@ def test_lessons_are_numbered_in_their_new_order_and_a_copy_is_on_one_agenda():
     ]
     assert [agenda.minutes["units-2"] for agenda in course.agendas.values()] == [6, 0, 0, 0]
     assert course.lessons["units-2"].title == "Characters, words or subwords (2)"
+
+
+def test_a_new_word_takes_every_form_of_the_old_or_leaves_the_scene_alone():
+    course = bundled()
+    for word, forms in (("Haus", "Haus\n Haus\nHAUS"), ("家", "家\n 家"), (" ev", " ev\nev\nEV")):
+        course = editing.with_prediction(course, "spaces", text=word)
+        assert course.lessons["spaces"].answer_scene.text == forms
+    course = editing.with_prediction(course, "oddities", text="bank")
+    assert course.lessons["oddities"].scenes == bundled().lessons["oddities"].scenes

@@ -119,11 +119,17 @@ def _answering(scene: Scene, old: Prediction, new: Prediction) -> Scene:
         swaps = dict(zip(was, now, strict=False))
         return list(dict.fromkeys(swaps.get(item, item) for item in items))
 
-    lines = [new.text if line == old.text else line for line in scene.text.split("\n")]
+    texts = {_forms(old.text): _forms(new.text), old.text: new.text}
     return replace(
         scene,
-        text=new.text if scene.text == old.text else "\n".join(lines),
+        text=texts.get(scene.text, scene.text),
         passage=new.passage if scene.passage == old.passage else scene.passage,
         tokenizers=swapped(scene.tokenizers, old.tokenizers, new.tokenizers) or (),
         languages=swapped(scene.languages, old.languages, new.languages) or (),
     )
+
+
+def _forms(text: str) -> str:
+    """A word with and without a space before it, and in capitals."""
+    word = text.lstrip(" ")
+    return "\n".join(dict.fromkeys([text, f" {word}" if word == text else word, word.upper()]))
