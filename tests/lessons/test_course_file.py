@@ -125,7 +125,7 @@ def test_a_new_example_model_or_language_reaches_the_question_the_answer_and_its
     lesson = editing.with_prediction(bundled(), "spaces", text=word, tokenizers=["llama4"]).lessons["spaces"]
     assert right_answer(lesson.prediction) == str(len(Tokenizer.get_instance().model.encode(word)))
     assert "Llama 4" in lesson.prediction.question and len(options(lesson.prediction)) == 4
-    assert is_shown(lesson) and editing.has_outdated_wording(lesson, lesson.answer_scene)
+    assert is_shown(lesson) and lesson.answer_scene.to_check == ["note"]
 
     lesson = editing.with_prediction(bundled(), "premium", languages=["am"]).lessons["premium"]
     assert "Amharic" in lesson.prediction.question and "Hindi" not in lesson.prediction.question

@@ -22,6 +22,8 @@ class Subject:
     languages: Sequence[str] = ()
     passage: Mapping[str, Any] | None = None
     """Instead of `text`: a bundled `corpus` and a `segment` of it, counted from 1, in each language."""
+    to_check: Sequence[str] = ()
+    """The fields whose words were written for another example, until the teacher edits or accepts them."""
 
     @cached_property
     def translations(self) -> dict[str, Language]:

@@ -4,14 +4,15 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from tokviz.catalog.ollama import names_model
 from tokviz.lessons.checks import corpus_of
 from tokviz.lessons.course import PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
 from tokviz.lessons.course_file import bundled
-from tokviz.lessons.stand_ins import STAND_INS, is_on_disk, model_name
+from tokviz.lessons.stand_ins import is_missing, model_name
 from tokviz.text import listed
+
+S = TypeVar("S", Prediction, Scene)
 
 
 def with_lessons(course: Course, lessons: Sequence[Lesson]) -> Course:
@@ -48,59 +49,79 @@ def with_lesson(course: Course, name: str, **changes: Any) -> Course:
 
 def with_scene(course: Course, place: Place, **changes: Any) -> Course:
     if place.part == START:
-        return replace(course, opening=replace(course.opening, **changes))
+        return replace(course, opening=_changed(course.opening, **changes))
     scenes = course.lessons[place.part].scenes
     return with_lesson(
-        course, place.part, scenes={**scenes, place.stage: replace(scenes[place.stage], **changes)}
+        course, place.part, scenes={**scenes, place.stage: _changed(scenes[place.stage], **changes)}
     )
 
 
 def with_prediction(course: Course, name: str, **changes: Any) -> Course:
-    """A new example gets new wrong answers, and goes into the question and the scene that answers it."""
+    """A new example goes into the question and the scene that answers it."""
     lesson = course.lessons[name]
-    old, new = lesson.prediction, replace(lesson.prediction, **changes)
+    old, new = lesson.prediction, _changed(lesson.prediction, **changes)
     if _example(old) == _example(new):
         return with_lesson(course, name, prediction=new)
     question = new.question
     if renamed := {was: now for was, now in zip(_names(old), _names(new), strict=False) if was != now}:
         question = re.sub("|".join(map(re.escape, renamed)), lambda match: renamed[match[0]], question)
     scenes = {
-        stage: replace(scene, text=new.text) if old.text and scene.text == old.text else scene
+        stage: _changed(scene, text=new.text) if old.text and scene.text == old.text else scene
         for stage, scene in lesson.scenes.items()
     }
     scenes[lesson.answer_scene.name] = _answering(lesson.answer_scene, old, new)
-    return with_lesson(course, name, prediction=replace(new, question=question, wrong=()), scenes=scenes)
+    if any(_has_same_answers(old, one.prediction) for one in bundled().lessons.values()):
+        new = _changed(new, wrong=changes.get("wrong", ()))  # nobody typed these, so new ones are made up
+    return with_lesson(course, name, prediction=replace(new, question=question), scenes=scenes)
+
+
+def accepted(course: Course) -> Course:
+    """With no words left to check."""
+    for name, lesson in course.lessons.items():
+        scenes = {stage: replace(scene, to_check=()) for stage, scene in lesson.scenes.items()}
+        course = with_lesson(course, name, prediction=replace(lesson.prediction, to_check=()), scenes=scenes)
+    return course
 
 
 def cautions(course: Course) -> list[str]:
     """What the teacher should see to before the workshop."""
-    outdated: list[str] = []
-    models = [*course.opening.tokenizers]
-    for lesson in course.lessons.values():
-        subjects: dict[str, Prediction | Scene] = {PREDICT: lesson.prediction, **lesson.scenes}
-        for stage, subject in subjects.items():
-            if has_outdated_wording(lesson, subject):
-                outdated.append(f"“{course.heading(Place(lesson.name, stage))}”")
-            models += subject.tokenizers
-    needed = (name for name in dict.fromkeys(models) if name not in STAND_INS and not names_model(name))
-    words = f"Check the words at {listed(outdated)}, written for another example. Any edit clears this."
-    return [words] * bool(outdated) + [
+    return [*filter(None, [words_to_check(course)]), *models_to_fetch(course)]
+
+
+def words_to_check(course: Course) -> str:
+    steps = [f"“{course.heading(place)}”" for place, one in _subjects(course).items() if one.to_check]
+    return f"Check the words at {listed(steps)}, written for another example." if steps else ""
+
+
+def models_to_fetch(course: Course) -> list[str]:
+    names = (name for one in (course.opening, *_subjects(course).values()) for name in one.tokenizers)
+    return [
         f"{model_name(name)} is not on this computer. Run `tokviz fetch {name}` before the workshop."
-        for name in needed
-        if not is_on_disk(name)
+        for name in filter(is_missing, dict.fromkeys(names))
     ]
 
 
-def has_outdated_wording(lesson: Lesson, subject: Prediction | Scene) -> bool:
-    """Whether the words are still those that came with tokviz, and the example no longer is."""
-    if (original := bundled().lessons.get(lesson.name)) is None:
-        return False
-    if isinstance(subject, Prediction):
-        return subject.question == original.prediction.question and subject.text != original.prediction.text
-    scene = original.scenes.get(subject.name)
-    return bool(
-        scene and not scene.is_general and scene.note == subject.note and _example(scene) != _example(subject)
-    )
+def _subjects(course: Course) -> dict[Place, Subject]:
+    return {
+        Place(lesson.name, stage): subject
+        for lesson in course.lessons.values()
+        for stage, subject in ((PREDICT, lesson.prediction), *lesson.scenes.items())
+    }
+
+
+def _changed(old: S, **changes: Any) -> S:
+    """Words that stay as they were while their example changes are to be checked."""
+    new = replace(old, **changes)
+    differs = _example(old) != _example(new)
+    if isinstance(new, Scene):
+        outdated = ["note"] * (differs and not new.is_general)
+    else:
+        outdated = ["question"] * (old.text != new.text) + ["wrong"] * (differs and bool(new.wrong))
+    return replace(new, to_check=sorted({*old.to_check, *outdated} - changes.keys()) or ())
+
+
+def _has_same_answers(one: Prediction, other: Prediction) -> bool:
+    return _example(one) == _example(other) and list(one.wrong) == list(other.wrong)
 
 
 def _example(subject: Subject) -> tuple[object, ...]:
@@ -120,7 +141,7 @@ def _answering(scene: Scene, old: Prediction, new: Prediction) -> Scene:
         return list(dict.fromkeys(swaps.get(item, item) for item in items))
 
     texts = {_forms(old.text): _forms(new.text), old.text: new.text}
-    return replace(
+    return _changed(
         scene,
         text=texts.get(scene.text, scene.text),
         passage=new.passage if scene.passage == old.passage else scene.passage,

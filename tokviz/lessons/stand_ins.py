@@ -73,6 +73,11 @@ def is_on_disk(name: str) -> bool:
     return name in SMALL or is_available(entry := resolve(name)) or entry.is_computed
 
 
+def is_missing(name: str) -> bool:
+    """Whether it has to be fetched, since nothing stands in for it."""
+    return name not in STAND_INS and not ollama.names_model(name) and not is_on_disk(name)
+
+
 def on_disk(name: str) -> Tokenizer:
     """It neither downloads nor takes a name for a path, since a course may be any visitor's."""
     if name in SMALL:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from tokviz.lessons import agendas, editing
+from tokviz.lessons import agendas
 from tokviz.lessons.course import GUESS, START, Place
 from tokviz.ui.common import addresses, components, links, page, shell, widgets
 from tokviz.ui.common.room_server import ROOM, WANDERING
@@ -149,8 +149,7 @@ def _status(workshop: Workshop) -> None:
     if workshop.notice:
         page.notice(workshop.notice, "warning")
     if not workshop.is_learner and not PROJECTOR.get() and (DRAFT.get() or workshop.place.part == START):
-        for caution in editing.cautions(workshop.course):
-            page.notice(caution, "warning")
+        editor.cautions(workshop)
     if workshop.wandering and (plan := ROOM.plan):
         with st.container(horizontal=True, vertical_alignment="center"):
             page.notice(f"The presenter is at {plan.course.heading(plan.place)}.")

@@ -11,7 +11,7 @@ from tokviz.catalog import catalog
 from tokviz.errors import InputError
 from tokviz.languages.corpus import BUNDLED
 from tokviz.lessons import checks, course_file, editing, stand_ins, views
-from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Prediction, Scene, Subject
+from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Scene, Subject
 from tokviz.lessons.predictions import choices
 from tokviz.ui.common import page, settings, widgets
 from tokviz.ui.common.settings import Derived, Setting
@@ -36,6 +36,22 @@ def controls(workshop: Workshop) -> None:
 def _done() -> None:
     DRAFT.set(None)
     navigation.moved()
+
+
+def cautions(workshop: Workshop) -> None:
+    if words := editing.words_to_check(workshop.course):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.notice(words, "warning")
+            st.button("They are fine", on_click=_accept_words)
+    if workshop.place.part == START:  # a later step names the model that it lacks
+        for caution in editing.models_to_fetch(workshop.course):
+            page.notice(caution, "warning")
+
+
+def _accept_words() -> None:
+    own_course.use(editing.accepted(navigation.own_plan().course))
+    if draft := DRAFT.get():
+        DRAFT.set(editing.accepted(draft))
 
 
 def show(workshop: Workshop) -> None:
@@ -161,10 +177,13 @@ def _lesson(place: Place, lesson: Lesson) -> None:
         widgets.line("The lesson's title", of_lesson("title"), max_chars=80)
         _example(asked, field)
     with right:
-        _wording("Question", field("question"), lesson, asked)
-        hint = "Left empty, they are made up"
-        widgets.paragraph(
-            "Wrong answers, one to a line", _lines(field("wrong")), placeholder=hint, height="content"
+        _wording("Question", field("question"), "question" in asked.to_check)
+        _wording(
+            "Wrong answers, one to a line",
+            _lines(field("wrong")),
+            "wrong" in asked.to_check,
+            placeholder="Left empty, they are made up",
+            max_chars=None,
         )
         if not _PROBLEM.get():
             with page.errors_shown():
@@ -178,12 +197,12 @@ def _scene(scene: Scene, lesson: Lesson | None, field: Callable[[str], Derived[A
     with right:
         if lesson:
             widgets.line("The step's title", field("title"), max_chars=40)
-        _wording("What to say about it", field("note"), lesson, scene)
+        _wording("What to say about it", field("note"), "note" in scene.to_check)
 
 
-def _wording(label: str, field: Derived[str], lesson: Lesson | None, subject: Prediction | Scene) -> None:
-    widgets.paragraph(label, field, max_chars=_LONGEST, height="content")
-    if lesson and editing.has_outdated_wording(lesson, subject):
+def _wording(label: str, field: Derived[str], is_outdated: bool, **look: Any) -> None:
+    widgets.paragraph(label, field, height="content", **{"max_chars": _LONGEST, **look})
+    if is_outdated:
         page.notice("These words were written for another example. Check that they still hold.", "warning")
 
 
