@@ -8,7 +8,8 @@ import pytest
 from tests.conftest import ROOT
 from tests.ui.visit import Visit
 from tokviz.catalog import loading
-from tokviz.lessons.course_file import bundled
+from tokviz.lessons import editing
+from tokviz.lessons.course_file import bundled, write_course
 from tokviz.ui.common.room_server import ROOM
 
 
@@ -145,3 +146,17 @@ def test_typed_wrong_answers_outlast_a_new_example_and_are_flagged_until_edited_
     assert b"to_check" not in visit.download("Save the course")
     assert "Check the words" in visit.set("Example", "7").press("Done").set("Lesson", "start").said
     assert "Check the words" not in visit.press("They are fine").said
+
+
+def test_a_missing_model_is_named_once_and_the_others_are_drawn():
+    course = editing.with_prediction(bundled(), "numbers", tokenizers=["team/absent"])
+    visit = (
+        Visit("lessons")
+        .open("course-menu")
+        .upload("Open a course", ("a.toml", write_course(course).encode()))
+    )
+    visit.open("course-menu").press("Edit the course")
+    assert visit.said.count("not on this computer") == 1
+    assert visit.set("Lesson", "numbers").said.count("not on this computer") == 1
+    assert visit.press("Next").said.count("not on this computer") == 1
+    assert visit.panes("lesson_numbers_digits")["mistral-7b"] == 8

@@ -1,6 +1,7 @@
 """The course's editor: the fields that change the step on screen."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from tokviz.catalog import catalog
-from tokviz.errors import InputError
+from tokviz.errors import InputError, TokvizError
 from tokviz.languages.corpus import BUNDLED
 from tokviz.lessons import checks, course_file, editing, stand_ins, views
 from tokviz.lessons.course import GUESS, PREDICT, START, Course, Lesson, Place, Scene, Subject
@@ -186,7 +187,7 @@ def _lesson(place: Place, lesson: Lesson) -> None:
             max_chars=None,
         )
         if not _PROBLEM.get():
-            with page.errors_shown():
+            with suppress(TokvizError):  # the preview shows it
                 page.answer(f"The right answer, as computed: {choices(asked, scenes.loaded).right}")
 
 

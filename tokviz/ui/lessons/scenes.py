@@ -10,7 +10,7 @@ import streamlit as st
 from tokviz.engines import Algorithm, Tokenizer
 from tokviz.errors import Cause, InputError, TokvizError, UnavailableError
 from tokviz.exports import csv_file
-from tokviz.lessons import charts, stand_ins, views
+from tokviz.lessons import charts, checks, stand_ins, views
 from tokviz.lessons.course import TRY, Course, Scene
 from tokviz.lessons.stand_ins import SMALL, STAND_INS, LessonTokenizer
 from tokviz.lessons.views import Shown
@@ -50,6 +50,23 @@ def loaded(name: str) -> Tokenizer:
 
 def lesson_tokenizer(name: str) -> LessonTokenizer:
     return stand_ins.lesson_tokenizer(name, loaded)
+
+
+def without_missing_models(scene: Scene) -> Scene:
+    """It says which are missing, or raises that where too few are left to show."""
+    errors: dict[str, UnavailableError] = {}
+    for name in filter(stand_ins.is_missing, scene.tokenizers):
+        try:
+            loaded(name)
+        except UnavailableError as error:
+            errors[name] = error
+    if not errors:
+        return scene
+    left = [name for name in scene.tokenizers if name not in errors]
+    if len(left) < checks.models_needed(scene)[0]:
+        raise next(iter(errors.values()))
+    page.notice(" ".join(map(str, errors.values())), "warning")
+    return replace(scene, tokenizers=left)
 
 
 class SceneInputs(NamedTuple):

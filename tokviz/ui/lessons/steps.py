@@ -1,9 +1,11 @@
 """The kinds of step: the opening, a prediction or a vote on it, a scene, and the sentence to remember."""
 
 import html
+from contextlib import suppress
 
 import streamlit as st
 
+from tokviz.errors import UnavailableError
 from tokviz.lessons import agendas, charts
 from tokviz.lessons.course import GUESS, PREDICT, REMEMBER, START, Lesson, Place, Scene
 from tokviz.lessons.predictions import choices, is_shown
@@ -41,7 +43,9 @@ def _opening(workshop: Workshop) -> None:
     course, invites = workshop.course, addresses.class_urls() and not workshop.is_learner
     example, code = st.columns([5, 2], gap="medium") if invites else (st.container(), None)
     with example:
-        scenes.show(course.opening, scenes.scene_inputs(START, course.opening))
+        with page.errors_shown():
+            scene = scenes.without_missing_models(course.opening)
+            scenes.show(scene, scenes.scene_inputs(START, scene))
         _terms(workshop)
     if code:
         with code:
@@ -68,6 +72,7 @@ def vote_on(lesson: Lesson) -> Vote:
 
 def _predict(workshop: Workshop, lesson: Lesson) -> None:
     prediction = lesson.prediction
+    options = choices(prediction, scenes.loaded).options
     _say("tv-question", prediction.question)
     for line in prediction.specimens:
         _say("tv-specimen", line)
@@ -75,7 +80,7 @@ def _predict(workshop: Workshop, lesson: Lesson) -> None:
         _vote(workshop, vote_on(lesson))
     else:
         with st.container(horizontal=True, gap="small", key="lesson-options"):
-            for at, option in enumerate(choices(prediction, scenes.loaded).options):
+            for at, option in enumerate(options):
                 st.button(
                     page.literal(option),
                     key=f"option-{at}",
@@ -137,14 +142,17 @@ def _verdict(answer: str, said: str | None, vote: Vote | None, lead: str = "The 
 
 
 def _scene(workshop: Workshop, lesson: Lesson, scene: Scene) -> None:
-    verdict, entered = "", scenes.scene_inputs(lesson.name, scene)
-    if scene is lesson.answer_scene:
-        vote = vote_on(lesson) if workshop.in_room else None
-        said = (vote.answers if vote else {}).get(workshop.nickname, PREDICTIONS.get().get(lesson.name))
-        lead = "The answer" if is_shown(lesson) else "The answer, for the step before"
-        verdict = _verdict(
-            vote.right if vote else choices(lesson.prediction, scenes.loaded).right, said, vote, lead
-        )
+    verdict, is_answer = "", scene is lesson.answer_scene
+    scene = scenes.without_missing_models(scene)
+    entered = scenes.scene_inputs(lesson.name, scene)
+    if is_answer:
+        with suppress(UnavailableError):  # the prediction's step names the model
+            vote = vote_on(lesson) if workshop.in_room else None
+            said = (vote.answers if vote else {}).get(workshop.nickname, PREDICTIONS.get().get(lesson.name))
+            lead = "The answer" if is_shown(lesson) else "The answer, for the step before"
+            verdict = _verdict(
+                vote.right if vote else choices(lesson.prediction, scenes.loaded).right, said, vote, lead
+            )
     if scene.view == "translation" and workshop.in_room:
         sentences.show(workshop, scene, entered)
     else:
