@@ -74,6 +74,7 @@ def show(workshop: Workshop) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 page.notice(f"Not applied yet: {_PROBLEM.get()}", "error")
                 st.button("Take it back", on_click=_apply, args=(lambda _: navigation.own_plan().course,))
+    st.markdown("**Preview.** What you change below is not saved.")
 
 
 def _apply(change: Callable[[Course], Course]) -> None:
@@ -236,7 +237,7 @@ def _choose_passage(subject: Subject, field: Callable[[str], Derived[Any]]) -> N
     corpus = BUNDLED[given["corpus"]]()
     sentences = ["Your own text", *(text[:90] for text in corpus.segments(corpus.find("en").code))]
     segment = Derived(field("passage").param, lambda: given["segment"], choose)
-    widgets.select("Sentence", segment, dict(enumerate(sentences)))
+    widgets.select("Sentence: choose one, or “Your own text” to type it", segment, dict(enumerate(sentences)))
 
 
 def _choose(noun: str, field: Derived[Any], options: dict[str, str], exactly: int | None) -> None:
