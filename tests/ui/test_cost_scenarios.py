@@ -11,6 +11,8 @@ from python_calamine import CalamineWorkbook
 
 from tests.support import BODIES, MARKUP
 from tests.ui.visit import Visit
+from tokviz.languages.corpus import Corpus, declaration
+from tokviz.ui.common.languages import use_own
 
 SEARCH = [{"type": "web_search"}]
 EIGHT = {
@@ -184,3 +186,31 @@ def test_a_text_becomes_the_system_prompt_and_the_one_before_can_be_had_back(loa
     sent = len(tiktoken.get_encoding("o200k_base").encode(prompt))
     assert [float(row["input_tokens"]) for row in visit.rows("CSV")[:2]] == [sent, sent]
     assert visit.press("Bring back my text").text("system") == "Be kind."
+
+
+def test_the_chart_and_its_slide_say_what_the_figures_rest_on(load):
+    load("o200k")
+    edits = {"openai/o3": {"input": 2, "reported": {"en": [1000, 0], "de": [1200, 0], "hi": [1600, 0]}}}
+    link = {"lang": ["de", "hi"], "share": '{"de":25,"hi":75}', "edits": json.dumps(edits)}
+    visit = Visit("cost", v=2, source="sizes", model="openai/o3", **link)
+    assert "50% over English" in visit.charts[0]["data"][-1]["text"][0]
+    assert "Hindi 75% and German 25%" in json.dumps(visit.data("png-cost"))
+    assert "output 250 tokens. Sizes in tokens are as GPT-5 counts them." in visit.said
+    assert "as few as" not in visit.said
+
+    texts = {declaration().find(tag): [text] * 3 for tag, text in (("en", "Pay now"), ("de", "Jetzt zahlen"))}
+    by_code = {language.code: rows for language, rows in texts.items()}
+    own = Corpus(
+        "own", "your files", "string", 3, {one.code: one for one in texts}, by_code, is_bundled=False
+    )
+    visit.run(lambda: use_own(own, own.english))
+    assert "The premiums come from as few as 3 strings" in visit.said
+    assert "(only 3 strings)" in visit.said
+
+
+def test_a_slides_source_names_fewer_languages_rather_than_lose_its_end():
+    shares = json.dumps({tag: place + 1 for place, tag in enumerate(EIGHT.values())})
+    link = {"lang": list(EIGHT.values()), "share": shares, "cache": 70, "turns": 12}
+    visit = Visit("cost", v=2, source="sizes", translated=["messages", "system", "tools"], **link)
+    slide = json.dumps(visit.data("png-cost"))
+    assert "Amharic 22.2%" in slide and "measured." in slide

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from tokviz.catalog.entries import first_models
 from tokviz.cost.prices import EDITABLE_RATES, RATES, SOURCE, Model
 from tokviz.cost.quotes import Quote, Scenario, ranked
 from tokviz.cost.report import MOST_NAMED, dollars, problems
 from tokviz.cost.turns import INPUT
 from tokviz.cost.workload import Workload
+from tokviz.languages.premium import FEW_SEGMENTS, OK
+from tokviz.slides import source_lines
 from tokviz.text import counted, listed
 from tokviz.tokenization import Basis
 from tokviz.words import word_count
@@ -51,7 +54,7 @@ def volume(scenario: Scenario) -> str:
 
 
 def source(scenario: Scenario, on: date) -> str:
-    """Short enough for a slide."""
+    """With as much of the traffic as a slide's two lines hold."""
     parts = listed([PART_NAMES[name] for name in scenario.workload.translated]) or "nothing"
     corpus, work = scenario.premiums.corpus.title, scenario.workload
     lacks_reply = any(one.lacks_reply for one in scenario.pasted.values())
@@ -61,10 +64,21 @@ def source(scenario: Scenario, on: date) -> str:
         else ""
     )
     cache = f", {scenario.workload.cache:g}% cache hits" * bool(scenario.workload.cache)
-    return (
-        f"{volume(scenario)}{reply}{cache}, with {parts} in the user’s language. "
-        f"Prices of {on.isoformat()} from {SOURCE}; premiums from {corpus}. {DISCLAIMER}"
-    )
+    few = f" (only {sample})" if (sample := small_sample(scenario)) else ""
+    versions = [
+        f"{volume(scenario)}{reply}{cache}, with {parts} in the user’s language{traffic}. "
+        f"Prices of {on.isoformat()} from {SOURCE}; premiums from {corpus}{few}. {DISCLAIMER}"
+        for traffic in (*(f": {_traffic(scenario, most)}" for most in (6, 4, 2)), "")
+    ]
+    return next((one for one in versions if not source_lines(one)[-1].endswith("…")), versions[-1])
+
+
+def small_sample(scenario: Scenario) -> str:
+    """`28 strings`, where a premium in use comes from so few of the user's own."""
+    found = scenario.premiums
+    rows = (row for row in found.rows if row.language != found.pivot and scenario.shares.get(row.language))
+    fewest = min((row.segments for row in rows if row.status == OK), default=FEW_SEGMENTS)
+    return counted(fewest, found.corpus.unit) * (fewest < FEW_SEGMENTS and not found.corpus.is_bundled)
 
 
 def text_source(scenario: Scenario, on: date) -> str:
@@ -82,11 +96,10 @@ def text_source(scenario: Scenario, on: date) -> str:
 
 def _workload(scenario: Scenario) -> str:
     work, language = scenario.workload, (scenario.written_in or scenario.premiums.pivot).name
-    unit = "words" if work.unit == "words" else f"{work.ruler} tokens"
     system, prompt, reply = (
         f"a pasted text of {counted(word_count(size), 'word')}"
         if isinstance(size, str)
-        else f"{size:,} {unit}"
+        else f"{size:,} {work.unit}"
         for size in work.parts.values()
     )
     if pasted := next((one for one in scenario.pasted.values() if one.count), None):
@@ -99,6 +112,8 @@ def _workload(scenario: Scenario) -> str:
     cached = {"of the system prompt": work.system_cached, "of the input": work.prompt_cached}
     terms = [
         f"{volume(scenario)}. {content}",
+        f"Sizes in tokens are as {first_models([work.ruler])[work.ruler]} counts them"
+        * (" tokens" in content),
         f"Reasoning: {work.reasoning:,} tokens a turn, on the models that reason" * bool(work.reasoning),
         f"In the user's language: {listed([PART_NAMES[name] for name in work.translated]) or 'nothing'}",
         *(f"Cached: {share:g}% {part}" for part, share in cached.items() if share),
@@ -140,12 +155,12 @@ def caveats(scenario: Scenario, quotes: Sequence[Quote]) -> Iterator[str]:
         )
 
 
-def _traffic(scenario: Scenario) -> str:
+def _traffic(scenario: Scenario, most: int = MOST_NAMED) -> str:
     shares = {language.name: share for language, share in scenario.shares.items() if share}
     if len(shares) > 1 and len(set(shares.values())) == 1:
-        return f"equal shares of {listed(list(shares), MOST_NAMED)}"
+        return f"equal shares of {listed(list(shares), most)}"
     largest = sorted(shares, key=lambda name: -shares[name])
-    return listed([f"{name} {100 * shares[name]:.3g}%" for name in largest], MOST_NAMED)
+    return listed([f"{name} {100 * shares[name]:.3g}%" for name in largest], most)
 
 
 def price_notes(model: Model) -> list[str]:
@@ -191,7 +206,8 @@ def _estimates(quotes: Sequence[Quote]) -> Iterator[str]:
         yield f"Estimated, as the tokenizer or the chat format is not on this computer: {listed(scaled)}."
         yield "The true cost can lie well outside that range."
     if rough := [quote for quote in estimated if quote.stand_ins]:
-        stand_ins = list(dict.fromkeys(name for quote in rough for name in quote.stand_ins))
-        names = listed([f"{quote.model.label}, centred on {quote.tokenizer}" for quote in rough])
+        models = first_models(name for quote in rough for name in quote.stand_ins)
+        stand_ins = list(models.values())
+        names = listed([f"{quote.model.label}, centred on {models[quote.tokenizer]}" for quote in rough])
         yield f"An estimate is the range over {listed(stand_ins)}; the true cost can lie well outside it."
         yield f"Estimated, as the tokenizer is not known or not downloaded: {names}."

@@ -52,12 +52,12 @@ def extra(quote: Quote) -> str:
     return f"{rough}{'+' * (more >= 0)}{dollars(more)} ({more / quote.english.cost.value:+z.0%})"
 
 
-def change(quote: Quote, more: str = "more") -> str:
+def change(quote: Quote, more: str = "more", less: str = "less") -> str:
     """`32% more` than an all-English launch, or "" if that rounds to nothing."""
     english = quote.english.cost
     if not (quote.extra and english and english.value) or abs(ratio := quote.extra / english.value) < 0.005:
         return ""
-    return f"{'about ' * quote.is_estimate}{abs(ratio):.0%} {more if ratio > 0 else 'less'}"
+    return f"{'about ' * quote.is_estimate}{abs(ratio):.0%} {more if ratio > 0 else less}"
 
 
 def conclusion(scenario: Scenario, quotes: Sequence[Quote], lead: str = "", subject: str = "") -> str:

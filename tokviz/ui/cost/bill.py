@@ -118,6 +118,10 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
             )
         if problems := " ".join(report.problems(quotes)):
             page.notice(f"{problems} You can enter prices and context sizes below.", "warning")
+        if sample := assumptions.small_sample(scenario):
+            page.notice(
+                f"The premiums come from as few as {sample}, so this is less sure than it looks.", "warning"
+            )
         if caveats := " ".join(assumptions.caveats(scenario, quotes)):
             page.notice(caveats, "warning")
 
@@ -142,7 +146,9 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
 
 def _bar(scenario: Scenario, quote: Quote, total: Range) -> chart.Bar:
     lines = [report.spread(total)] if quote.is_estimate else [report.dollars(total.value)]
-    lines += filter(None, [report.without(scenario, quote) or report.change(quote, "extra")])
+    pivot = scenario.premiums.pivot.name
+    change = report.change(quote, f"over {pivot}", f"under {pivot}")
+    lines += filter(None, [report.without(scenario, quote) or change])
     return chart.Bar(
         quote.model.label, quote.basis, quote.breakdown(scenario.workload.requests), total, lines
     )
