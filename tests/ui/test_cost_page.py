@@ -71,6 +71,15 @@ def test_a_tokenizer_that_cannot_be_had_makes_an_estimate():
     assert "costs an estimated" in page
 
 
+def test_a_text_that_is_sized_by_its_words_makes_an_estimate():
+    models = ["google/gemini-3.5-flash", "groq/llama-3.3-70b-versatile"]
+    visit = Visit("cost", v=2, model=models, lang="hi", system="Be brief.")
+    assert "sized by its words" in visit.said
+    assert {row["model_id"]: row["basis"] for row in visit.rows("CSV")} == dict(
+        zip(models, ["estimate", "own tokenizer"], strict=True)
+    )
+
+
 @pytest.mark.parametrize("corpus", ["flores200", "udhr"])
 @pytest.mark.parametrize(
     ("model", "name"), [("google/gemini-3.5-flash", "gemini-3.5"), ("zai/GLM-5", "glm-5")]

@@ -1,6 +1,6 @@
 """A month's conversations, and what they cost with a model, language by language."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from math import fsum
@@ -117,6 +117,8 @@ class Scenario:
     """Its language, if that is not the pivot."""
     stretch: Mapping[CostPart, float] = field(default_factory=dict)
     """Factors on some parts' sizes, for asking what if."""
+    by_words: Collection[str] = ()
+    """The tokenizers that were not there to encode a pasted text, so that its size is a guess."""
 
     @property
     def turns(self) -> int:
@@ -130,6 +132,7 @@ class Scenario:
         """By the model's own tokenizer if `premiums` has it; else the range over the stand-ins."""
         if model.tokenizer in self.english:
             basis = model.basis.or_less_sure(self.premiums.basis(model.tokenizer))
+            basis = Basis.ESTIMATE if model.tokenizer in self.by_words else basis
             return _within_context(self._quote(model, model.tokenizer, basis))
         tries = [self._quote(model, name, Basis.ESTIMATE) for name in self.stand_ins]
         tries = [quote for quote in tries if quote.total] or tries

@@ -206,7 +206,7 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
     if found is None:
         return None
     stand_ins = stand_ins_among(found)
-    work, loaded = _workload(ruler=stand_ins[0]), {}
+    work, loaded, absent = _workload(ruler=stand_ins[0]), {}, []
     if any(isinstance(size, str) for size in work.parts.values()):
         slots = map(tokenizers.slot, found.tokenizers)
         loaded = {slot.name: slot.tokenizer for slot in slots if slot.tokenizer}
@@ -220,7 +220,7 @@ def measure(models: Sequence[Model], chat: Conversation | None, forms: Forms) ->
             "turns", question, lambda: {key: count_turns(chat, forms[key], names[key]) for key in names}
         )
     written_in = written_in if written_in in found.languages else None
-    return Scenario(work, shares, found, english, stand_ins, pasted, written_in)
+    return Scenario(work, shares, found, english, stand_ins, pasted, written_in, by_words=absent)
 
 
 def _is_loaded(model: Model) -> bool:
