@@ -297,7 +297,9 @@ def test_the_workbook_recalculates_to_the_pages_total(scenario, tmp_path):
     for row, quote in zip(totals, quotes, strict=False):
         month = quote.total.value
         assert row[:4] == [quote.model.label, *map(pytest.approx, (month / 4321, month, 12 * month))]
-    assert unpriced[1:4] == ["no price"] * 3
+    assert unpriced[1:6] == ["no price"] * 5
+    stored = CalamineWorkbook.from_filelike(io.BytesIO(excel_file(plan, quotes, DAY, [])))
+    assert stored.get_sheet_by_name("Summary").to_python()[9][4:6] == pytest.approx(quotes[2].total[1:])
     header, *rows = book.get_sheet_by_name("Cost").to_python()
     for row, record in zip(rows[:12], report.records(plan, quotes, DAY), strict=False):
         for column in ("requests", "cost_usd", "extra_usd"):

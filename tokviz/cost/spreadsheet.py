@@ -26,6 +26,8 @@ _AS_SAVED = (
 )
 _NO_PRICE = "no price"
 _MONEY, _SMALL_MONEY, _WHOLE = "$#,##0.00", "$#,##0.00####", "#,##0"
+_INDENTED = '"   "@'
+"""For words to the right of a column of figures."""
 _PRICE_COLUMNS = ("Input", "Cached", "Output", "Cache write", "Reasoning", "Fee a request")
 _TOKEN_COLUMNS = ("Turns", "Input", "Always cached", "Cached on a hit", "Output", "Reasoning")
 
@@ -57,8 +59,8 @@ def excel_file(scenario: Scenario, quotes: Sequence[Quote], on: date, notes: Seq
         [],
         [
             *_headings("Model"),
-            *_above_figures("One conversation", "A month", "A year"),
-            *_headings("How sure"),
+            *_above_figures("One conversation", "A month", "A year", "A month, low", "A month, high"),
+            Cell("How sure", _INDENTED, style="heading"),
         ],
         *book.totals,
         [],
@@ -134,10 +136,10 @@ class _Book:
         add_row(records[-1], common | sums | {"cost_usd": total, "conversation_usd": each})
         shown = [
             cell._replace(formula=f"Cost!{letters[name]}{len(self.cost)}")
-            for name in ("conversation_usd", "cost_usd", "year_usd")
+            for name in ("conversation_usd", "cost_usd", "year_usd", "low_usd", "high_usd")
             if isinstance(cell := self.cost[-1][names.index(name)], Cell)
         ]
-        self.totals.append([model.label, *shown, str(quote.basis)])
+        self.totals.append([model.label, *shown, Cell(str(quote.basis), _INDENTED)])
 
     def _conversation(self, quote: Quote, line: QuoteLine, first_tier: int) -> str:
         """Add a line's rows to Tokens. Returns the formula for one conversation, or "" if it has no price."""
