@@ -138,12 +138,13 @@ def test_an_empty_field_leaves_the_minutes_as_they_were():
 
 def test_typed_wrong_answers_outlast_a_new_example_and_are_flagged_until_edited_or_accepted():
     visit = Visit("lessons", lesson="numbers").open("course-menu").press("Edit the course")
-    assert visit.set("Example", "12500").widget("Wrong answers").value == ""
+    box = visit.widget("Wrong answers").key
+    assert visit.set("Example", "12500").widget("Wrong answers").key == box  # typing there goes on
     visit.set("Wrong answers", "12 | 500").set("Example", "12500 mg").set("Question", "Where?")
     assert visit.widget("Wrong answers").value == "12 | 500" and visit.said.count("These words were") == 1
     assert "“5. Numbers: Predict” and “5. Numbers: Digits”" in visit.said
     assert "another example" not in visit.press("They are fine").set("The lesson's title", "Doses").said
-    assert b"to_check" not in visit.download("Save the course")
+    assert "to_check" not in visit.download("Save the course")
     assert "Check the words" in visit.set("Example", "7").press("Done").set("Lesson", "start").said
     assert "Check the words" not in visit.press("They are fine").said
 

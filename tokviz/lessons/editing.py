@@ -70,9 +70,15 @@ def with_prediction(course: Course, name: str, **changes: Any) -> Course:
         for stage, scene in lesson.scenes.items()
     }
     scenes[lesson.answer_scene.name] = _answering(lesson.answer_scene, old, new)
-    if any(_has_same_answers(old, one.prediction) for one in bundled().lessons.values()):
+    if has_bundled_answers(old):
         new = _changed(new, wrong=changes.get("wrong", ()))  # nobody typed these, so new ones are made up
     return with_lesson(course, name, prediction=replace(new, question=question), scenes=scenes)
+
+
+def has_bundled_answers(asked: Prediction) -> bool:
+    """Whether its example and wrong answers are still those that came with tokviz."""
+    originals = (lesson.prediction for lesson in bundled().lessons.values())
+    return any((_example(one), list(one.wrong)) == (_example(asked), list(asked.wrong)) for one in originals)
 
 
 def accepted(course: Course) -> Course:
@@ -113,15 +119,12 @@ def _changed(old: S, **changes: Any) -> S:
     """Words that stay as they were while their example changes are to be checked."""
     new = replace(old, **changes)
     differs = _example(old) != _example(new)
+    outdated: list[str]
     if isinstance(new, Scene):
         outdated = ["note"] * (differs and not new.is_general)
     else:
         outdated = ["question"] * (old.text != new.text) + ["wrong"] * (differs and bool(new.wrong))
     return replace(new, to_check=sorted({*old.to_check, *outdated} - changes.keys()) or ())
-
-
-def _has_same_answers(one: Prediction, other: Prediction) -> bool:
-    return _example(one) == _example(other) and list(one.wrong) == list(other.wrong)
 
 
 def _example(subject: Subject) -> tuple[object, ...]:

@@ -180,11 +180,14 @@ def _lesson(place: Place, lesson: Lesson) -> None:
         _example(asked, field)
     with right:
         _wording("Question", field("question"), "question" in asked.to_check)
+        wrong = field("wrong")
+        if editing.has_bundled_answers(asked):  # or a new example would clear the box under the typist
+            wrong = replace(wrong, get=tuple)
         _wording(
             "Wrong answers, one to a line",
-            _lines(field("wrong")),
+            _lines(wrong),
             "wrong" in asked.to_check,
-            placeholder="Left empty, they are made up",
+            placeholder="Left empty, tokviz supplies them",
             max_chars=None,
         )
         if not _PROBLEM.get():
