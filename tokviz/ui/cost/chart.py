@@ -10,6 +10,8 @@ from tokviz.cost.quotes import Range
 from tokviz.tokenization import Basis
 from tokviz.ui.common import charts
 
+_PIXELS_A_CHARACTER = 5.5
+
 
 class Bar(NamedTuple):
     label: str
@@ -25,8 +27,10 @@ def figure(bars: Sequence[Bar], axis_title: str) -> go.Figure:
     parts = zip(bars[0].parts, charts.PALETTE, strict=False)
     traces = [_part(bars, name, colour) for name, colour in parts if any(bar.parts[name] for bar in bars)]
     drawn = charts.rows_figure([*traces, _totals(bars)], [bar.label for bar in bars], axis_title)
-    most = max(bar.total.high for bar in bars)
-    drawn.update_xaxes(range=[0, most * 1.45], tickformat="$,~r", nticks=5, title_font_size=14)
+    for row, bar in enumerate(bars):  # Plotly makes room for an annotation, but not for a trace's text
+        width = _PIXELS_A_CHARACTER * (2 + max(map(len, bar.lines)))
+        drawn.add_annotation(x=bar.total.high, y=row, text=" ", width=width, xanchor="left", showarrow=False)
+    drawn.update_xaxes(rangemode="tozero", tickformat="$,~r", nticks=4, title_font_size=14)
     drawn.update_yaxes(ticktext=list(map(_name, bars)))
     return drawn.update_layout(
         barmode="stack",
