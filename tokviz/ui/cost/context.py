@@ -177,12 +177,13 @@ def _counter(model: Model) -> Slot:
 
 
 def _contexts(models: Sequence[Model], panes: Sequence[Pane]) -> None:
-    usages = []
+    usages, names = [], [model.name for model in models]
     for model, pane in zip(models, panes, strict=True):
         if pane.result is not None:
             is_own = pane.name == model.tokenizer
             basis = model.basis.or_less_sure(pane.result.basis) if is_own else Basis.ESTIMATE
-            usages.append(Usage(basis.marked(model.name), pane.result.count, model.context))
+            name = model.name if names.count(model.name) == 1 else model.label
+            usages.append(Usage(basis.marked(name), pane.result.count, model.context))
     if not usages:
         return
     page.answer(context.whether_it_fits(usages))
