@@ -214,3 +214,9 @@ def test_a_slides_source_names_fewer_languages_rather_than_lose_its_end():
     visit = Visit("cost", v=2, source="sizes", translated=["messages", "system", "tools"], **link)
     slide = json.dumps(visit.data("png-cost"))
     assert "Amharic 22.2%" in slide and "measured." in slide
+
+
+def test_the_bill_begins_with_the_cheapest_model():
+    edits = json.dumps({"Dear": {"input": 9, "output": 9}, "Cheap": {"input": 1, "output": 1}})
+    visit = Visit("cost", v=2, source="sizes", model=["Unpriced", "Dear", "Cheap"], lang="en", edits=edits)
+    assert "US dollarsCheapDearUnpriced" in visit.said

@@ -134,7 +134,8 @@ def _result(scenario: Scenario, quotes: Sequence[Quote], lead: str, answer: Cont
         st.subheader("The bill", anchor=False)
         view = widgets.segments("Rows of the bill", VIEW, _VIEWS)
         page.download("Excel", "tokviz-cost.xlsx", excel)
-    _table(quotes, _context_rows(scenario) if view == "context" else _money_rows(scenario, quotes, view))
+    columns = [*(quote for quote, _ in ranking), *(quote for quote in quotes if not quote.total)]
+    _table(columns, _context_rows(scenario) if view == "context" else _money_rows(scenario, quotes, view))
     if view == "context":
         page.caption(
             "The first turn that does not fit with its output, if the conversation went on as it began."
