@@ -66,7 +66,7 @@ def test_shares_land_in_their_rows_and_go_with_english(visit):
     page.get_by_role("button", name="Traffic").click()
     page.get_by_role("textbox", name="Share, English").click()
     page.keyboard.type("".join(f"{share}\n" for share in shares.values()), delay=40)
-    expect(page.get_by_role("row", name="Japanese")).to_contain_text("15%")
+    expect(page.get_by_role("row", name=re.compile("^Japanese"))).to_contain_text("15%")
     page.keyboard.press("Escape")
     rows = csv_rows(downloaded(page, "CSV"))
     assert [float(row["share"]) for row in rows[:-1]] == [share / 100 for share in shares.values()]
