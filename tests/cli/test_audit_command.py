@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import zipfile
 from html.parser import HTMLParser
 
@@ -111,6 +112,14 @@ def test_formulas_and_markup_stay_text_in_every_export(run, file, tmp_path, load
     parser.feed((tmp_path / "r.html").read_text(encoding="utf-8"))
     assert "img" not in tags and tags.count("script") == 2
     assert {MARKUP, r"</script>\x1b[31m{{ 7*7 }}", load("byt5").fingerprint} <= set(words)
+
+
+def test_the_report_names_models_and_marks_a_count_that_is_not_exact(run, file, tmp_path):
+    run("audit", "-t", "llama3", "-t", "claude-5", file(), "--html", tmp_path / "r.html")
+    body = (tmp_path / "r.html").read_text(encoding="utf-8").partition("<h2>Tokenizers")[0]
+    shown = re.sub(r"(?s)<[^>]*>", " ", body)
+    assert "From Llama 3 to Claude 5 (reconstructed)" in shown
+    assert not re.findall("llama3|claude-5", shown)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,9 @@ MEASURES = {
         "Rows over the limit", "Rows that take more tokens than the limit that you set.", ","
     ),
     "tokens_per_character": Measure(
-        "Tokens per character", "Tokens over code points. Compare it between tokenizers, not scripts.", ".3f"
+        "Tokens per character",
+        "Tokens over code points. A character says more in some scripts, so it does not rank languages.",
+        ".3f",
     ),
     "tokens_per_word": Measure(
         "Tokens per word", "Tokens over words, in rows whose script has spaces.", ".2f"

@@ -31,7 +31,7 @@ from tokviz.audit.run import Audit
 from tokviz.errors import TokvizError
 from tokviz.exports import FORMAT
 from tokviz.paths import asset
-from tokviz.text import counted, inert
+from tokviz.text import counted, inert, renamed
 from tokviz.view import standalone
 from tokviz.view.panes import Pane
 
@@ -194,8 +194,12 @@ def _migration(audit: Audit, move: Migration, ids: Mapping[int, str]) -> Record:
     }
 
 
-def html_report(audit: Audit, limit: int, seed: int, moves: Sequence[Move]) -> str:
+def html_report(
+    audit: Audit, limit: int, seed: int, moves: Sequence[Move], models: Mapping[str, str] = {}
+) -> str:
+    """`models` has what to call each tokenizer, if not by its name."""
     names, groups = list(audit.tallies), audit.rows.group_names
+    marked = {name: audit.tallies[name].tokenizer.basis.marked(models.get(name, name)) for name in names}
     overall = {name: figures(audit, name, limit) for name in names}
     sizes = np.bincount(audit.rows.groups)
     over = {name: over_limit(audit, name, limit, _LISTED) for name in names}
@@ -207,12 +211,16 @@ def html_report(audit: Audit, limit: int, seed: int, moves: Sequence[Move]) -> s
     def token_view(index: int) -> str:
         text = texts[index][:_DRAWN_CHARACTERS]
         note = f"The first {_DRAWN_CHARACTERS} characters." if text != texts[index] else ""
-        panes = [Pane(name, tally.tokenizer.encode(text), note=note) for name, tally in audit.tallies.items()]
+        panes = [
+            Pane(name, tally.tokenizer.encode(text), models.get(name, ""), note)
+            for name, tally in audit.tallies.items()
+        ]
         return standalone.placeholder(panes)
 
     return _template().render(
         format=FORMAT,
         audit=audit,
+        named=lambda text: inert(renamed(text, marked)),
         limit=limit,
         seed=seed,
         overall=overall,

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -225,6 +225,18 @@ def _price_list() -> dict[str, set[str]]:
 @cache
 def _hosts() -> set[str]:
     return set(models().hosts).union(*_price_list().values())
+
+
+def first_models(names: Iterable[str], own: Container[str] = ()) -> dict[str, str]:
+    """One model for each tokenizer. A name that is not the catalog's, or is the user's `own`, stays as it is.
+
+    >>> first_models(["o200k", "my.json"])
+    {'o200k': 'GPT-5', 'my.json': 'my.json'}
+    """
+    known = {name: entry for entry in catalog().tokenizers.values() for name in (entry.name, *entry.aliases)}
+    found = {name: known[name].models[0] if name in known and name not in own else name for name in names}
+    chosen = list(found.values())
+    return {name: model if chosen.count(model) == 1 else name for name, model in found.items()}
 
 
 def _unknown(name: str) -> InputError:

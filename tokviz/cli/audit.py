@@ -22,6 +22,7 @@ from tokviz.audit.framing import frames_of
 from tokviz.audit.inputs import FileGroup
 from tokviz.audit.robustness import NOISES, Effect, robustness
 from tokviz.audit.run import Audit, audit
+from tokviz.catalog.entries import first_models
 from tokviz.cli.common import (
     add_table_flags,
     add_tokenizers,
@@ -103,7 +104,8 @@ def run(options: argparse.Namespace) -> int:
     with progress_bar("Auditing") as progress:
         done = audit(parts, tokenizers, progress, frames=frames, skipped=skipped + unread)
     if options.html:
-        page = report.html_report(done, limit, options.seed, report.moves_from_first(done))
+        moves = report.moves_from_first(done)
+        page = report.html_report(done, limit, options.seed, moves, first_models(done.tallies))
         with _written(options.html, "utf-8") as file:
             file.write(page)
     if options.rows:

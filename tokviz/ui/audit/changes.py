@@ -136,7 +136,8 @@ def downloads(done: Audit) -> None:
     """The whole audit, to take away."""
     limit, seed = data.LIMIT.get(), SEED.get()
     moves = [chosen_move(done)] if len(done.tallies) > 1 else []
-    page.download("Report (HTML)", "tokviz-audit.html", lambda: html_report(done, limit, seed, moves))
+    models = tokenizers.model_names(done.tallies)
+    page.download("Report (HTML)", "tokviz-audit.html", lambda: html_report(done, limit, seed, moves, models))
     page.download(
         "Everything (JSON)", "tokviz-audit.json", lambda: to_json(full_record(done, limit, seed, moves))
     )

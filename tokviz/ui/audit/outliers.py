@@ -41,8 +41,9 @@ def outliers(work: data.Work, done: Audit) -> None:
         sentence = st.container()
         kind = widgets.segments("List", LIST, _LISTS)
         costliest = max(found, key=lambda name: found[name].tokens)
+        models = tokenizers.model_names(found)
         name = widgets.select(
-            "Tokenizer", TOKENIZER, list(found), costliest, label_visibility="collapsed", width=150
+            "Tokenizer", TOKENIZER, models, costliest, label_visibility="collapsed", width=150
         )
     tally, figures = done.tallies[name], found[name]
     indices: list[int] = []
@@ -105,8 +106,11 @@ def _page_of(indices: list[int], key: str) -> list[int]:
             f"Rows {start + 1:,} to {min(start + _PAGE, len(indices)):,} of {len(indices):,}, longest first. "
             "Export has every row’s counts."
         )
-        st.caption("Page", width="content")
-        widgets.optional_count("Page", number, min_value=1, label_visibility="collapsed", width=150)
+        with st.container(
+            horizontal=True, vertical_alignment="center", gap="small", width="content", wrap=False
+        ):
+            st.caption("Page", width="content")
+            widgets.optional_count("Page", number, min_value=1, label_visibility="collapsed", width=150)
     return indices[start : start + _PAGE]
 
 

@@ -143,7 +143,8 @@ def bar_chart(
     ticks = [
         charts.plain(label[:_LABEL_CHARACTERS]) + "…" * (len(label) > _LABEL_CHARACTERS) for label in labels
     ]
-    return figure.update_layout(height=height, showlegend=True, xaxis={"tickvals": places, "ticktext": ticks})
+    xaxis = {"tickvals": places, "ticktext": ticks}
+    return figure.update_layout(height=height, showlegend=True, xaxis=xaxis, uniformtext=charts.LEGIBLE)
 
 
 def left_out(groups: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from tokviz.catalog import catalog, hub, is_available, jobs, load_entry, ollama, resolve
-from tokviz.catalog.entries import Entry, with_companions
+from tokviz.catalog.entries import Entry, first_models, with_companions
 from tokviz.catalog.loading import loaded, may_be_completed
 from tokviz.engines import Tokenizer
 from tokviz.errors import Cause, InputError, LimitError, TokvizError, UnavailableError
@@ -158,6 +158,9 @@ def used(slots: Iterable[Slot]) -> dict[str, Tokenizer]:
     """Those that are ready, noted as `note_use` does."""
     found = {one.name: one.tokenizer for one in slots if one.tokenizer}
     note_use({name: (one.fingerprint, one.basis) for name, one in found.items()})
+    # A tokenizer that was asked for as `gpt-4o` calls itself `o200k`.
+    asked_as = in_prose({one.name: page.by_model(name) for name, one in found.items()})
+    session().models = asked_as | session().models
     return found
 
 
@@ -245,13 +248,7 @@ def title(name: str) -> str:
 
 
 def model_names(names: Iterable[str]) -> dict[str, str]:
-    """One model for each tokenizer: `GPT-5` for `o200k`. A name that is not the catalog's stays as it is."""
-    known = {name: entry for entry in catalog().tokenizers.values() for name in (entry.name, *entry.aliases)}
-    found = {
-        name: known[name].models[0] if name in known and name not in session().own else name for name in names
-    }
-    models = list(found.values())
-    return {name: model if models.count(model) == 1 else name for name, model in found.items()}
+    return first_models(names, session().own)
 
 
 def marked_models(chosen: Mapping[str, Tokenizer]) -> dict[str, str]:
