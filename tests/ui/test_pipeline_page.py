@@ -30,15 +30,15 @@ def test_pasted_ids_are_read_by_each_tokenizer(load):
 
     load("bert")
     visit = Visit("pipeline", pipeline_tab="ids", text="Héllo", t=["llama3", "bert"], of="byt5")
-    assert readings()["byt5"]["text"] == "Héllo"
+    assert readings()["ByT5 (bytes)"]["text"] == "Héllo"
     assert "ByT5 (bytes) and Llama 3 give your text back exactly; BERT uncased does not." in visit.said
     assert "It loses capitals and diacritics." in str(visit.data("strips-round-trips"))
     visit.type("tensor([[9906, 1917, 128001]], device='cuda:0')", "ids")
-    assert readings()["llama3"]["text"] == "Hello world<|end_of_text|>"
+    assert readings()["Llama 3"]["text"] == "Hello world<|end_of_text|>"
     assert "back exactly" not in visit.said and "strips-round-trips" not in visit.mounted
-    assert readings()["bert"]["summary"] == "It has no ID 128001: its IDs run from 0 to 30521."
+    assert readings()["BERT uncased"]["summary"] == "It has no ID 128001: its IDs run from 0 to 30521."
     visit.type("23", "ids")
-    assert readings()["byt5"]["text"] == r"\x14"
+    assert readings()["ByT5 (bytes)"]["text"] == r"\x14"
     assert "“two” is not an ID" in visit.type("1 two", "ids").said and visit.text("ids") == "1 two"
 
 
@@ -48,7 +48,12 @@ def test_several_lists_are_read_under_their_names():
     assert "The 4 IDs are in 2 lists: input_ids and labels." in visit.said
     assert "Not read as IDs: attention_mask (a mask)." in visit.said
     rows = visit.data("strips-readings")["rows"]
-    assert [row.get("heading") or row["name"] for row in rows] == ["input_ids", "llama3", "labels", "llama3"]
+    assert [row.get("heading") or row["name"] for row in rows] == [
+        "input_ids",
+        "Llama 3",
+        "labels",
+        "Llama 3",
+    ]
     numbers, first, _, second = (row["cells"][0] for row in rows)
     assert (numbers["summary"], first["copy"]) == ("2 IDs: 9906, 1917.", "Hello world")
     assert second["text"] == r"⟨1 masked⟩\xf0\x9f" and "ends inside a character" in second["summary"]
@@ -92,3 +97,7 @@ def test_charbert_opens_beside_the_characters():
     assert list(visit.panes()) == ["gpt2", "charbert", "chars"]
     assert list(visit.set("Tokenizers", ["charbert"]).panes()) == ["charbert"]
     assert "Characters makes" in Visit("pipeline", of="charbert").said
+
+
+def test_a_tokenizer_is_called_as_it_was_asked_for():
+    assert "gpt-4o takes “hello”" in Visit("pipeline", text="hello", of="gpt-4o").said

@@ -15,7 +15,7 @@ from tokviz.limits import check_text
 from tokviz.pipeline.brackets import GAP, ITEM, Bracketed, Doubt, bracketed, whole_number
 from tokviz.text import listed
 
-_EXAMPLE = "Give whole numbers, such as [9906, 1917]."
+_EXAMPLE = "Give whole numbers, in brackets if there is other text, such as [9906, 1917]."
 # A record that has one of these fields stands for that field's IDs. The first that is present wins.
 _FIELDS = ("input_ids", "token_ids", "ids", "tokens")
 # What a list holds, by the end of its name, where that is not IDs.

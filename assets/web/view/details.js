@@ -17,7 +17,7 @@ const fact = (name, value) => element("span", "fact", `${name} `, element("bdi",
 export function describe(cell) {
   const { tokens, first, count } = cell;
   const [start, end] = spanOf(cell);
-  const facts = [element("bdi", "whose", tokens.name)];
+  const facts = [element("bdi", "whose", tokens.model)];
   for (let index = first; index < first + Math.min(count, MOST_TOKENS); index++) {
     const { id, piece, bytes, kind } = tokens.token(index);
     const parts = [...(id === null ? [] : [fact("ID", String(id))]), fact("piece", spelledOut(piece))];

@@ -30,6 +30,7 @@ export function drawAligned(rows, start, end, frame, old) {
   const cellsByRow = rows.map((tokens) => cellsOf(tokens, start, end));
   const cutsByRow = cellsByRow.map((cells) => new Set(cells.map((cell) => cell.start)));
   const isAgreed = (/** @type {number} */ at) => cutsByRow.every((cuts) => cuts.has(at));
+  const labels = rows.map(({ model, name }) => (rows.filter((other) => other.model === model).length > 1 ? name : model));
   const room = frame.width - LABEL_WIDTH - 32;
   const columns = directed(stretchesOf(excerpt.clusters(start, end), cellsByRow.flat(), room), isAgreed, excerpt);
   /** @type {Cell[]} */
@@ -40,7 +41,7 @@ export function drawAligned(rows, start, end, frame, old) {
     const grid = Object.assign(element("div", "line"), { dir: line[0].fromRight ? "rtl" : "ltr" });
     grid.style.gridTemplateColumns = [LABEL_WIDTH, ...ordered.map(({ width }) => width)].map((w) => `${w}px`).join(" ");
     for (const [row, rowCells] of cellsByRow.entries()) {
-      grid.appendChild(element("bdi", "row-name", rows[row].name)).style.gridArea = `${row + 1} / 1`;
+      grid.appendChild(element("bdi", "row-name", labels[row])).style.gridArea = `${row + 1} / 1`;
       for (const cell of rowCells) {
         const placed = place(cell, line, ordered);
         if (!placed) continue;

@@ -8,6 +8,13 @@ import { CHANGED, DROPPED, KINDS, MARKED, MUTED } from "./payload.js";
 
 /** Finding clusters is slow, so the legend looks at only this many characters' worth. */
 const SAMPLE = 400;
+/** Claude's tokens that stand for no character. */
+const SIGNS = new Map([
+  ["⟨shift⟩", "makes the next letter a capital"],
+  ["⟨caps⟩", "puts the word in capitals"],
+  ["⟨bow⟩", "begins a word"],
+  ["⟨eow⟩", "ends a word"],
+]);
 
 export class Legend {
   element = element("div", "legend");
@@ -41,7 +48,9 @@ function marksOf(tokens) {
   const marks = [];
   if (shares) marks.push(["cell shared t0 last1", "tokens in one character"]);
   if (inserts) marks.push(["cell inserted t0", "inserted"]);
-  if (inserts && tokens.entries.some(([, piece]) => piece === "⟨shift⟩")) marks.push(["cell inserted t0 shift", "makes the next letter a capital"]);
+  for (const [sign, meaning] of inserts ? SIGNS : []) {
+    if (tokens.entries.some(([, piece]) => piece === sign)) marks.push([`cell inserted t0 ${sign}`, meaning]);
+  }
   for (const kind of [1, 2]) if (kinds.includes(kind)) marks.push([`cell ${KINDS[kind]}`, KINDS[kind]]);
   if (flags.some((flag) => flag & DROPPED)) marks.push(["dropped", "dropped"]);
   if (flags.some((flag) => (flag & (CHANGED | DROPPED)) === CHANGED)) marks.push(["changed", "changed by the normalizer"]);
@@ -53,7 +62,7 @@ function marksOf(tokens) {
 /** @param {[string, string]} mark */
 function drawMeaning([classes, meaning]) {
   const sample = element("span", `sample ${classes}`);
-  sample.dataset.label = classes.includes("shift") ? "⟨shift⟩" : classes.includes("inserted") ? "▁" : classes === "dropped" ? "\u2003" : "ab";
+  sample.dataset.label = classes.match(/⟨.+⟩/)?.[0] ?? (classes.includes("inserted") ? "▁" : classes === "dropped" ? "\u2003" : "ab");
   sample.style.setProperty("--badge", badge(2));
   return element("span", "meaning", sample, ` ${meaning}`);
 }

@@ -45,6 +45,7 @@ export class Tokens {
   constructor(pane, excerpt, numbers) {
     this.excerpt = excerpt;
     /** @type {string} */ this.name = pane.name;
+    /** @type {string} */ this.model = (pane.title || pane.name).split(", ")[0];
     /** @type {string} */ this.lang = pane.lang;
     /** @type {number} */ this.count = pane.count;
     /** @type {boolean} */ this.hasIds = pane.has_ids;

@@ -32,7 +32,7 @@ def show(
     steps, source = trace(tokenizer, word), text[word.start : word.end] or word.text
     page.answer(sentence(tokenizer, source, word, steps, at - word.start, name))
     if isinstance(steps, NoSteps):
-        page.notice(steps.reason, "warning" if steps.untraceable else "note")
+        page.notice(page.by_model(steps.reason), "warning" if steps.untraceable else "note")
     elif word.tokens:
         view = {
             "name": tokenizer.name,

@@ -100,6 +100,7 @@ def with_text(draw: Tab) -> Tab:
 
 def strips(rows: Sequence[Row], *, key: str, heads: Sequence[str] = ()) -> None:
     """Rows of chips. Choosing one that has a place, `at`, moves the focus there."""
+    rows = [row | {"name": page.by_model(row["name"])} if "name" in row else row for row in rows]
     components.mount(
         "pipeline/strips",
         {"rows": rows, "heads": heads},

@@ -33,7 +33,7 @@ def show(followed: Sequence[Focus]) -> None:
     ready = {maker.name: maker} | tokenizers.ready()
     readers = {name: tokenizer for name, tokenizer in ready.items() if tokenizer.has_vocabulary}
     if others := list(dict.fromkeys(one.name for name, one in ready.items() if name not in readers)):
-        page.caption(f"Left out, for want of a vocabulary: {listed(others)}.")
+        page.caption(page.by_model(f"Left out, for want of a vocabulary: {listed(others)}."))
     beginning = excerpt(part.text, 0, _EXAMPLE_CHARACTERS).text
     maker = maker if maker.has_ids else next(iter(readers.values()), maker)
     example = maker.ids(beginning, special=SPECIAL.get()).tolist() if maker.has_ids else []
@@ -68,6 +68,8 @@ def _readings(readers: Readers, found: CopiedIds, origin: str = "") -> None:
         subject = f"The {counted(count, 'ID')}{f' in {lists[0].name}' if lists[0].name else origin}"
         verb = "reads" if count == 1 else "read"
         page.answer(f"{subject} {verb} as {texts} under {counted(len(readers), 'tokenizer')}.")
+        if not origin:
+            page.caption("If none of them makes sense, another model wrote the IDs. Add it above.")
     if found.left_out:
         page.caption(f"Not read as IDs: {listed(found.left_out, _MOST_LISTS)}.")
     headings = [[] if origin else [_heading(one)] for one in lists]
