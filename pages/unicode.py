@@ -1,8 +1,10 @@
 """Unicode: why a strange text costs what it does, what is hidden in it, and a clean copy."""
 
+from contextlib import nullcontext
+
 import streamlit as st
 
-from tokviz.ui.common import method, page, pickers, shell, tokenizers, widgets
+from tokviz.ui.common import method, page, pickers, settings, shell, tokenizers, widgets
 from tokviz.ui.common.text_box import text_box
 from tokviz.ui.unicode import inputs, normalization, overview, repair, xray
 
@@ -25,10 +27,12 @@ def analysis() -> None:
         inputs.undo_button()
         return
     with page.errors_shown():
+        causes = st.container() if settings.ASKED_WHY.get() else nullcontext()
         with st.container(key="unicode-repair"):
             inputs.example_notice(inspection)
             repair.show(inspection)
-        overview.overview(inspection)
+        with causes:
+            overview.overview(inspection)
         widgets.tabs(inputs.TAB, TABS, inspection, waiting="Working…")
 
 

@@ -29,7 +29,7 @@ def test_the_ways_in_are_for_a_first_visit_only():
 def test_why_so_many_tokens_is_about_the_text_in_view_even_if_that_is_the_example(follow):
     visit = Visit("compare", t="byt5")
     text = visit.text()
-    assert f"needs {len(text.encode())} tokens" in follow(visit, "Why so many").said
+    assert f"needs {len(text.encode())} tokens" in follow(visit, "Why so many").headlines[0]
     assert visit.text() == text
 
 

@@ -69,3 +69,13 @@ def test_a_log_line_a_broken_file_and_two_strings():
     assert "only look-alikes" in visit.type("cafe\u0301 cre\u0300m\u0435", "other").said
     assert "U+0435 CYRILLIC SMALL LETTER IE" in visit.said
     assert visit.type("аррӏеӏа").type("applela", "other").said.count("LATIN SMALL LETTER") == 7
+
+
+def test_a_fix_that_is_off_is_offered_and_a_finding_without_one_is_owned_up_to():
+    visit = Visit("unicode", text="ten\u00a0dollars", t="llama3")
+    assert "Nothing here needs repair, but Options can make typographic spaces plain." in visit.said
+    assert "unchanged, so it still has 1 finding." in visit.type("\u0430\u0440\u0440\u04cf\u0435.com").said
+
+
+def test_a_loan_word_keeps_its_latin_letters_among_latin_words():
+    assert clean_copy(Visit("unicode", text="Ask the ITшник", t="llama3")) == "Ask the ITшник"

@@ -131,7 +131,9 @@ def _unless_binary(source: Source, encoding: str) -> bytes:
 
 
 def _binary(name: str) -> BinaryFileError:
-    return BinaryFileError(f"{name} is binary, not text. Choose a text, PDF, Word or HTML file.")
+    return BinaryFileError(
+        f"{name} is binary, not text. Choose a text, PDF, Word or HTML file. The Unicode page opens any file."
+    )
 
 
 def check_encoding(encoding: str) -> None:

@@ -225,6 +225,8 @@ OTHER = text("other")
 SPECIAL = switch("special")
 BOS_EOS = switch("bos_eos")
 
+ASKED_WHY = kept("asked-why", False)
+"""Whether the user went to Unicode for the causes of a count, rather than for a clean copy."""
 COST_TAB = choice("cost_tab", ("cost", "context"))
 SOURCE = choice("source", ("", "text", "conversation", "sizes", "log"))
 """What the Cost page prices."""

@@ -32,13 +32,14 @@ def ways_in() -> None:
 
 
 def next_questions() -> None:
-    with st.container(horizontal=True, gap="small", key="next-questions"):
+    with st.container(horizontal=True, gap="small", wrap=False, key="next-questions"):
         why = st.button("Why so many tokens?", icon=":material/search:")
         cost = st.button("What does it cost?", icon=":material/payments:")
         st.button("Make it shorter", icon=":material/compress:", on_click=VIEW.set, args=("shorten",))
         languages = st.button("Other languages", icon=":material/translate:")
     if why:
         TEXT.set(draft(TEXT).text)  # until a text is set, that page has an example of its own
+        settings.ASKED_WHY.set(True)
         page.go("unicode")
     elif cost:
         COST_TAB.set("cost")

@@ -61,7 +61,8 @@ def _forms(inspection: Inspection) -> None:
         ]
         for form in FORMS
     ]
-    markup.table("The normal forms and their tokens", ["Form", "Text", *inspection.tokenizers], rows)
+    models = tokenizers.marked_models(inspection.tokenizers).values()
+    markup.table("The normal forms and their tokens", ["Form", "Text", *models], rows)
     if any(len(found) == markup.MOST_MARKED for found in rewrites.values()):
         page.caption(f"The first {markup.MOST_MARKED} changes are marked; the counts are for the whole text.")
 
@@ -121,7 +122,7 @@ def _strings(first: Inspection, second: Inspection, texts: list[markup.Html]) ->
     ]
     markup.table(
         "The two strings and their tokens",
-        ["String", "Text", *first.tokenizers],
+        ["String", "Text", *tokenizers.marked_models(first.tokenizers).values()],
         [
             [plain("First"), texts[0], *markup.numbers(first.counts)],
             [plain("Second"), texts[1], *markup.numbers(second.counts)],

@@ -47,7 +47,6 @@ def _causes(inspection: Inspection, explained: str) -> None:
     lossy = {name for name, result in inspection.results.items() if result.lost_characters}
     names = [charts.plain(name) + "*" * (name in lossy) for name in counts]
     labels = [f"{name} · {totals[own]:,}" for name, own in zip(names, counts, strict=True)]
-    narrowest = max(totals.values()) / 50  # of the parts that have room for a digit
     figure = go.Figure(
         [
             go.Bar(
@@ -64,10 +63,8 @@ def _causes(inspection: Inspection, explained: str) -> None:
                         "fillmode": "overlay",
                     },
                 },
-                text=[
-                    f"{value:,}" if value and value >= narrowest * len(str(value)) else "" for value in values
-                ],
-                constraintext="none",
+                text=[f"{value:,}" if value else "" for value in values],
+                texttemplate="\u2009%{text}\u2009",  # or two numbers side by side read as one
                 textposition="inside",
                 insidetextanchor="middle",
                 textangle=0,
@@ -81,6 +78,7 @@ def _causes(inspection: Inspection, explained: str) -> None:
     figure.update_layout(
         barmode="stack",
         bargap=0.16,
+        uniformtext=charts.LEGIBLE,
         height=22 + 19 * math.ceil(len(figure.data) / 2) + 19 * len(counts),
         showlegend=True,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},

@@ -43,10 +43,13 @@ def show(pasted: Inspection) -> None:
 
 
 def _sentence(pasted: Inspection, decoded: Inspection, cleaned: Inspection) -> str:
-    if cleaned is pasted and pasted.review.findings:
-        return "The clean copy is the text as it is, with its findings."
+    if cleaned is pasted and (findings := pasted.review.findings):
+        return f"The clean copy is unchanged, so it still has {counted(len(findings), 'finding')}."
     if cleaned is pasted:
-        return "Nothing is left to repair." if inputs.inspected().steps else "Nothing here needs repair."
+        verdict = "Nothing is left to repair" if inputs.inspected().steps else "Nothing here needs repair"
+        remedies = [kind.remedy for kind in kinds_named({found.kind for found in fixable(pasted.review)})]
+        offer = listed([remedy[0].lower() + remedy[1:] for remedy in remedies])
+        return f"{verdict}, but Options can {offer}." if offer else f"{verdict}."
     steps = []
     if decoded is not pasted:
         escapes = listed([NOTATION_NAMES[notation] for notation in pasted.notations]) or "backslashes"

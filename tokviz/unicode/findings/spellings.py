@@ -140,8 +140,12 @@ def _around(text: str, start: int, end: int) -> str:
 
 
 def _is_loan(word: str, around: str) -> bool:
-    """A Latin name with a Cyrillic ending, among Cyrillic words."""
-    return bool(_LOAN_WORD.fullmatch(word)) and len(_SCRIPTS["Cyrillic"].findall(around)) > 3
+    """A Latin name with a Cyrillic ending. Among Latin words, the ending must not pass for Latin."""
+    if not _LOAN_WORD.fullmatch(word):
+        return False
+    is_plain = not all(twin(letter, "Latin") for letter in _SCRIPTS["Cyrillic"].findall(word))
+    hosts = ("Cyrillic", "Latin") if is_plain else ("Cyrillic",)
+    return any(len(_SCRIPTS[host].findall(around)) > 3 for host in hosts)
 
 
 def _judge(word: str, hosts: tuple[str, ...]) -> tuple[str, str | None] | None:
