@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from scripts.harness import settle
-from tests.browser.actions import answer, box, paste
+from tests.browser.actions import answer, box, pane, paste
 
 PHONE = (390, 800)
 MEANING = "term => getComputedStyle(term, '::after').content"
@@ -53,3 +53,12 @@ def test_a_phone_shows_the_whole_legend_and_no_text_under_the_logo(visit):
         assert name["y"] + name["height"] <= legend["y"] + legend["height"]
     ground = page.get_by_test_id("stApp").evaluate("app => getComputedStyle(app).backgroundColor")
     expect(page.get_by_test_id("stHeader")).to_have_css("background-color", ground)
+
+
+def test_the_next_questions_stay_in_sight_and_clear_of_a_tokens_details(visit):
+    page = visit(size=PHONE, text="Hello world. " * 40, t=["llama3", "claude-5", "tekken"])
+    expect(question := page.get_by_role("button", name="Why so many tokens?")).to_be_in_viewport(ratio=1)
+    pane(page, "llama3").locator(".cell").first.tap()
+    expect(page.locator(".details .whose")).to_have_text("Llama 3")
+    details = page.locator(".details").bounding_box()
+    assert details["y"] + details["height"] <= question.bounding_box()["y"]
