@@ -110,7 +110,7 @@ def test_placeholders_and_misplaced_cells_are_reported():
     spanish = ["Tu pedido va en camino."] * 3 + ["TODO", "#N/A", "Todo", "Tu pedido va en camino." * 5]
     corpus = translations.from_lines("x", {"en": [sentence] * 7 + ["N/A"], "es": [*spanish, "N/A"]})
     assert gaps(corpus, corpus.languages.values(), corpus.english).sentences == [
-        "Equal to en, and still counted: 1 in es.",
+        "Untranslated (the same as in en), and still counted: 1 in es.",
         "Placeholders such as “TODO”, and still counted: 2 in es.",
         "Over 4 times too short or too long for a translation, and still counted: 2 in es.",
     ]
@@ -146,7 +146,7 @@ def test_cells_stay_text_and_gaps_are_reported():
     assert corpus.texts == {"en": ["NA", "Yes", "OK"], "de": ["007", " ", "OK"], "fr": ["NA", "Oui ", "OK"]}
     assert gaps(corpus, corpus.languages.values(), corpus.english).sentences == [
         "Blank, and left out: 1 in de.",
-        "Equal to en, and still counted: 2 in fr and 1 in de.",
+        "Untranslated (the same as in en), and still counted: 2 in fr and 1 in de.",
         "With spaces at either end, which are counted too: 1 in fr.",
     ]
 

@@ -37,9 +37,9 @@ def test_a_table_of_ones_own_translations():
     assert "Left out: Key." in visit.set("Columns that hold", ["English", "de-DE", column]).said
     visit.press("Count these").dialog = ""
     assert f"{column} takes 3.00× the tokens of English" in visit.said
-    assert "Equal to English, and still counted: 1 in de-DE." in visit.said
+    assert "Untranslated (the same as in English), and still counted: 1 in de-DE." in visit.said
     assert "&lt;b&gt;$1 or $2" in visit.charts[0]["layout"]["yaxis"]["ticktext"][0]
-    assert "Blank, and left out: 1 in de-DE" in visit.press("Leave out 1 untranslated").said
+    assert "untranslated, and left out: 1 in de-DE" in visit.press("Leave out 1 untranslated").said
     assert "Counted on **strings**.csv, 2 rows" in visit.reloaded().said
     assert "strings" not in visit.data("address-bar")["query"]
 

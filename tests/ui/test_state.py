@@ -133,7 +133,7 @@ def test_a_default_has_a_stand_in_until_it_arrives_whatever_the_browser_repeats(
     assert "Mistral NeMo stands in until the download ends" in visit.said
     behind = visit.app._tree.get_widget_states()
     failing.set()
-    visit.wait_for("Run `tokviz fetch`")
+    visit.wait_for("Run tokviz fetch")
     monkeypatch.setitem(loading._loaded, resolve("gemini"), load("gemma3"))
     visit.run()
     monkeypatch.setattr(visit.app._tree, "get_widget_states", lambda: behind)

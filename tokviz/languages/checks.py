@@ -56,8 +56,8 @@ def gaps(corpus: Corpus, languages: Iterable[Language], pivot: Language) -> Gaps
                 translated.append(len(bare) / len(other))
         odd[code] = _outliers(translated)
     findings = {
-        "Blank, and left out": blank,
-        f"Equal to {pivot.code}, and still counted": same,
+        f"Blank{' or untranslated' * (_LEFT_OUT in corpus.caveat)}, and left out": blank,
+        f"Untranslated (the same as in {pivot.code}), and still counted": same,
         f"Placeholders such as “{example}”, and still counted": placeholders,
         f"Over {_ODD_LENGTH} times too short or too long for a translation, and still counted": odd,
         "With spaces at either end, which are counted too": padded,

@@ -59,7 +59,8 @@ export class Pane {
     this.#stateKey = key;
     this.#state.replaceChildren();
     if (error) {
-      this.#state.append(Object.assign(element("p", "error", error), { role: "alert" }));
+      const parts = error.split(/`(tokviz [^`]*)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+      this.#state.append(Object.assign(element("p", "error", ...parts), { role: "alert" }));
       if (can_retry && this.#retry) this.#state.append(button("Retry", this.#retry));
     } else if (key) {
       const bar = Object.assign(element("progress"), { ariaLabel: "Download" }, progress ? { value: progress } : {});

@@ -257,7 +257,8 @@ def _explain(
         page.caption(f"Not in {corpus.title}: {listed(absent)}.")
     if not corpus.is_bundled and (found := _gaps(corpus, pivot)).sentences:
         with st.container(horizontal=True, vertical_alignment="center"):
-            page.notice(" ".join(found.sentences), "warning" if found.untranslated else "note")
+            sentences = [f"Some lines of {corpus.title} need a look.", *found.sentences]
+            page.notice(" ".join(sentences), "warning" if found.untranslated else "note")
             if found.untranslated:
                 st.button(
                     f"Leave out {found.untranslated:,} untranslated",
