@@ -198,3 +198,17 @@ def test_slide_pressed_straight_after_choosing_languages_has_them(visit):
         assert f"Under Llama 3, {language} takes" in " ".join(page.evaluate("written"))
         page.keyboard.press("Escape")
         slide.wait_for(state="hidden")
+
+
+def test_a_links_number_reaches_a_field_whose_script_comes_late_and_can_be_cleared(browser, server):
+    with browser.new_context() as context:
+        page, late = context.new_page(), []
+        page.route("**/NumberInput*.js", lambda route: late.append(route))
+        page.goto(f"{server.url}/cost?v=2&cost_tab=context&document=own&own_limit=7&t=chars")
+        page.get_by_role("radio", name="The end").click()
+        expect(page.get_by_text("Keeping the end in 7 tokens")).to_be_visible()
+        late.pop().continue_()
+        expect(field := page.get_by_role("spinbutton", name="Token limit")).to_have_value("7")
+        field.fill("")
+        field.press("Enter")
+        expect(page.get_by_text("Keeping the end in")).to_be_hidden()

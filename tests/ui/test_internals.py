@@ -162,6 +162,19 @@ def test_a_components_state_is_its_messages(monkeypatch):
         assert AppTest.from_function(script).run().text[0].value == "dict"
 
 
+def test_a_widget_is_known_to_be_in_the_browser_from_its_second_run():
+    def script():
+        import streamlit as st
+
+        from tokviz.ui.common import internals
+
+        st.text(internals.browser_sent("field"))
+        st.number_input("Field", key="field")
+
+    app = AppTest.from_function(script)
+    assert [app.run().text[0].value for _ in range(2)] == ["False", "True"]
+
+
 def test_a_components_data_is_not_searched_for_data_frames():
     """The search imports pandas, which Compare has no other use for."""
 

@@ -20,6 +20,7 @@ from streamlit.runtime.state import get_session_state
 __all__ = [
     "Container",
     "Page",
+    "browser_sent",
     "current_fragment",
     "drop_expired_sessions",
     "free_uploads",
@@ -46,6 +47,12 @@ def stored(key: str, default: Any = None) -> Any:
 
 def store(key: str, value: object) -> None:
     get_session_state()._state[key] = value
+
+
+def browser_sent(key: str) -> bool:
+    """Whether this run began with the browser's value for a widget. Ask before the widget is drawn."""
+    state = get_session_state()._state
+    return state._get_widget_id(key) in state._new_widget_state
 
 
 def read_components_cheaply() -> None:

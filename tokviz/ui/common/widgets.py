@@ -34,6 +34,8 @@ class _Tie:
     opening: Any = None
     """The value that the widget began with."""
     labels: Mapping[Any, str] = field(default_factory=dict)
+    arrived: str = ""
+    """The last key that the browser is known to have a widget for."""
 
 
 def _tie(setting: Value[Any], shown: object, store: Callable[[Any], object] | None = None) -> dict[str, Any]:
@@ -181,10 +183,16 @@ def number(label: str, setting: Setting[int], **look: Any) -> int:
 
 
 def optional_count(label: str, setting: Value[int | None], **look: Any) -> None:
-    tie = _tie(setting, setting.get())
-    if not is_drawn(setting):  # as a default, the value could never be cleared
-        internals.store(tie["key"], setting.get())
-    st.number_input(label, value=None, **tie, **{"min_value": 0, **look})
+    """As a default, the value could never be cleared, so this widget alone is sent one.
+
+    It is sent until the browser has it, since a field whose script is still loading sees only the last run.
+    """
+    arguments, tie = _tie(setting, setting.get()), _tie_of(setting)
+    if internals.browser_sent(tie.key):
+        tie.arrived = tie.key
+    if tie.arrived != tie.key:
+        internals.store(tie.key, setting.get())
+    st.number_input(label, value=None, **arguments, **{"min_value": 0, **look})
 
 
 def is_refused(setting: Setting[Any]) -> bool:

@@ -153,7 +153,7 @@ def _outline(draft: Course, agenda: str) -> None:
 
 def _minutes(draft: Course, agenda: str, part: str) -> None:
     def change(minutes: int | None) -> None:
-        if minutes is not None:  # a browser that missed a field's first value reports it as empty
+        if minutes is not None:
             _apply(partial(editing.with_minutes, agenda=agenda, part=part, minutes=minutes))
 
     field: Derived[int | None] = Derived(
