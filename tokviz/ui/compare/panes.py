@@ -33,7 +33,7 @@ def options() -> None:
 
 
 def file_opener() -> None:
-    documents.opener(TEXT)
+    documents.opener(TEXT, with_way_back=False)
 
 
 @fragment

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from tokviz.ui.common import page, settings
+from tokviz.ui.common import documents, page, settings
 from tokviz.ui.common.languages import ESTIMATED_TEXT, TAB
 from tokviz.ui.common.session import session
 from tokviz.ui.common.settings import COST_TAB, SOURCE, TEXT
@@ -18,7 +18,7 @@ _IS_NEW = settings.kept("first-visit", True)
 
 
 def ways_in() -> None:
-    """For one who came by no link, until they have seen another page."""
+    """For one who came by no link, until they have seen another page. The row also offers a replaced text."""
     state = session()
     came_from_elsewhere = _IS_NEW.param not in state.in_view if state.in_view else state.params
     if came_from_elsewhere or state.opening_link:
@@ -29,6 +29,7 @@ def ways_in() -> None:
             for name, (label, icon) in _WAYS_IN.items():
                 st.page_link(page.path(name), label=label, icon=icon)
             st.button("Hide", type="tertiary", on_click=_IS_NEW.set, args=(False,))
+        documents.way_back(TEXT)
 
 
 def next_questions() -> None:
