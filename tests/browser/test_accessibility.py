@@ -49,7 +49,7 @@ def test_no_serious_fault(visit, name):
     page.add_script_tag(path=AXE)
     assert stops_to_the_end(page) in range(4, 300)
     if name == "unicode":
-        expect(page.locator(".tv-briefs")).to_contain_text(MARKUP)
+        expect(page.locator(".tv-briefs").first).to_contain_text(MARKUP)
     tabs = page.get_by_role("tablist").first.get_by_role("tab")
     faults = []
     for index in range(max(tabs.count(), 1)):

@@ -165,7 +165,7 @@ def test_audit_keeps_its_files_and_choices(visit):
             go_to(page, "Compare")
             go_to(page, "Audit")
     page.get_by_role("combobox", name="Tokenizer", exact=True).click()
-    page.get_by_role("option", name="chars").click()
+    page.get_by_role("option", name="Characters").click()
     open_tab(page, "Migration")
     open_tab(page, "Outliers")
     expect(answer(page)).to_contain_text("2 of 2 rows pass 1 token with Characters")
