@@ -22,7 +22,7 @@ PALETTE = (
     *("#999933", "#8a6fd1", "#aa4499", "#44aa99", "#cc6677", "#a6761d"),
 )
 NEUTRAL = "#8894a2"
-LEGIBLE = {"mode": "hide", "minsize": 11}
+LEGIBLE = {"mode": "hide", "minsize": 10}
 """As a layout's `uniformtext`: a bar's label that would have to be smaller is left out."""
 # It has the whole width, and any height: otherwise, on a phone, it is one column that scrolls.
 _LEGEND = {

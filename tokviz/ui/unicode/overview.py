@@ -77,9 +77,9 @@ def _causes(inspection: Inspection, explained: str) -> None:
     )
     figure.update_layout(
         barmode="stack",
-        bargap=0.16,
+        bargap=0.1,
         uniformtext=charts.LEGIBLE,
-        height=22 + 19 * math.ceil(len(figure.data) / 2) + 19 * len(counts),
+        height=22 + 19 * math.ceil(len(figure.data) / 2) + 20 * len(counts),
         showlegend=True,
         legend={"traceorder": "normal", "itemclick": False, "itemdoubleclick": False},
         xaxis={"visible": False},
