@@ -75,6 +75,15 @@ def listed(items: Sequence[str], most: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def uncapitalized(label: str) -> str:
+    """For the middle of a sentence.
+
+    >>> uncapitalized("Compose as NFC")
+    'compose as NFC'
+    """
+    return label[:1].lower() + label[1:]
+
+
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<i4")
 

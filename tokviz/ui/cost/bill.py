@@ -7,6 +7,7 @@ import streamlit as st
 from tokviz.cost import assumptions, report, what_if
 from tokviz.cost.quotes import Quote, QuoteLine, Range, Scenario, ranked
 from tokviz.cost.turns import BREAKDOWN
+from tokviz.text import uncapitalized
 from tokviz.tokenization import Basis
 from tokviz.ui.common import charts, language_pickers, markup, method, page, settings, widgets
 from tokviz.ui.common.internals import Container
@@ -229,7 +230,7 @@ def _what_if(scenario: Scenario, quote: Quote, changes: Sequence[str]) -> None:
         for one in effects
     ]
     with words:
-        most = effects[0].assumption[0].lower() + effects[0].assumption[1:]
+        most = uncapitalized(effects[0].assumption)
         page.answer(f"With {quote.model.label}, the total moves most with {most}: {rows[0][2]}.")
         if changes:
             page.notice(" ".join(changes))

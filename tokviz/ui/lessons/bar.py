@@ -7,6 +7,7 @@ import streamlit as st
 
 from tokviz.lessons import agendas
 from tokviz.lessons.course import GUESS, START, Place
+from tokviz.text import uncapitalized
 from tokviz.ui.common import addresses, components, links, page, shell, widgets
 from tokviz.ui.common.room_server import ROOM, WANDERING
 from tokviz.ui.common.session import session
@@ -127,7 +128,7 @@ def _choose_agenda(workshop: Workshop, width: int | str) -> None:
         navigation.moved()
 
     agenda, labels = Derived(AGENDA.param, lambda: workshop.agenda, choose), agendas.labels(workshop.course)
-    labels = {name: f"Agenda: {label[0].lower()}{label[1:]}" for name, label in labels.items()}
+    labels = {name: f"Agenda: {uncapitalized(label)}" for name, label in labels.items()}
     widgets.select("Agenda", agenda, labels, label_visibility="collapsed", width=width)
 
 

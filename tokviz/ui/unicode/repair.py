@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from tokviz.text import counted, listed
+from tokviz.text import counted, listed, uncapitalized
 from tokviz.ui.common import components, markup, page, tokenizers, widgets
 from tokviz.ui.common.markup import Html, marked, plain
 from tokviz.ui.common.settings import Derived
@@ -38,7 +38,7 @@ def show(pasted: Inspection) -> None:
         _options(pasted, decoded, cleaned)
     _changes(pasted, decoded, cleaned)
     if left := Counter(found.kind for found in cleaned.review.findings if found.fix is not None):
-        kinds = listed([f"{kind.heading[0].lower()}{kind.heading[1:]} ({left[kind]:,})" for kind in left])
+        kinds = listed([f"{uncapitalized(kind.heading)} ({left[kind]:,})" for kind in left])
         page.notice(f"Still in the clean text: {kinds}. Options has a fix for each.", "warning")
 
 
@@ -47,8 +47,8 @@ def _sentence(pasted: Inspection, decoded: Inspection, cleaned: Inspection) -> s
         return f"The clean copy is unchanged, so it still has {counted(len(findings), 'finding')}."
     if cleaned is pasted:
         verdict = "Nothing is left to repair" if inputs.inspected().steps else "Nothing here needs repair"
-        remedies = [kind.remedy for kind in kinds_named({found.kind for found in fixable(pasted.review)})]
-        offer = listed([remedy[0].lower() + remedy[1:] for remedy in remedies])
+        kinds = kinds_named({found.kind for found in fixable(pasted.review)})
+        offer = listed([uncapitalized(kind.remedy) for kind in kinds])
         return f"{verdict}, but Options can {offer}." if offer else f"{verdict}."
     steps = []
     if decoded is not pasted:
